@@ -1,0 +1,1 @@
+"""Schemas as contracts between a model, an agent and a tool."""

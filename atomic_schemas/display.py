@@ -1,0 +1,37 @@
+"""How paths and a reply's own text are written into messages."""
+
+import json
+
+type Path = tuple[str | int, ...]
+"""The keys and list positions that lead to a value; empty for the whole reply."""
+
+_EXCERPT_LENGTH = 60
+
+
+def printable(text: str) -> str:
+    """Return ``text`` on one line, with every character that a terminal could act on spelled as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def excerpt(text: str) -> str:
+    """Return the start of ``text`` in double quotes, safe to print."""
+    start = text if len(text) <= _EXCERPT_LENGTH else text[:_EXCERPT_LENGTH] + "..."
+    return printable(json.dumps(start, ensure_ascii=False))
+
+
+def format_path(path: Path) -> str:
+    """Return a path as ``items[2].name``; the empty path gives an empty string."""
+    return "".join(map(_format_step, path)).removeprefix(".")
+
+
+def at_path(path: Path, message: str) -> str:
+    """Return one printable line that says ``message`` of the value at ``path``."""
+    return printable(f"{format_path(path)}: {message}" if path else message)
+
+
+def _format_step(step: str | int) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    return f".{step}" if step.isidentifier() and len(step) <= _EXCERPT_LENGTH else f"[{excerpt(step)}]"

@@ -1,0 +1,62 @@
+"""The error that every refused reply raises."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from atomic_schemas.display import Path, at_path
+
+type ErrorCode = Literal["no_answer", "truncated", "ambiguous", "invalid", "refused", "too_large"]
+
+# What went wrong, and what the model should do about it.
+_WORDING: dict[ErrorCode, tuple[str, str]] = {
+    "no_answer": ("holds no answer", "Reply with the answer itself as JSON, not with prose or the schema."),
+    "truncated": ("was cut off", "Send the complete JSON again, shorter if need be."),
+    "ambiguous": ("can be read in more than one way", "Send exactly one answer, as valid JSON."),
+    "invalid": ("does not fit the schema", "Correct this and send the complete JSON again."),
+    "refused": ("was a refusal", "Answer as JSON if you can."),
+    "too_large": ("is too large", "Send a smaller answer."),
+}
+# A thousand bad list items teach a reader nothing that the first few do not.
+_PROBLEMS_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One reason for a refusal, and the place in the answer where it lies."""
+
+    path: Path
+    message: str
+
+    def __str__(self) -> str:
+        return at_path(self.path, self.message)
+
+
+class ParseError(ValueError):
+    """A reply did not plainly hold one valid answer.
+
+    Attributes:
+        code: The kind of failure; stable, for programs.
+        problems: Every problem found, each with its path.
+        text: The reply as it was received.
+    """
+
+    def __init__(self, code: ErrorCode, problems: Iterable[Problem] = (), text: str = "") -> None:
+        self.code = code
+        self.problems = tuple(problems)
+        self.text = text
+        super().__init__(code, self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join([f"The reply {_WORDING[self.code][0]} ({self.code}).", *self._problem_lines()])
+
+    def feedback(self) -> str:
+        """Return a short message that tells the model what to correct."""
+        fault, request = _WORDING[self.code]
+        return "\n".join([f"Your reply {fault}.", *self._problem_lines(), request])
+
+    def _problem_lines(self) -> list[str]:
+        lines = [f"- {problem}" for problem in self.problems[:_PROBLEMS_SHOWN]]
+        if (hidden := len(self.problems) - _PROBLEMS_SHOWN) > 0:
+            lines.append(f"- and {hidden} more")
+        return lines

@@ -1,0 +1,64 @@
+"""The record of what was changed between a reply and its result."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from atomic_schemas.display import Path, at_path
+
+type RepairKind = Literal[
+    # Surroundings
+    "surrounding_text",
+    "reasoning",
+    "repeated_answer",
+    # Syntax
+    "extra_comma",
+    "missing_comma",
+    "extra_closer",
+    "missing_closer",
+    "doubled_braces",
+    "punctuation",
+    "comment",
+    "quote_style",
+    "inner_quote",
+    "unquoted_key",
+    "unquoted_value",
+    "python_literal",
+    "control_character",
+    "backslash",
+    "repeated_key",
+    "yaml",
+    # Keys
+    "renamed_key",
+    "dropped_key",
+    # Values
+    "number",
+    "boolean",
+    "text",
+    "choice",
+    "date",
+    "null",
+    "default",
+    "nested_json",
+    # Shape
+    "unwrapped",
+    "wrapped",
+    "split_list",
+    "pairs",
+    "tag",
+    # Salvage
+    "cut_off",
+    "dropped_value",
+    "prose",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """One change made to a reply. ``kind`` and ``path`` are stable; ``detail`` is for people and may be reworded."""
+
+    kind: RepairKind
+    path: Path = ()
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return at_path(self.path, f"{self.kind} ({self.detail})" if self.detail else self.kind)
