@@ -1,0 +1,118 @@
+"""LangChain's AI messages: the objects, and what ``model_dump``, ``message_to_dict`` and ``dumpd`` make of them."""
+
+from dataclasses import replace
+
+from atomic_schemas.replies import anthropic, gemini, openai_chat, openai_responses
+from atomic_schemas.replies.blocks import read_block, read_content
+from atomic_schemas.replies.node import Node, unreadable
+from atomic_schemas.replies.reply import Reply, ToolCall, join_parts
+from atomic_schemas.replies.stop_reasons import read_stop
+
+_AI_TYPES = ("ai", "AIMessageChunk")
+_OWN_FIELDS = ("response_metadata", "additional_kwargs", "invalid_tool_calls")
+_REASON_FIELDS = ("finish_reason", "done_reason", "finish_state", "normalized_finish_reason")
+
+
+def resembles_message(message: Node) -> bool:
+    return message.tag("type") in _AI_TYPES
+
+
+def is_message(message: Node) -> bool:
+    return resembles_message(message) and message.has("content") and any(map(message.has, _OWN_FIELDS))
+
+
+def read_message(message: Node) -> Reply:
+    if not message["content"].present:
+        raise unreadable("the message has no content")
+    content = _read_content(message["content"])
+    extras = message["additional_kwargs"]
+    raw_calls = (
+        [_read_call(chunk) for chunk in message["tool_call_chunks"].records()]
+        or [*openai_chat.read_calls(extras)]
+        or [*content.tool_calls]
+    )
+    calls = [_read_call(call) for field in ("tool_calls", "invalid_tool_calls") for call in message[field].records()]
+    return join_parts(
+        [
+            replace(content, tool_calls=tuple(_with_raw_arguments(calls, raw_calls) if calls else raw_calls)),
+            Reply(refusal=extras["refusal"].optional_text()),
+            _read_metadata(message["response_metadata"]),
+        ]
+    )
+
+
+def is_stored_message(stored: Node) -> bool:
+    return resembles_message(stored) and is_message(stored.peek("data"))
+
+
+def read_stored_message(stored: Node) -> Reply:
+    return read_message(stored["data"])
+
+
+def is_serialized_message(serialized: Node) -> bool:
+    is_constructor = serialized.tag("type") == "constructor" and serialized.has("lc")
+    return is_constructor and resembles_message(serialized.peek("kwargs"))
+
+
+def read_serialized_message(serialized: Node) -> Reply:
+    return read_message(serialized["kwargs"])
+
+
+def _read_content(content: Node) -> Reply:
+    if isinstance(content.value, str):
+        return read_content(content)
+    return join_parts(map(_read_block, content.items()))
+
+
+def _read_block(block: Node) -> Reply:
+    if isinstance(block.value, str):
+        return Reply(block.value)
+    kind = block.record()["type"].optional_text()
+    if kind in ("tool_call", "tool_call_chunk", "invalid_tool_call"):
+        return Reply(tool_calls=(_read_call(block),))
+    if kind == "tool_use" and (streamed := block["partial_json"].optional_text()):
+        return Reply(tool_calls=(ToolCall(block["name"].text(), streamed, block["id"].optional_text()),))
+    # LangChain allows any dict as a block.
+    return Reply() if kind is None else read_block(block)
+
+
+def _read_call(call: Node) -> ToolCall:
+    # An invalid or streamed call may lack its name and its arguments.
+    arguments = call["args"].arguments() if call["args"].present else ""
+    return ToolCall(call["name"].optional_text() or "", arguments, call["id"].optional_text())
+
+
+def _with_raw_arguments(calls: list[ToolCall], raw_calls: list[ToolCall]) -> list[ToolCall]:
+    """Return ``calls`` in the model's order, with the model's own argument strings where they were kept.
+
+    LangChain closes cut-off JSON without a word, so that ``{"amount": 10`` passes for a finished call. It also
+    leaves the raw form behind when an application removes a call, so a raw call with no twin is not brought back.
+    """
+    unmatched = list(calls)
+    matched = []
+    for raw in raw_calls:
+        twin = next((call for call in unmatched if (call.name, call.id) == (raw.name, raw.id)), None)
+        if twin is not None:
+            unmatched.remove(twin)
+            matched.append(raw if isinstance(raw.arguments, str) and raw.arguments else twin)
+    return matched + unmatched
+
+
+def _read_metadata(metadata: Node) -> Reply:
+    reasons = {field: metadata[field].optional_text() for field in _REASON_FIELDS}
+    # Gemini's "OTHER" is an abnormal stop, but LangChain's stands for any reason that it does not know.
+    if reasons["normalized_finish_reason"] == "other":
+        del reasons["normalized_finish_reason"]
+    return join_parts(
+        [
+            anthropic.read_stop_reason(metadata),
+            openai_responses.read_status(metadata),
+            gemini.read_prompt_feedback(metadata["prompt_feedback"]),
+            *(read_stop(_said_once(reason)) for reason in reasons.values() if reason),
+        ]
+    )
+
+
+def _said_once(reason: str) -> str:
+    """Return "length" for "lengthlength": adding chunks joins their strings, and some servers send a reason twice."""
+    return reason[: (reason + reason).index(reason, 1)]

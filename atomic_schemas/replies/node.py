@@ -1,0 +1,107 @@
+"""Checked access to the inside of a response, whether it is made of SDK objects or of dicts."""
+
+from collections.abc import Mapping
+from enum import Enum
+from functools import cache
+from typing import Any
+
+from atomic_schemas.display import Path, format_path
+from atomic_schemas.errors import ParseError, Problem
+
+_NOT_RECORDS = (type(None), str, bytes, bytearray, int, float, list, tuple, set, frozenset)
+
+
+def unreadable(cause: str) -> ParseError:
+    """Return the error for a response that holds no reply."""
+    return ParseError("no_answer", [Problem((), cause)])
+
+
+class Node:
+    """A value inside a response, and the path to it. An absent value and a null are the same thing.
+
+    ``peek``, ``has``, ``first`` and ``tag`` never raise: they are for telling what a value is. The other methods
+    are for reading it, and raise ``ParseError`` for a value of the wrong type.
+    """
+
+    __slots__ = ("path", "value")
+
+    def __init__(self, value: object, path: Path = ()) -> None:
+        self.value = value
+        self.path = path
+
+    @property
+    def present(self) -> bool:
+        return self.value is not None
+
+    def peek(self, name: str) -> "Node":
+        """Return the field of this snake_case name, which a dict may also spell in camelCase."""
+        if isinstance(self.value, Mapping):
+            if name not in self.value and _camel_case(name) in self.value:
+                name = _camel_case(name)
+            found = self.value.get(name)
+        else:
+            found = None if isinstance(self.value, _NOT_RECORDS) else getattr(self.value, name, None)
+        return Node(found, (*self.path, name))
+
+    def has(self, name: str) -> bool:
+        """Return whether the field exists, even as a null."""
+        if isinstance(self.value, Mapping):
+            return name in self.value or _camel_case(name) in self.value
+        return not isinstance(self.value, _NOT_RECORDS) and hasattr(self.value, name)
+
+    def first(self) -> "Node":
+        """Return the first item, if this is a list that has one."""
+        return Node(self.value[0] if isinstance(self.value, list | tuple) and self.value else None, (*self.path, 0))
+
+    def tag(self, name: str) -> str | None:
+        """Return the field, if it is a string."""
+        value = self.peek(name).value
+        return value if isinstance(value, str) else None
+
+    def __getitem__(self, name: str) -> "Node":
+        return (self.record() if self.present else self).peek(name)
+
+    def record(self) -> "Node":
+        if isinstance(self.value, _NOT_RECORDS):
+            raise self._wrong("an object")
+        return self
+
+    def items(self) -> list["Node"]:
+        if self.value is None:
+            return []
+        if not isinstance(self.value, list | tuple):
+            raise self._wrong("a list")
+        return [Node(item, (*self.path, index)) for index, item in enumerate(self.value)]
+
+    def records(self) -> list["Node"]:
+        return [item.record() for item in self.items()]
+
+    def text(self) -> str:
+        # Gemini's SDK gives its reasons as enum members.
+        value = self.value.value if isinstance(self.value, Enum) else self.value
+        if not isinstance(value, str):
+            raise self._wrong("a string")
+        return value
+
+    def optional_text(self) -> str | None:
+        return self.text() if self.present else None
+
+    def flag(self) -> bool:
+        if not isinstance(self.value, bool | None):
+            raise self._wrong("true or false")
+        return bool(self.value)
+
+    def arguments(self) -> str | Mapping[str, Any]:
+        if not isinstance(self.value, str | Mapping):
+            raise self._wrong("a string or an object")
+        return self.value
+
+    def _wrong(self, expected: str) -> ParseError:
+        fault = f"should be {expected}, not {type(self.value).__name__}" if self.present else "is missing"
+        return unreadable(f"the response is malformed: {format_path(self.path)} {fault}")
+
+
+@cache
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.capitalize, rest))
