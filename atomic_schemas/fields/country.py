@@ -1,0 +1,80 @@
+"""Countries, as ISO 3166-1 codes."""
+
+import functools
+import re
+import unicodedata
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from atomic_schemas.display import excerpt
+
+# Everyday names that the standard lacks. Each names a whole country, and only one.
+# Dotted abbreviations are listed one by one: ignoring every dot would read "N.A." as Namibia.
+_EVERYDAY_NAMES = {
+    "AE": ("UAE", "U.A.E."),
+    "BN": ("Brunei",),
+    "CD": ("Democratic Republic of the Congo", "Democratic Republic of Congo", "DR Congo", "DRC", "Congo-Kinshasa"),
+    "CG": ("Republic of Congo", "Congo-Brazzaville"),
+    "CI": ("Ivory Coast",),
+    "CV": ("Cape Verde",),
+    "FK": ("Falkland Islands",),
+    "GB": ("UK", "U.K.", "Great Britain", "Britain"),
+    "IE": ("Republic of Ireland",),
+    "KR": ("Republic of Korea",),
+    "MM": ("Burma",),
+    "MO": ("Macau",),
+    "PS": ("Palestine",),
+    "RU": ("Russia",),
+    "SX": ("Sint Maarten",),
+    "SZ": ("Swaziland",),
+    "TL": ("East Timor",),
+    "TR": ("Turkey",),
+    "US": ("U.S.", "U.S.A."),
+    "VA": ("Vatican", "Vatican City", "Holy See"),
+    "VI": ("US Virgin Islands", "U.S. Virgin Islands"),
+}
+
+# Names that people use for two countries, even where the standard gives the name to one of them.
+_SHARED_NAMES = {
+    "congo": "CD (Kinshasa) or CG (Brazzaville)",
+    "korea": "KR (South) or KP (North)",
+    "virgin islands": "VG (British) or VI (United States)",
+}
+
+# Only before another word: ST alone is the code of Sao Tome and Principe.
+_SAINT = re.compile(r"\bst\.? ")
+
+
+def _lookup_key(name: str) -> str:
+    """Return ``name`` without the differences that never tell two countries apart."""
+    letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'").replace("-", " "))
+    words = "".join(char for char in letters if not unicodedata.combining(char)).split()
+    return _SAINT.sub("saint ", " ".join(words)).replace(" & ", " and ").removeprefix("the ")
+
+
+@functools.cache
+def _codes_by_key() -> dict[str, str]:
+    import pycountry  # Slow to load, and most schemas have no country.
+
+    codes = {_lookup_key(name): code for code, names in _EVERYDAY_NAMES.items() for name in names}
+    for country in pycountry.countries:
+        for attribute in ("alpha_2", "alpha_3", "name", "official_name", "common_name"):
+            if name := getattr(country, attribute, None):
+                codes[_lookup_key(name)] = country.alpha_2
+    return codes
+
+
+def _to_country_code(text: str) -> str:
+    key = _lookup_key(text)
+    if choices := _SHARED_NAMES.get(key):
+        raise ValueError(f"{excerpt(text)} could be two countries; write {choices}")
+    if code := _codes_by_key().get(key):
+        return code
+    raise ValueError(f"{excerpt(text)} is not a known country; write its two-letter ISO 3166-1 code, such as US or GB")
+
+
+CountryCode = Annotated[
+    str, Field(min_length=2, description="Two-letter ISO 3166-1 country code"), AfterValidator(_to_country_code)
+]
+"""An upper-case alpha-2 code. Alpha-3 codes and English names are converted; a near miss is refused."""

@@ -1,0 +1,62 @@
+"""URLs that stay the strings they were given as.
+
+Pydantic's own URL types rewrite what they accept, which can break a signed link. They also put ``format: "uri"``
+into the JSON Schema, which OpenAI's strict mode rejects, so these types describe themselves in words.
+"""
+
+import base64
+import re
+from typing import Annotated
+from urllib.parse import unquote
+
+from pydantic import AfterValidator, AnyUrl, Field, ValidationError
+
+# The URL parser forgives missing slashes, backslashes and a host of dots alone, which HTTP clients do not.
+_WEB_URL_START = re.compile(r"https?://(?=[^/?#]*\w)[^/?#\\]+(?:[/?#]|\Z)", re.IGNORECASE)
+_IMAGE_DATA_START = re.compile(r"data:image/[\w.+-]+(?P<parameters>;[^,]*)?,", re.IGNORECASE | re.ASCII)
+
+
+def _check_web_url(url: str) -> str:
+    if not _WEB_URL_START.match(url):
+        raise ValueError("must be a full URL: http:// or https://, then a host name")
+    if " " in url or not url.isprintable():
+        raise ValueError("must be the URL alone, with no spaces or line breaks; inside a URL, write a space as %20")
+    try:
+        AnyUrl(url)
+    except ValidationError:
+        raise ValueError("must be a URL with a valid host name and port") from None
+    return url
+
+
+def _check_image_url(url: str) -> str:
+    if _WEB_URL_START.match(url):
+        return _check_web_url(url)
+    start = _IMAGE_DATA_START.match(url)
+    if not start:
+        raise ValueError(
+            "must be a full http:// or https:// URL, or a data URL that starts like data:image/png;base64,"
+        )
+    payload = url[start.end() :]
+    if not payload.strip():
+        raise ValueError("the data URL has no image data after its comma")
+    if (start["parameters"] or "").lower().endswith(";base64"):
+        _check_base64(unquote(payload))
+    return url
+
+
+def _check_base64(payload: str) -> None:
+    try:
+        base64.b64decode(payload, validate=True)
+    except ValueError:
+        raise ValueError("the data URL must hold the whole image as valid base64, with nothing left out") from None
+
+
+WebUrl = Annotated[str, Field(min_length=1, description="Full http or https URL"), AfterValidator(_check_web_url)]
+"""An absolute http or https URL. It is never fetched."""
+
+ImageUrl = Annotated[
+    str,
+    Field(min_length=1, description="Full http or https URL of an image, or a data:image/ URL"),
+    AfterValidator(_check_image_url),
+]
+"""A ``WebUrl``, or a data URL with an image media type."""
