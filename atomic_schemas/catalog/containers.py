@@ -1,0 +1,47 @@
+"""Generic wrappers around any other type."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from atomic_schemas.base import BaseIOSchema
+from atomic_schemas.catalog.tools import ToolErrorSchema
+from atomic_schemas.fields import exactly_one_of
+
+
+class Page[T](BaseIOSchema):
+    """One page of a longer list."""
+
+    items: list[T] = Field(description="The items on this page")
+    total: int | None = Field(default=None, ge=0, description="How many items all pages hold together, if known")
+    next_cursor: str | None = Field(default=None, description="What to send to get the next page; null on the last")
+
+    @model_validator(mode="after")
+    def _check_total(self) -> Self:
+        if self.total is not None and self.total < len(self.items):
+            raise ValueError(f"total ({self.total}) must be at least the number of items here ({len(self.items)})")
+        return self
+
+
+class Result[T](BaseIOSchema):
+    """The outcome of a task: either a value or an error, never both."""
+
+    value: T | None = Field(default=None, description="What the task produced; null if it failed")
+    error: ToolErrorSchema | None = Field(default=None, description="Why the task failed; null if it succeeded")
+
+    _value_or_error = exactly_one_of("value", "error")
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is a value, and so no error."""
+        return self.error is None
+
+    def unwrap(self) -> T:
+        """Return the value.
+
+        Raises:
+            ValueError: with the error's text, if the task failed.
+        """
+        if self.value is None:
+            raise ValueError(self.error.error if self.error else "the result has no value")
+        return self.value

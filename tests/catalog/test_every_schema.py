@@ -1,0 +1,109 @@
+import json
+import pickle
+from typing import Literal
+
+import atomic_agents
+import jsonschema
+import pytest
+
+from atomic_schemas import catalog
+from atomic_schemas.base import BaseIOSchema
+
+ADDRESS = {"street": "1 Rue Haute", "city": "Lyon", "country": "FR"}
+PERSON = {"name": "Ann Lee", "address": ADDRESS}
+IMAGE = {"type": "image", "url": "https://example.com/cat.png"}
+TURN = {"role": "user", "content": [{"type": "text", "text": "What is this?"}, IMAGE]}
+HIT = {"title": "Cats", "url": "https://example.com"}
+CITATION = {"source": "cats.txt", "quote": "Cats purr."}
+ENTITY = {"name": "Lyon", "type": "city"}
+STEP = {"id": "pack", "description": "Pack a bag"}
+
+EXAMPLES = {
+    catalog.AddressSchema: ADDRESS,
+    catalog.AnalysisOutputSchema: {"summary": "Sales rose.", "findings": ["Up 4%"], "confidence": 0.8},
+    catalog.ChatInputSchema: {"message": "  Hello\n"},
+    catalog.ChatOutputSchema: {"response": "Hi"},
+    catalog.CitationSchema: CITATION,
+    catalog.CitedAnswerSchema: {"answer": "Yes.", "citations": [CITATION]},
+    catalog.Classification: {"label": "anything", "confidence": 0.5},
+    catalog.Classification[Literal["spam", "ham"]]: {"label": "spam", "confidence": 0.5},
+    catalog.ConversationSchema: {"turns": [TURN, {"role": "tool", "content": "", "name": "look"}]},
+    catalog.DateRangeSchema: {"start": "2024-09-01", "end": "2024-10-01"},
+    catalog.DecisionSchema: {"decision": False, "reasons": ["Too late"], "confidence": 1},
+    catalog.DocumentSchema: {"source": "cats.txt", "content": "Cats purr.", "metadata": {"author": "Ann"}},
+    catalog.EmailSchema: {"email": "ann@example.com"},
+    catalog.EntityListSchema: {"entities": [ENTITY]},
+    catalog.EntitySchema: ENTITY,
+    catalog.ImageContent: IMAGE,
+    catalog.MessageSchema: {"content": IMAGE},
+    catalog.Page: {"items": []},
+    catalog.Page[catalog.PersonSchema]: {"items": [PERSON], "total": 3, "next_cursor": "2"},
+    catalog.PersonSchema: PERSON,
+    catalog.PlanSchema: {"goal": "Travel", "steps": [STEP]},
+    catalog.PlanStepSchema: STEP,
+    catalog.Result: {"error": {"error": "Timed out"}},
+    catalog.Result[catalog.Page[int]]: {"value": {"items": [1]}},
+    catalog.SearchInputSchema: {"queries": ["cats"]},
+    catalog.SearchOutputSchema: {"results": [HIT]},
+    catalog.SearchResultSchema: HIT,
+    catalog.SentimentSchema: {"sentiment": "mixed", "confidence": 0.6},
+    catalog.SummarySchema: {"summary": "Cats purr.", "key_points": ["Purring"]},
+    catalog.TextContent: {"text": "Hello"},
+    catalog.ToolErrorSchema: {"error": "Timed out", "code": "timeout"},
+    catalog.ToolInputSchema: {"query": "cats"},
+    catalog.ToolOutputSchema: {"result": ""},
+    catalog.TurnSchema: TURN,
+}
+
+every_schema = pytest.mark.parametrize("schema", EXAMPLES, ids=lambda schema: schema.__name__)
+
+
+def test_every_schema_has_an_example():
+    assert set(catalog.__all__) - {schema.__name__ for schema in EXAMPLES} == {"Priority"}
+
+
+@every_schema
+def test_is_an_atomic_agents_schema(schema):
+    assert issubclass(schema, BaseIOSchema)
+    assert issubclass(schema, atomic_agents.BaseIOSchema)
+    # An agent drops an input that is falsy.
+    assert not hasattr(schema, "__len__")
+    assert not hasattr(schema, "__bool__")
+
+
+@every_schema
+def test_is_described_for_the_model(schema):
+    root = schema.model_json_schema()
+    for definition in [root, *root.get("$defs", {}).values()]:
+        assert definition["description"]
+        assert all(field["description"] for field in definition["properties"].values())
+    # Claude may refuse a request whose schema asks for its reasoning.
+    assert "reasoning" not in json.dumps(root).lower()
+
+
+@every_schema
+def test_json_schema_is_portable_and_accepts_the_example(schema):
+    root = schema.model_json_schema()
+    jsonschema.validate(EXAMPLES[schema], root)
+    for unportable in ('"oneOf"', '"discriminator"', '"uniqueItems"', '"uri"', '"pattern"'):
+        assert unportable not in json.dumps(root)
+
+
+@every_schema
+def test_keeps_what_it_was_given(schema):
+    instance = schema.model_validate(EXAMPLES[schema])
+    assert instance.model_dump(mode="json", exclude_unset=True) == EXAMPLES[schema]
+
+
+@every_schema
+def test_survives_a_round_trip(schema):
+    instance = schema.model_validate(EXAMPLES[schema])
+    assert schema.model_validate(instance.model_dump()) == instance
+    assert schema.model_validate_json(instance.model_dump_json(), strict=True) == instance
+    assert pickle.loads(pickle.dumps(instance)) == instance
+
+
+@every_schema
+def test_an_unrelated_object_is_refused(schema):
+    with pytest.raises(ValueError, match="validation error"):
+        schema.model_validate({"unrelated": 1})

@@ -1,0 +1,37 @@
+import re
+from enum import Enum
+from pathlib import Path
+
+import pytest
+
+from atomic_schemas import catalog, fields
+
+PAGE = (Path(__file__).parents[2] / "references" / "catalog.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+
+
+def table(heading):
+    """Return the name in the first cell of each row under a heading, with the row's second cell."""
+    section = PAGE.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return dict(re.findall(r"^\| `(\w+)[^|]*\| ([^|]*) \|", section, re.MULTILINE))
+
+
+def listed_fields(schema):
+    if issubclass(schema, Enum):
+        return ", ".join(f"`{member.value}`" for member in schema)
+    return ", ".join(f"`{name}{'' if field.is_required() else '?'}`" for name, field in schema.model_fields.items())
+
+
+def test_lists_every_schema_with_its_fields():
+    assert table("Schemas") == {name: listed_fields(getattr(catalog, name)) for name in catalog.__all__}
+
+
+def test_lists_every_field_type_and_rule():
+    assert sorted(table("Field types")) == sorted(name for name in fields.__all__ if name[0].isupper())
+    assert sorted(table("Rules")) == sorted(name for name in fields.__all__ if name[0].islower())
+
+
+@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_example_runs_and_checks_its_own_result(code):
+    assert "\nassert " in code
+    exec(code, {"__name__": __name__})
