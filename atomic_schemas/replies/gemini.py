@@ -19,7 +19,7 @@ def is_response(response: Node) -> bool:
         (content.tag("role") == "model" and (content.has("parts") or candidate.has("finish_reason")))
         or part.has("text")
         or part.has("function_call")
-        or (candidate.tag("finish_reason") or "").isupper()
+        or _is_finish_reason(candidate.tag("finish_reason") or "")
         or response.peek("prompt_feedback").has("block_reason")
         or response.peek("usage_metadata").has("prompt_token_count")
     )
@@ -48,6 +48,10 @@ def read_prompt_feedback(feedback: Node) -> Reply:
     if word in _NOT_BLOCKED:
         return Reply()
     return refusal("the provider blocked the prompt", word, feedback["block_reason_message"].optional_text())
+
+
+def _is_finish_reason(word: str) -> bool:
+    return word == "STOP" or (word.isupper() and read_stop(word) != Reply())
 
 
 def _read_part(part: Node) -> Reply:

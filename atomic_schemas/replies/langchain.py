@@ -1,5 +1,6 @@
 """LangChain's AI messages: the objects, and what ``model_dump``, ``message_to_dict`` and ``dumpd`` make of them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from atomic_schemas.replies import anthropic, gemini, openai_chat, openai_responses
@@ -25,17 +26,10 @@ def read_message(message: Node) -> Reply:
     if not message["content"].present:
         raise unreadable("the message has no content")
     content = _read_content(message["content"])
-    extras = message["additional_kwargs"]
-    raw_calls = (
-        [_read_call(chunk) for chunk in message["tool_call_chunks"].records()]
-        or [*openai_chat.read_calls(extras)]
-        or [*content.tool_calls]
-    )
-    calls = [_read_call(call) for field in ("tool_calls", "invalid_tool_calls") for call in message[field].records()]
     return join_parts(
         [
-            replace(content, tool_calls=tuple(_with_raw_arguments(calls, raw_calls) if calls else raw_calls)),
-            Reply(refusal=extras["refusal"].optional_text()),
+            replace(content, tool_calls=tuple(_read_calls(message, content.tool_calls))),
+            Reply(refusal=message["additional_kwargs"]["refusal"].optional_text()),
             _read_metadata(message["response_metadata"]),
         ]
     )
@@ -76,13 +70,26 @@ def _read_block(block: Node) -> Reply:
     return Reply() if kind is None else read_block(block)
 
 
+def _read_calls(message: Node, content_calls: Sequence[ToolCall]) -> Sequence[ToolCall]:
+    raw_calls = (
+        [_read_call(chunk) for chunk in message["tool_call_chunks"].records()]
+        or openai_chat.read_calls(message["additional_kwargs"])
+        or content_calls
+    )
+    calls = [_read_call(call) for field in ("tool_calls", "invalid_tool_calls") for call in message[field].records()]
+    if calls:
+        return _with_raw_arguments(calls, raw_calls)
+    # LangChain never copies the old function_call, which has no id, into tool_calls; and old dumps lack that field.
+    return [call for call in raw_calls if call.id is None or not message.has("tool_calls")]
+
+
 def _read_call(call: Node) -> ToolCall:
     # An invalid or streamed call may lack its name and its arguments.
     arguments = call["args"].arguments() if call["args"].present else ""
     return ToolCall(call["name"].optional_text() or "", arguments, call["id"].optional_text())
 
 
-def _with_raw_arguments(calls: list[ToolCall], raw_calls: list[ToolCall]) -> list[ToolCall]:
+def _with_raw_arguments(calls: list[ToolCall], raw_calls: Sequence[ToolCall]) -> list[ToolCall]:
     """Return ``calls`` in the model's order, with the model's own argument strings where they were kept.
 
     LangChain closes cut-off JSON without a word, so that ``{"amount": 10`` passes for a finished call. It also

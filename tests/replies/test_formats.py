@@ -1,0 +1,152 @@
+import copy
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from pydantic import BaseModel
+
+from atomic_schemas.errors import ParseError
+from atomic_schemas.replies import Reply, read_reply, response_marker
+
+
+class Turn(BaseModel):
+    role: str = "assistant"
+    content: str = "hi"
+
+
+def test_text_and_replies_pass_through():
+    reply = Reply("hi", cut_off=True)
+    assert read_reply(reply) is reply
+    assert read_reply("hi") == Reply("hi")
+
+
+def test_a_hand_made_stand_in_for_an_sdk_object():
+    stand_in = SimpleNamespace(choices=[SimpleNamespace(message=SimpleNamespace(content="hi"), finish_reason="stop")])
+    assert (response_marker(stand_in), read_reply(stand_in)) == ("choices", Reply("hi"))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"choices": ["a", "b"]},
+        {"choices": [{"message": "Go left", "index": 0}]},
+        {"content": "hi"},
+        {"role": "assistant", "content": "hi"},
+        {"role": "assistant", "content": [{"type": "text", "text": "hi"}]},
+        {"type": "message", "role": "assistant", "content": "hi", "status": "sent"},
+        {"type": "ai", "content": "hi"},
+        {"type": "ai", "data": {"content": "hi"}},
+        {"message": {"role": "assistant", "content": "hi"}},
+        {"candidates": [{"name": "x"}]},
+        {"candidates": [{"content": "x"}]},
+        {"candidates": [{"content": {"parts": ["wheel"]}}]},
+        {"candidates": [{"name": "x", "finish_reason": "DNF"}]},
+        {"candidates": []},
+        {"prompt_feedback": "too vague"},
+        {"output": [{"type": "message"}], "status": "completed"},
+        {"error": {"code": "E1", "message": "no"}},
+        {1: 2},
+        [{"object": "chat.completion", "choices": []}],
+        Turn(),
+        Turn,
+        "text",
+        None,
+        object(),
+    ],
+    ids=lambda data: type(data).__name__,
+)
+def test_user_data_has_no_marker(data):
+    assert response_marker(data) is None
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (None, "this NoneType is not a model's response"),
+        (b"hi", "this bytes is not"),
+        ({}, "this dict is not"),
+        ({"role": "user", "content": "hi"}, "this dict is not"),
+        ({"error": {"message": "Bad key", "code": "invalid_api_key"}}, "the provider returned an error: Bad key"),
+        ({"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}, "returned an error: Busy"),
+        ([{"error": {"code": 429, "message": "Quota"}}], "returned an error: Quota"),
+        ({"error": "no such model", "choices": None}, "returned an error: no such model"),
+        ({"choices": []}, "no choices"),
+        ({"choices": ["a"]}, "choices[0] should be an object, not str"),
+        ({"choices": [{}]}, "choices[0].message is missing"),
+        ({"choices": [{"message": {"content": 5}}]}, "choices[0].message.content should be a list, not int"),
+        ({"role": "assistant", "tool_calls": [{"id": "1"}]}, "tool_calls[0].function.name is missing"),
+        ({"object": "response", "status": "completed"}, "no output"),
+        ({"type": "message", "role": "assistant"}, "no content"),
+        ({"type": "message", "content": [{"type": "text"}]}, "content[0].text is missing"),
+        ({"type": "ai"}, "no content"),
+        ({"candidates": [{"name": "x"}]}, "neither content nor a finish reason"),
+        ({"candidates": [{"finishReason": 2}]}, "candidates[0].finishReason should be a string, not int"),
+        ({"candidates": [{"content": {"parts": [{"text": "x", "thought": "no"}]}}]}, "should be true or false"),
+    ],
+)
+def test_what_cannot_be_read_has_no_answer(value, cause):
+    with pytest.raises(ParseError) as caught:
+        read_reply(value)
+    (problem,) = caught.value.problems
+    assert (caught.value.code, problem.path) == ("no_answer", ())
+    assert cause in problem.message
+
+
+def damaged(value):
+    """Yield copies of ``value`` with one part, at any depth, removed or replaced by something else."""
+    yield from (None, 0, 1.5, True, "", "x", b"x", [], [None], [[]], ["x"], {}, {1: 2}, {"type": []}, object())
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        without = copy.copy(value)
+        del without[key]
+        yield without
+        for replacement in damaged(value[key]):
+            changed = copy.copy(value)
+            changed[key] = replacement
+            yield changed
+
+
+def test_damage_at_any_depth_gives_a_well_typed_reply_or_no_answer(completion, response, claude, gemini):
+    text = {"type": "output_text", "text": "hi", "annotations": []}
+    call = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    use = {"type": "tool_use", "id": "c", "name": "f", "input": {}}
+    samples = [
+        completion(content="hi", tool_calls=[call]).model_dump(),
+        response(
+            {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [text]},
+            {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"},
+            incomplete_details={"reason": "steered"},
+        ).model_dump(),
+        claude({"type": "text", "text": "hi"}, use, stop_details={"type": "refusal"}).model_dump(),
+        gemini({"text": "hi"}, {"function_call": {"name": "f"}}).model_dump(),
+        {
+            "type": "ai",
+            "content": ["hi", use | {"partial_json": "{"}],
+            "tool_calls": [{"name": "f", "args": {}, "id": "c"}],
+            "tool_call_chunks": [{"name": "f", "args": "{", "id": "c"}],
+            "additional_kwargs": {"tool_calls": [call], "refusal": None},
+            "response_metadata": {"finish_reason": "stop", "error": None, "prompt_feedback": {"block_reason": 0}},
+        },
+    ]
+    codes = set()
+    for value in (value for sample in samples for value in damaged(sample)):
+        assert isinstance(response_marker(value), str | None)
+        try:
+            reply = read_reply(value)
+        except ParseError as error:
+            codes.add(error.code)
+            continue
+        assert isinstance(reply.text, str) and isinstance(reply.cut_off, bool)
+        assert isinstance(reply.refusal, str | None)
+        for found in reply.tool_calls:
+            assert isinstance(found.name, str) and isinstance(found.id, str | None)
+            assert isinstance(found.arguments, str | dict)
+    assert codes == {"no_answer"}
+
+
+def test_no_sdk_is_imported():
+    script = "import sys, atomic_schemas.replies; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "atomic_schemas" in loaded
+    assert not {"openai", "anthropic", "langchain_core", "atomic_agents", "pydantic"}.intersection(loaded)

@@ -1,0 +1,84 @@
+import pytest
+from openai.types.chat import ChatCompletionChunk
+
+from atomic_schemas.errors import ParseError
+from atomic_schemas.replies import Reply, ToolCall, read_reply, response_marker
+
+CALL = {"id": "c1", "type": "function", "function": {"name": "add", "arguments": '{"a": 1'}}
+
+
+def test_completion_choice_and_message_are_read_alike(completion, form):
+    whole = completion(content="hi")
+    parts = [whole, whole.choices[0], whole.choices[0].message]
+    assert [read_reply(form(part)) for part in parts] == [Reply("hi")] * 3
+
+
+def test_markers(completion, form):
+    whole = completion(content="hi")
+    assert response_marker(form(whole)) == "choices"
+    assert response_marker(form(whole.choices[0])) == "message"
+
+
+def test_a_bare_message_is_marked_only_where_it_shows_its_origin(completion):
+    message = completion(content="hi").choices[0].message
+    assert response_marker(message) == response_marker(message.model_dump()) == "content"
+    assert response_marker(message.model_dump(exclude_none=True)) is None
+
+
+def test_arguments_stay_as_they_were_written(completion, form):
+    custom = {"id": "c2", "type": "custom", "custom": {"name": "sql", "input": "select 1"}}
+    reply = read_reply(form(completion("tool_calls", tool_calls=[CALL, custom])))
+    assert reply == Reply(tool_calls=(ToolCall("add", '{"a": 1', "c1"), ToolCall("sql", "select 1", "c2")))
+
+
+def test_old_function_call(completion, form):
+    reply = read_reply(form(completion("function_call", function_call={"name": "add", "arguments": "{}"})))
+    assert reply.tool_calls == (ToolCall("add", "{}"),)
+
+
+def test_length_is_a_cut_off(completion, form):
+    assert read_reply(form(completion("length", content="[1,"))) == Reply("[1,", cut_off=True)
+
+
+@pytest.mark.parametrize(("refusal", "expected"), [("I can't.", "I can't."), ("", None)])
+def test_refusal(completion, form, refusal, expected):
+    assert read_reply(form(completion(refusal=refusal))).refusal == expected
+
+
+def test_a_filtered_reply_keeps_its_text_but_no_tool_calls(completion, form):
+    reply = read_reply(form(completion("content_filter", content="par", tool_calls=[CALL])))
+    assert reply == Reply("par", refusal="the provider blocked the reply (content_filter)")
+
+
+def test_the_first_choice_is_read(completion):
+    whole = completion(content="first")
+    whole.choices += completion("length", content="second").choices
+    assert read_reply(whole) == Reply("first")
+
+
+def test_a_stream_chunk_is_not_a_reply(form):
+    choice = {"index": 0, "delta": {"role": "assistant", "content": "{}"}}
+    body = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]}
+    chunk = form(ChatCompletionChunk.model_validate(body))
+    assert response_marker(chunk) == "choices"
+    with pytest.raises(ParseError, match="one chunk of a stream"):
+        read_reply(chunk)
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        ({"finish_reason": "a_new_reason"}, Reply("hi")),
+        ({"finish_reason": "MAX_TOKENS"}, Reply("hi", cut_off=True)),
+        ({"done_reason": "length"}, Reply("hi", cut_off=True)),
+        ({"finish_reason": "stop", "stop_reason": 128009}, Reply("hi")),
+        (
+            {"finish_reason": "error", "error": {"code": 502, "message": "upstream died"}},
+            Reply("hi", refusal="the provider failed: upstream died"),
+        ),
+    ],
+)
+def test_servers_that_copy_the_format(choice, expected):
+    content = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "hi"}]
+    message = {"role": "assistant", "content": content, "reasoning_content": "hmm"}
+    assert read_reply({"message": message, **choice}) == expected

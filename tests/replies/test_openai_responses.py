@@ -1,0 +1,81 @@
+import pytest
+
+from atomic_schemas.replies import Reply, ToolCall, read_reply, response_marker
+
+CALL = {"type": "function_call", "id": "item", "call_id": "c1", "name": "add", "arguments": '{"a": 1}'}
+
+
+def message(*texts, **fields):
+    content = [{"type": "output_text", "text": text, "annotations": []} for text in texts]
+    return {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": content} | fields
+
+
+def test_reasoning_and_commentary_are_not_text(response, form):
+    reasoning = {"type": "reasoning", "id": "t", "summary": [{"type": "summary_text", "text": "hmm"}]}
+    whole = form(response(reasoning, message("Looking", phase="commentary"), message("h", "i", phase="final_answer")))
+    assert read_reply(whole) == Reply("hi")
+    assert response_marker(whole) == "output"
+
+
+def test_separate_messages_do_not_run_together(response, form):
+    assert read_reply(form(response(message("4"), message("2")))).text == "4\n2"
+
+
+def test_a_bare_message(response, form):
+    item = form(response(message("[1", status="incomplete")).output[0])
+    assert read_reply(item) == Reply("[1", cut_off=True)
+    assert response_marker(item) == "content"
+
+
+def test_tool_calls_carry_the_call_id(response, form):
+    custom = {"type": "custom_tool_call", "call_id": "c2", "name": "sql", "input": "select 1"}
+    calls = read_reply(form(response(CALL, custom))).tool_calls
+    assert calls == (ToolCall("add", '{"a": 1}', "c1"), ToolCall("sql", "select 1", "c2"))
+
+
+def test_a_failed_hosted_tool_does_not_spoil_the_answer(response, form):
+    search = {"type": "file_search_call", "id": "s", "queries": [], "status": "failed"}
+    assert read_reply(form(response(search, message("hi")))) == Reply("hi")
+
+
+def test_an_unfinished_tool_call_is_a_cut_off(response, form):
+    assert read_reply(form(response(CALL | {"status": "incomplete"}))).cut_off
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}},
+        {"status": None, "incomplete_details": {"reason": "steered"}},
+        {"status": "incomplete"},
+        {"status": "in_progress"},
+        {"status": "queued"},
+        {"status": "cancelled"},
+    ],
+)
+def test_cut_off(response, form, ending):
+    assert read_reply(form(response(message("hi"), **ending))) == Reply("hi", cut_off=True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "refusal"),
+    [
+        ({"status": "failed"}, "the provider failed (failed)"),
+        (
+            {"status": "failed", "error": {"code": "server_error", "message": "Oops."}},
+            "the provider failed (server_error): Oops.",
+        ),
+        (
+            {"status": "incomplete", "incomplete_details": {"reason": "content_filter"}},
+            "the provider blocked the reply (content_filter)",
+        ),
+    ],
+)
+def test_failures_are_refusals(response, form, ending, refusal):
+    reply = read_reply(form(response(message("{}"), CALL, **ending)))
+    assert (reply.refusal, reply.tool_calls) == (refusal, ())
+
+
+def test_refusal(response, form):
+    refused = message(content=[{"type": "refusal", "refusal": "No."}])
+    assert read_reply(form(response(refused))) == Reply(refusal="No.")
