@@ -5,6 +5,8 @@ from typing import Literal
 
 from atomic_schemas.display import Path, at_path
 
+__all__ = ["Repair"]
+
 type RepairKind = Literal[
     # Surroundings
     "surrounding_text",

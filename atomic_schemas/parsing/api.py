@@ -1,0 +1,109 @@
+"""``parse`` and ``try_parse``."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.parsing.inputs import judge_input, normalise, raw_text
+from atomic_schemas.parsing.job import Job, Mode, Verdict, refusal
+from atomic_schemas.repairs import Repair
+from atomic_schemas.shapes import shape_of, validator_of
+from atomic_schemas.syntax.limits import MAX_DEPTH
+from atomic_schemas.syntax.tree import TooDeepError
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+# Where a reply has faults of several kinds, the first of these names the refusal.
+_CODES: tuple[ErrorCode, ...] = ("refused", "too_large", "no_answer", "truncated", "invalid", "ambiguous")
+
+
+@dataclass(frozen=True, slots=True)
+class _Parsed[T]:
+    value: T
+    repairs: tuple[Repair, ...]
+    ok: Literal[True] = True
+    error: None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Refused:
+    error: ParseError
+    ok: Literal[False] = False
+    value: None = None
+    repairs: tuple[Repair, ...] = ()
+
+
+type ParseResult[T] = _Parsed[T] | _Refused
+"""What ``try_parse`` returns: ``ok``, ``value``, ``repairs`` and ``error``. Testing ``ok`` narrows the others."""
+
+
+@overload
+def parse[T](reply: object, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None) -> T: ...
+@overload
+def parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> Any: ...
+def parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> Any:
+    """Return the value of type ``target`` that a model's reply plainly says.
+
+    >>> parse("Sure! [1, '2', 3,]", list[int])
+    [1, 2, 3]
+
+    Args:
+        reply: Text, bytes, decoded data, a ``Reply``, or a provider's response.
+        target: Any type that Pydantic validates.
+        mode: ``"repair"`` never guesses or loses data; ``"exact"`` refuses what needs any repair; ``"salvage"``
+            also drops what is invalid or cut off.
+        context: Passed to the target's validators, as in Pydantic.
+
+    Raises:
+        ParseError: The reply does not hold exactly one valid answer.
+    """
+    return _run(reply, target, mode, context).value
+
+
+@overload
+def try_parse[T](
+    reply: object, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None
+) -> ParseResult[T]: ...
+@overload
+def try_parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> ParseResult[Any]: ...
+def try_parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> ParseResult[Any]:
+    """Do as ``parse`` does, but return the value with its repairs, or the error, instead of raising.
+
+    >>> [repair.kind for repair in try_parse("[1, 2,]", list[int]).repairs]
+    ['extra_comma']
+    """
+    try:
+        verdict = _run(reply, target, mode, context)
+    except ParseError as error:
+        return _Refused(error)
+    return _Parsed(verdict.value, tuple(Repair(*note) for note in dict.fromkeys(verdict.notes)))
+
+
+def _run(reply: object, target: Any, mode: Mode, context: Any) -> Verdict:
+    if mode not in ("exact", "repair", "salvage"):
+        raise ValueError(f'mode must be "exact", "repair" or "salvage", not {mode!r}')
+    job = Job(shape_of(target), validator_of(target), mode, context)
+    try:
+        reply = normalise(reply, job)
+    except UnicodeDecodeError as error:
+        problem = Problem((), f"The bytes are not valid {error.encoding} (at byte {error.start})")
+        raise ParseError("invalid", [problem], raw_text(reply)) from None
+    try:
+        verdict = judge_input(reply, job)
+    except TooDeepError:
+        verdict = refusal("too_large", f"It is nested more than {MAX_DEPTH} levels deep")
+    except ParseError as error:
+        raise ParseError(error.code, error.problems, raw_text(reply)) from None
+    if mode == "exact" and verdict.notes and not verdict.faults:
+        verdict.faults = [
+            ("invalid", path, f"This needs a repair: {Repair(kind, (), detail)}")
+            for kind, path, detail in verdict.notes
+        ]
+    if verdict.faults:
+        found = {code for code, _, _ in verdict.faults}
+        problems = [Problem(path, message) for path, message in dict.fromkeys(fault[1:] for fault in verdict.faults)]
+        raise ParseError(next(code for code in _CODES if code in found), problems, raw_text(reply))
+    return verdict

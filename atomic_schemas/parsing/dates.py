@@ -1,0 +1,72 @@
+"""The date or time that a piece of text plainly says. No part is invented, and no day order is assumed."""
+
+import datetime as dt
+import re
+
+_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:[Zz]|[+-][0-9]{2}:?[0-9]{2})?"
+ISO_FORMS = {"date": re.compile(_DATE), "time": re.compile(_TIME), "date-time": re.compile(f"{_DATE}[Tt ]{_TIME}")}
+"""The spellings that Pydantic reads as they are meant, by JSON Schema format."""
+
+_MAX_LENGTH = 80
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)[日일]?")
+_COMPACT = re.compile(r"\A((?:19|20)\d\d)(\d\d)(\d\d)(?=\Z|T)")
+# From 1973 to 2286. Pydantic would also read "2024" as a timestamp.
+_TIMESTAMP = re.compile(r"[1-9][0-9]{8,9}(?:\.[0-9]{1,6})?")
+_CLOCK = re.compile(r"(?i)\d:\d\d|\d\s?[ap]\.?m\b|\dT\d{4}")
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT)\s?(?=[+-]\d)")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"(?i)\b({'|'.join(_WEEKDAYS)})")
+# A part that differs between the readings under these two defaults was not in the text.
+_DEFAULTS = (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
+
+
+def read_moment(text: str, form: str) -> str | None:
+    """Return ``text`` in the ISO spelling of a ``form`` of ``ISO_FORMS``, or None if it has no single reading."""
+    if len(text) > _MAX_LENGTH:
+        return None
+    if form == "date-time" and _TIMESTAMP.fullmatch(text):
+        return dt.datetime.fromtimestamp(float(text), dt.UTC).isoformat()
+    readings = _readings(text)
+    if not readings or (readings[0].time() != dt.time() and not _CLOCK.search(text)):
+        return None
+    moment = readings[0]
+    if form == "time":
+        names_no_day = all(each.date() in (day.date() for day in _DEFAULTS) for each in readings)
+        return (
+            moment.timetz().isoformat() if names_no_day and _CLOCK.search(text) and not _WEEKDAY.search(text) else None
+        )
+    if len(set(readings)) > 1 or not _is_consistent(text, moment):
+        return None
+    if form == "date":
+        return moment.date().isoformat() if moment.time() == dt.time() else None
+    return moment.isoformat()
+
+
+def _readings(text: str) -> list[dt.datetime]:
+    from dateutil import parser, tz  # Few replies get this far.
+
+    def zone(name: str | None, offset: int | None) -> dt.tzinfo | None:
+        if name and offset is None:
+            raise ValueError(f"{name} names several time zones")
+        return None if offset is None else tz.tzoffset(None, offset)
+
+    text, year_first = _YEAR_FIRST.subn(r"\1-\2-\3", _COMPACT.sub(r"\1-\2-\3", text))
+    # dateutil reads UTC+3 as POSIX does: three hours behind.
+    text = _ZONE_BEFORE_OFFSET.sub("", text)
+    day_orders = (False, False) if year_first else (False, True)
+    try:
+        return [
+            parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone)
+            for default, day_first in zip(_DEFAULTS, day_orders, strict=True)
+        ]
+    except (ValueError, ArithmeticError):
+        return []
+
+
+def _is_consistent(text: str, moment: dt.datetime) -> bool:
+    weekday = _WEEKDAY.search(text)
+    has_full_year = f"{moment.year:04}" in text
+    # With a weekday and no day, dateutil picks the first such day; with "3-5 March" it takes an offset or a year.
+    has_day = re.search(rf"(?<![\d:])0?{moment.day}(?![\d:])", text) or _COMPACT.match(text)
+    return has_full_year and bool(has_day) and (weekday is None or weekday[1].lower() == _WEEKDAYS[moment.weekday()])

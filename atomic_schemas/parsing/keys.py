@@ -1,0 +1,65 @@
+"""Which field each key of an object means."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_variant
+from atomic_schemas.parsing.traits import ready_types
+from atomic_schemas.shapes import Field, Record, per_shape
+
+
+@dataclass(frozen=True, slots=True)
+class KeyIndex:
+    """A record's fields, arranged for looking up."""
+
+    by_key: dict[str, Field]
+    by_fold: dict[str, list[Field]]
+    ready_types: dict[str, frozenset[type]]
+    main_keys: frozenset[str]
+    required_keys: frozenset[str]
+
+
+@per_shape
+def index_of(record: Record) -> KeyIndex:
+    by_fold = defaultdict(list)
+    for field in record.fields:
+        for folded in dict.fromkeys(map(fold, names_of(field))):
+            by_fold[folded].append(field)
+    by_key = {key: field for field in record.fields for key in field.keys}
+    return KeyIndex(
+        by_key=by_key,
+        by_fold=dict(by_fold),
+        ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
+        main_keys=frozenset(field.key for field in record.fields),
+        required_keys=frozenset(field.key for field in record.fields if field.required),
+    )
+
+
+def names_of(field: Field) -> tuple[str, ...]:
+    return *field.keys, *field.other_names
+
+
+def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
+    """Return the fields that each key plainly names: one, none, or several if the key is ambiguous."""
+    index = index_of(record)
+    matches = {key: _same_name(key, index) for key in keys if key not in record.computed}
+    if unmatched := [key for key, fields in matches.items() if not fields and len(key) <= MAX_NAME_LENGTH]:
+        filled = {field for fields in matches.values() for field in fields}
+        unfilled = [field for field in record.fields if field not in filled]
+        for key in unmatched:
+            matches[key] = [field for field in unfilled if any(is_variant(key, name) for name in names_of(field))]
+    return matches
+
+
+def known_keys(value: dict[str, Any], record: Record) -> list[str]:
+    """Return the keys of ``value`` that name a field."""
+    return [key for key, fields in match_keys(value, record).items() if fields]
+
+
+def _same_name(key: str, index: KeyIndex) -> list[Field]:
+    if key in index.by_key:
+        return [index.by_key[key]]
+    fields = index.by_fold.get(fold(key), [])
+    return [field for field in fields if key in field.other_names] or fields if len(fields) > 1 else fields

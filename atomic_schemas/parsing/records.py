@@ -1,0 +1,181 @@
+"""Fits models, dataclasses and TypedDicts."""
+
+from typing import Any
+
+from atomic_schemas.display import Path, excerpt
+from atomic_schemas.parsing.echoes import is_schema
+from atomic_schemas.parsing.fit import Fit
+from atomic_schemas.parsing.keys import index_of, known_keys, match_keys
+from atomic_schemas.parsing.names import fold, resembles
+from atomic_schemas.parsing.strays import doubt_about, unfilled_fields
+from atomic_schemas.parsing.traits import non_null_members, ready_types, sole_member
+from atomic_schemas.parsing.wrappers import fit_misshapen, names_a_failure, unwrap, wrapper_key
+from atomic_schemas.shapes import Choice, Field, Items, Map, Opaque, Record, Shape, members_of
+from atomic_schemas.syntax.values import same_value
+
+MISSING = "Field required"
+
+
+def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
+    if type(value) is not dict:
+        if type(value) is list and _is_bare_list(value, record):
+            return _fit_only_field(fit, value, record, path)
+        return fit_misshapen(fit, value, record, path, "an object")
+    if len(value) == 1 and _wraps_itself(value, record):
+        return unwrap(fit, value, next(iter(value)), record, path)
+    if value.keys() <= index_of(record).main_keys:
+        return _fit_members(fit, value, record, path)
+    matches = match_keys(value, record)
+    # Unknown keys go first to the user's validator, if there is one.
+    offered = {
+        key: value[key]
+        for key, fields in (matches.items() if fit.under_validator else ())
+        if key not in index_of(record).by_key and fit.offer("similar_key" if fields else "unknown_key", (*path, key))
+    }
+    known = [key for key, fields in matches.items() if fields]
+    has_strays = len(known) < len(matches) and not offered
+    if has_strays and (whole := _fit_as_a_whole(fit, value, known, record, path)) is not None:
+        return whole
+    members, strays = _sort_keys(fit, value, {k: v for k, v in matches.items() if k not in offered}, record, path)
+    return (
+        _fit_members(fit, members, record, path)
+        | _fit_strays(fit, strays, members, record, path)
+        | fit.plain(offered, path)
+    )
+
+
+def _fit_members(fit: Fit, members: dict[str, Any], record: Record, path: Path) -> dict[str, Any]:
+    index = index_of(record)
+    ready, by_key = index.ready_types, index.by_key
+    noted = len(fit.notes)
+    data = {}
+    for key, item in members.items():
+        if type(item) in ready[key]:
+            data[key] = item
+        elif item is not None or not _takes_default(fit, by_key[key], (*path, key)):
+            data[key] = fit.apply(item, by_key[key].shape, (*path, key))
+    if not index.required_keys <= members.keys():
+        for field in unfilled_fields(members, record):
+            if field.required and not fit.offer("value", (*path, field.key)):
+                fit.fail(None, (*path, field.key), MISSING)
+    if len(fit.notes) > noted and len(members) < len(record.fields) and not fit.salvage:
+        _reclaim_dropped(fit, noted, members, record, path)
+    return data
+
+
+def _takes_default(fit: Fit, field: Field, path: Path) -> bool:
+    """Say whether a null that the field does not accept stands for its default."""
+    if field.required or any(isinstance(each, Choice) and None in each.values for each in members_of(field.shape)):
+        return False
+    if fit.offer("value", path, field.shape):
+        return False
+    fit.note("default", path)
+    return True
+
+
+def _reclaim_dropped(fit: Fit, noted: int, members: dict[str, Any], record: Record, path: Path) -> None:
+    """Refuse a key that a nested object dropped, if it is an unfilled field of this one."""
+    unfilled = {fold(field.key) for field in unfilled_fields(members, record)}
+    for kind, at, _ in fit.notes[noted:]:
+        if kind == "dropped_key" and len(at) == len(path) + 2 and fold(str(at[-1])) in unfilled:
+            fit.fail(None, at, "Unknown key; it belongs to the enclosing object", "ambiguous")
+
+
+def _sort_keys(
+    fit: Fit, value: dict[str, Any], matches: dict[str, list[Field]], record: Record, path: Path
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the members under keys that Pydantic accepts, and the members that no field takes."""
+    members: dict[str, Any] = {}
+    strays = {}
+    taken: dict[Field, str] = {}
+    for key, fields in matches.items():
+        is_extra = isinstance(record.extras, Shape) and fields and key not in fields[0].keys and fields[0].key in value
+        if not fields or is_extra:
+            strays[key] = value[key]
+        elif len(fields) > 1:
+            names = " or ".join(f'"{field.key}"' for field in fields)
+            fit.fail(None, (*path, key), f"This key could mean {names}", "ambiguous")
+        elif (field := fields[0]) in taken:
+            if same_value(value[taken[field]], value[key]):
+                fit.note("repeated_key", (*path, field.key))
+            else:
+                message = f"Given twice, as {excerpt(taken[field])} and {excerpt(key)}, with different values"
+                fit.fail(None, (*path, field.key), message, "ambiguous")
+        else:
+            taken[field] = key
+            if key in field.keys:
+                members[key] = value[key]
+            else:
+                members[field.key] = value[key]
+                fit.note("renamed_key", (*path, field.key), f'from "{key}"')
+    return members, strays
+
+
+def _fit_strays(
+    fit: Fit, strays: dict[str, Any], members: dict[str, Any], record: Record, path: Path
+) -> dict[str, Any]:
+    if isinstance(record.extras, Shape):
+        return {key: fit.apply(item, record.extras, (*path, key)) for key, item in strays.items()}
+    for key in strays:
+        doubt = doubt_about(key, strays, members, record)
+        if fit.salvage or not (doubt or record.extras == "forbid"):
+            fit.note("dropped_key", (*path, key))
+        else:
+            fit.fail(None, (*path, key), doubt or "Unknown key", "ambiguous" if doubt else "invalid")
+    return {}
+
+
+def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: Record, path: Path) -> Any:
+    """Fit or refuse an object that is not the record itself. Return None if it is."""
+    allows_extras = isinstance(record.extras, Shape)
+    if is_schema(value) and not (allows_extras and known) and not ("type" in known and "properties" not in value):
+        return fit.fail(value, path, "This is a schema, not data that follows it", "invalid" if path else "no_answer")
+    if (key := wrapper_key(value, record, path, known)) is not None:
+        inner = fit.aside(lambda: unwrap(fit, value, key, record, path))
+        fills_a_field = isinstance(inner.data, dict) and not index_of(record).by_key.keys().isdisjoint(inner.data)
+        if (fills_a_field and not inner.faults) or not (known or allows_extras):
+            return fit.adopt(inner) or {}
+    if known or not record.fields or (allows_extras and not index_of(record).required_keys):
+        return None
+    if _is_bare_mapping(value, record):
+        return _fit_only_field(fit, value, record, path)
+    expected = ", ".join(f'"{field.key}"' for field in record.fields[:12])
+    return fit.fail(value, path, f"None of the expected keys is here: {expected}", "invalid" if path else "no_answer")
+
+
+def _wraps_itself(value: dict[str, Any], record: Record) -> bool:
+    """Say whether the one key is both a field and a wrapper, as in ``{"label": {"label": ..., "score": ...}}``."""
+    [(key, inner)] = value.items()
+    field = index_of(record).by_key.get(key)
+    if field is None or type(inner) is not dict or key not in inner or len(inner) == 1 or field.shape.takes_raw:
+        return False
+    return not any(isinstance(member, Record | Map | Opaque) for member in non_null_members(field.shape))
+
+
+def only_field_shape(record: Record) -> Shape | None:
+    return sole_member(record.fields[0].shape) if len(record.fields) == 1 else None
+
+
+def _is_bare_list(value: list[Any], record: Record) -> bool:
+    if not isinstance(shape := only_field_shape(record), Items):
+        return False
+    if len(value) != 1 or type(value[0]) is not dict or not (known := known_keys(value[0], record)):
+        return True
+    # The one item names the field, so it is the record itself, unless an item can have that key too.
+    items = non_null_members(shape.rest) if shape.rest else ()
+    is_item_key = any(isinstance(item, Record) and known[0] in known_keys(value[0], item) for item in items)
+    return is_item_key and type(value[0][known[0]]) is not list
+
+
+def _is_bare_mapping(value: dict[str, Any], record: Record) -> bool:
+    """Only typed values show that an object is the mapping: any object is a mapping of strings to anything."""
+    shape = only_field_shape(record)
+    if not isinstance(shape, Map) or str in ready_types(shape.values) or len(value) < 2:
+        return False
+    return not any(names_a_failure(key) or resembles(key, record.fields[0].key) for key in value)
+
+
+def _fit_only_field(fit: Fit, value: Any, record: Record, path: Path) -> dict[str, Any]:
+    field = record.fields[0]
+    fit.note("wrapped", path, f'in "{field.key}"')
+    return {field.key: fit.apply(value, field.shape, (*path, field.key))}

@@ -1,0 +1,93 @@
+"""Salvage: giving up part of an answer to keep the rest. Every loss is recorded."""
+
+from typing import Any
+
+from atomic_schemas.display import Path
+from atomic_schemas.parsing.job import Job, Verdict
+from atomic_schemas.parsing.traits import is_text, sole_member
+from atomic_schemas.parsing.validation import prune, validate
+from atomic_schemas.shapes import Record, Shape
+from atomic_schemas.syntax.values import Candidate, Note
+
+# Each round gives up at least one level of what is invalid, and validates all the rest again.
+_ROUNDS = 24
+
+
+def drop_invalid(verdict: Verdict, job: Job) -> Verdict:
+    """Drop the innermost invalid values. One that proves to be required takes its parent with it a round later."""
+    losses: dict[Path, str] = {}
+    faults = [(path, message) for _, path, message in verdict.faults]
+    for _ in range(_ROUNDS):
+        new = {_droppable(verdict.data, path, losses): message for path, message in reversed(faults)}
+        if () in new:
+            break
+        losses |= new
+        retry = validate(prune(verdict.data, losses), job)
+        if not retry.faults:
+            outermost = [path for path in losses if not any(path[:end] in losses for end in range(len(path)))]
+            retry.notes = [*verdict.notes, *(("dropped_value", path, losses[path]) for path in reversed(outermost))]
+            return retry if retry.data else verdict
+        positions = _Positions(verdict.data, losses)
+        faults = [(positions.before_pruning(path), message) for _, path, message in retry.faults]
+    return verdict
+
+
+def keep_complete(candidate: Candidate) -> tuple[Any, Note]:
+    """Return a cut-off value without the list item that was still being written."""
+    path: Path = ()
+    for container, child in zip(candidate.unclosed, [*candidate.unclosed[1:], None], strict=True):
+        if isinstance(container, list):
+            unfinished = {(*path, len(container) - 1)} if child is not None else set()
+            return prune(candidate.value, unfinished), ("cut_off", path, "only the complete items are kept")
+        if child is not None:
+            path = (*path, next(key for key, item in container.items() if item is child))
+    return candidate.value, ("cut_off", path, "only the complete fields are kept")
+
+
+def text_field_key(shape: Shape) -> str | None:
+    """Return the key of the one field that a record needs, if that field is text."""
+    if not isinstance(record := sole_member(shape), Record):
+        return None
+    needed = [field for field in record.fields if field.required] or record.fields
+    member = sole_member(needed[0].shape) if len(needed) == 1 else None
+    return needed[0].key if member and is_text(member) else None
+
+
+def _droppable(data: Any, path: Path, losses: dict[Path, str]) -> Path:
+    """Return the longest start of ``path`` that is still there and can go without shifting a tuple's items."""
+    found: Path = ()
+    for length, step in enumerate(path, 1):
+        is_there = (
+            step in data if isinstance(data, dict) else isinstance(data, list | tuple) and step in range(len(data))
+        )
+        if not is_there or path[:length] in losses:
+            break
+        if not isinstance(data, tuple):
+            found = path[:length]
+        data = data[step]
+    return found
+
+
+class _Positions:
+    """Finds where an item of the pruned data stood in the answer."""
+
+    def __init__(self, data: Any, losses: dict[Path, str]) -> None:
+        self._data = data
+        self._losses = losses
+        self._kept: dict[Path, list[int]] = {}
+
+    def before_pruning(self, path: Path) -> Path:
+        original: Path = ()
+        data = self._data
+        for step in path:
+            if isinstance(data, list | tuple) and isinstance(step, int):
+                if original not in self._kept:
+                    self._kept[original] = [n for n in range(len(data)) if (*original, n) not in self._losses]
+                if step >= len(self._kept[original]):
+                    break
+                step = self._kept[original][step]
+                data = data[step]
+            else:
+                data = data.get(step) if isinstance(data, dict) else None
+            original = (*original, step)
+        return original

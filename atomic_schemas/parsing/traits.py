@@ -1,0 +1,70 @@
+"""Small questions about shapes and values that several fitters ask."""
+
+from types import NoneType
+from typing import Any
+
+from atomic_schemas.display import excerpt
+from atomic_schemas.shapes import Items, Map, Opaque, Record, Scalar, Shape, members_of, per_shape
+from atomic_schemas.syntax.values import Number
+
+_FREE_TEXT_FORMATS = frozenset({"", "password", "binary", "base64", "base64url", "path", "regex"})
+_BLANKS = frozenset({"", "null", "none", "nil", "undefined", "n/a"})
+_TYPES_OF_KIND = {"integer": int, "boolean": bool, "null": NoneType}
+
+
+def is_text(shape: Shape) -> bool:
+    """Say whether any string is a value of ``shape``, constraints aside."""
+    return isinstance(shape, Scalar) and shape.kind == "string" and shape.format in _FREE_TEXT_FORMATS
+
+
+def is_null(shape: Shape) -> bool:
+    return isinstance(shape, Scalar) and shape.kind == "null"
+
+
+def is_container(shape: Shape) -> bool:
+    return isinstance(shape, Record | Map | Items)
+
+
+@per_shape
+def non_null_members(shape: Shape) -> tuple[Shape, ...]:
+    return tuple(member for member in members_of(shape) if not is_null(member))
+
+
+def sole_member(shape: Shape) -> Shape | None:
+    """Return ``X`` for both ``X`` and ``X | None``, and None for a wider union."""
+    members = non_null_members(shape)
+    return members[0] if len(members) == 1 else None
+
+
+@per_shape
+def ready_types(shape: Shape) -> frozenset[type]:
+    """Return the types whose every value goes to Pydantic as it is, so that fitting can pass over them."""
+    types: set[type] = set()
+    for member in members_of(shape):
+        if isinstance(member, Opaque):
+            types |= {str, int, bool, NoneType}
+        elif is_text(member):
+            types.add(str)
+        elif isinstance(member, Scalar) and member.kind in _TYPES_OF_KIND:
+            types.add(_TYPES_OF_KIND[member.kind])
+    return frozenset(types)
+
+
+def is_blank(value: Any) -> bool:
+    """Say whether ``value`` is text that stands for no value."""
+    return isinstance(value, str) and value.strip().lower() in _BLANKS
+
+
+def is_empty(value: Any) -> bool:
+    """Say whether nothing is lost with ``value``."""
+    return value is None or value in ("", [], {})
+
+
+def show(value: Any) -> str:
+    """Name a value briefly, for a message."""
+    if isinstance(value, dict | list | tuple):
+        return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, bool | NoneType):
+        return {True: "true", False: "false", None: "null"}[value]
+    shown = excerpt(str(value))
+    return shown[1:-1] if isinstance(value, Number | int | float) else shown

@@ -1,0 +1,128 @@
+"""Values that arrive inside something else: a string, a one-item list, a wrapper key, an envelope or a skeleton."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from atomic_schemas.display import Path, excerpt
+from atomic_schemas.parsing.echoes import SCHEMA_KEYWORDS, is_schema
+from atomic_schemas.parsing.fit import Fit
+from atomic_schemas.parsing.names import fold, singular, words_of
+from atomic_schemas.parsing.traits import is_container, is_empty, is_text, show
+from atomic_schemas.shapes import Record, Shape
+from atomic_schemas.syntax.bare import can_label_answer
+from atomic_schemas.syntax.document import read_document
+from atomic_schemas.syntax.limits import MAX_DEPTH
+
+_ARGUMENT_KEYS = frozenset({"arguments", "args", "parameters", "params", "input", "toolinput", "actioninput"})
+_ENVELOPE_KEYS = frozenset({"name", "id", "type", "tool", "toolname", "function", "action", "callid", "index"})
+NEUTRAL_KEYS = _ARGUMENT_KEYS | {
+    *("result", "results", "data", "output", "answer", "finalanswer", "response", "value", "values", "payload"),
+    *("json", "object", "item", "items", "list", "root", "properties", "fields", "details"),
+    *("function", "functioncall", "toolcall", "toolcalls"),
+}
+"""Wrapper keys that say nothing about what they hold."""
+_REMARK_KEYS = frozenset(
+    {"description", "explanation", "reason", "reasoning", "note", "notes", "comment", "count", "total", "success"}
+)
+_METADATA_KEYS = frozenset({"meta", "metadata", "usage", "required", "$defs", "definitions"})
+_NOT_THE_ANSWER = frozenset({"error", "exception", "warning", "example", "schema", "not", "invalid", "rejected"})
+_SCHEMA_PARTS = frozenset({"required", "enum", "anyof", "oneof", "allof", "$defs", "definitions", "default"})
+_STARTS_AS_JSON = re.compile(r'\s*+(?:```\w*+\s*+)?"*+[{\[]')
+_FENCE_ONLY = re.compile(r"\s*+(?:```\w*+\s*+)?")
+
+
+def holds_json(value: Any) -> bool:
+    return type(value) is str and _STARTS_AS_JSON.match(value) is not None
+
+
+def holds_data(value: Any) -> bool:
+    return isinstance(value, dict | list) or holds_json(value)
+
+
+def fit_misshapen(fit: Fit, value: Any, shape: Shape, path: Path, expected: str) -> Any:
+    """Fit a value of the wrong kind by taking out what it holds, or else record that ``expected`` was wanted."""
+    if holds_json(value) and not is_text(shape):
+        return _fit_nested_json(fit, value, shape, path)
+    if type(value) is list and len(value) == 1:
+        fit.note("unwrapped", path, "a list of one item")
+        return fit.apply(value[0], shape, path)
+    if type(value) is dict and (key := wrapper_key(value, shape, path)) is not None:
+        return unwrap(fit, value, key, shape, path)
+    message = f"Expected {expected}, but got {show(value)}"
+    is_several = type(value) is list and value and isinstance(shape, Record) and all(type(v) is dict for v in value)
+    return fit.fail(value, path, message, "invalid" if path else "ambiguous" if is_several else "no_answer")
+
+
+def unwrap(fit: Fit, value: dict[str, Any], key: str, shape: Shape, path: Path) -> Any:
+    fit.note("unwrapped", path, f"from {excerpt(key)}")
+    fit.notes += [("dropped_key", (*path, other), "beside the wrapper") for other in value if other != key]
+    return fit.apply(value[key], shape, path)
+
+
+def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collection[str] = ()) -> str | None:
+    """Return the key under which ``value`` holds the real value, if any. ``known`` keys are fields of ``shape``."""
+    if any(names_a_failure(key) and item for key, item in value.items()):
+        return None
+    if not is_container(shape):
+        return _scalar_wrapper_key(value, shape, path)
+    holders = [key for key, item in value.items() if holds_data(item) and key not in known]
+    if len(holders) > 1:
+        holders = [key for key in holders if fold(key) not in _METADATA_KEYS]
+    if len(holders) != 1 or fold(key := holders[0]) in _SCHEMA_PARTS or is_schema(value):
+        return None
+    siblings = {fold(other) for other in value if other != key}
+    if (fold(key) in _ARGUMENT_KEYS and siblings <= _ENVELOPE_KEYS) or fold(key) == "properties":
+        return key if all(_is_label(value, other, key, shape) for other in known) else None
+    is_named = fold(key) in NEUTRAL_KEYS or _names(key, shape, path)
+    is_alone = not path and siblings <= _REMARK_KEYS and not is_empty(value[key])
+    return key if not known and (is_named or is_alone) else None
+
+
+def names_a_failure(key: str) -> bool:
+    """Say whether ``key`` marks its value as something other than the answer."""
+    return any(word.removesuffix("s") in _NOT_THE_ANSWER for word in words_of(key)[:1])
+
+
+def _scalar_wrapper_key(value: dict[str, Any], shape: Shape, path: Path) -> str | None:
+    if "value" in value and value.keys() - {"value"} <= SCHEMA_KEYWORDS:
+        return "value"
+    keys = list(value) if len(value) == 1 or path else [key for key in value if fold(key) not in _REMARK_KEYS]
+    if len(keys) != 1 or (key := keys[0]) in SCHEMA_KEYWORDS:
+        return None
+    if path:
+        return key if _names(key, shape, path) else None
+    return key if can_label_answer(" ".join(words_of(key))) else None
+
+
+def _names(key: str, shape: Shape, path: Path) -> bool:
+    """Say whether ``key`` only repeats the name of the type, or of the field that holds it."""
+    names = [step for step in path if isinstance(step, str)][-1:]
+    if isinstance(shape, Record):
+        names += [shape.name, shape.name.removesuffix("Schema")]
+    return singular(fold(key)) in {singular(fold(name)) for name in names}
+
+
+def _is_label(envelope: dict[str, Any], key: str, inner_key: str, shape: Shape) -> bool:
+    """Say whether a key of an envelope that is also a field's name only labels the envelope."""
+    inner, label = envelope[inner_key], envelope[key]
+    if isinstance(shape, Record) and label in (shape.name, shape.description, "object", "function", "tool_use"):
+        return True
+    is_repeated = (holds_json(inner) and f'"{key}"' in inner) or (isinstance(inner, dict) and key in inner)
+    return is_repeated and (key in SCHEMA_KEYWORDS or fold(key) in _ENVELOPE_KEYS)
+
+
+def _fit_nested_json(fit: Fit, text: str, shape: Shape, path: Path) -> Any:
+    candidates = read_document(text).candidates if len(path) < MAX_DEPTH else []
+    if candidates and candidates[0].fault:
+        code, inner_path, message = candidates[0].fault
+        return fit.fail(text, (*path, *inner_path), message, code)
+    if candidates and candidates[0].unclosed:
+        return fit.fail(text, path, "The JSON inside this string is cut off", "truncated")
+    if len(candidates) != 1 or not (
+        _FENCE_ONLY.fullmatch(text, 0, candidates[0].start) and _FENCE_ONLY.fullmatch(text, candidates[0].end)
+    ):
+        return fit.fail(text, path, f"{show(text)} is not one JSON value", "invalid" if path else "no_answer")
+    fit.note("nested_json", path)
+    fit.notes += [(kind, (*path, *inner_path), detail) for kind, inner_path, detail in candidates[0].notes]
+    return fit.apply(candidates[0].value, shape, path)

@@ -1,0 +1,40 @@
+"""A type, read once into a small frozen tree that every feature matches on."""
+
+from atomic_schemas.shapes.cache import shape_of, validator_of
+from atomic_schemas.shapes.nodes import (
+    NO_DEFAULT,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+    descendants,
+    members_of,
+    per_shape,
+    resolve,
+)
+
+__all__ = [
+    "NO_DEFAULT",
+    "Choice",
+    "Field",
+    "Items",
+    "Map",
+    "Opaque",
+    "Record",
+    "Reference",
+    "Scalar",
+    "Shape",
+    "Union",
+    "descendants",
+    "members_of",
+    "per_shape",
+    "resolve",
+    "shape_of",
+    "validator_of",
+]

@@ -1,0 +1,137 @@
+"""From the annotated JSON Schema to shapes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from atomic_schemas.shapes.nodes import (
+    NO_DEFAULT,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+)
+
+type Schema = Mapping[str, Any]
+
+_SCALAR_KINDS = ("string", "integer", "number", "decimal", "boolean", "null")
+_CONSTRAINTS = (
+    *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties"),
+)
+# A constraint that follows a validator comes out under Pydantic's own name.
+_JSON_SCHEMA_NAMES = {name: name for name in _CONSTRAINTS} | {
+    "ge": "minimum",
+    "gt": "exclusiveMinimum",
+    "le": "maximum",
+    "lt": "exclusiveMaximum",
+    "multiple_of": "multipleOf",
+}
+
+
+def build_shape(root: Schema, definitions: Mapping[str, Schema]) -> Shape:
+    """Return the shape of ``root``. A definition used twice is one node, and only recursion leaves a reference."""
+    return _Builder(definitions).build(root)
+
+
+class _Builder:
+    def __init__(self, definitions: Mapping[str, Schema]) -> None:
+        self._schemas = definitions
+        self._shapes: dict[str, Shape] = {}
+        self._started: set[str] = set()
+
+    def build(self, schema: Schema | bool) -> Shape:
+        if isinstance(schema, bool):
+            return Opaque()
+        shape = self._node(schema)
+        constraints = {_JSON_SCHEMA_NAMES[name]: schema[name] for name in schema if name in _JSON_SCHEMA_NAMES}
+        if constraints:
+            shape = _constrained(shape, constraints)
+        if schema.get("x-raw") and not shape.takes_raw:
+            shape = replace(shape, takes_raw=True)
+        return shape
+
+    def _node(self, schema: Schema) -> Shape:
+        kind = schema.get("type")
+        if "$ref" in schema:
+            return self._definition(schema["$ref"])
+        if "enum" in schema or "const" in schema:
+            values = schema["enum"] if "enum" in schema else [schema["const"]]
+            return Choice(values=tuple(values), names=dict(schema.get("x-names", ())))
+        if members := schema.get("anyOf") or schema.get("oneOf"):
+            return Union(members=tuple(dict.fromkeys(map(self.build, members))))
+        if "x-fields" in schema:
+            return self._record(schema)
+        if kind == "object" and "properties" not in schema:
+            return self._map(schema)
+        if kind == "array":
+            prefix = tuple(map(self.build, schema.get("prefixItems", ())))
+            is_fixed = schema.get("maxItems") == len(prefix) and "items" not in schema
+            return Items(prefix=prefix, rest=None if is_fixed else self.build(schema.get("items", True)))
+        if kind in _SCALAR_KINDS:
+            return Scalar(kind=schema["type"], format=schema.get("format", ""), allows_nan=schema.get("x-nan", False))
+        return Opaque()
+
+    def _definition(self, ref: str) -> Shape:
+        if ref not in self._schemas:
+            return Opaque()
+        if ref not in self._started:
+            self._started.add(ref)
+            self._shapes[ref] = self.build(self._schemas[ref])
+        return self._shapes.get(ref) or Reference(name=ref, definitions=self._shapes)
+
+    def _map(self, schema: Schema) -> Map:
+        values = next(iter(schema.get("patternProperties", {}).values()), schema.get("additionalProperties", True))
+        return Map(keys=self.build(schema.get("x-keys", True)), values=self.build(values))
+
+    def _record(self, schema: Schema) -> Record:
+        return Record(
+            name=schema.get("title", ""),
+            description=schema.get("description", ""),
+            fields=tuple(self._fields(schema)),
+            extras=self._extras(schema.get("additionalProperties")),
+            computed=frozenset(schema["x-computed"]),
+        )
+
+    def _extras(self, declared: Schema | bool | None) -> Shape | Literal["ignore", "forbid"]:
+        if declared is None:
+            return "ignore"
+        return "forbid" if declared is False else self.build(declared)
+
+    def _fields(self, schema: Schema) -> Iterator[Field]:
+        path_heads: dict[str, None] = {}
+        for name, paths, dumped_as in schema["x-fields"]:
+            keys = tuple(dict.fromkeys(path[0] for path in paths if len(path) == 1))
+            heads = [path[0] for path in paths if len(path) > 1]
+            path_heads.update(dict.fromkeys(heads))
+            if keys:
+                declared = schema.get("properties", {}).get(name, {})
+                yield Field(
+                    name=name,
+                    keys=keys,
+                    other_names=tuple(other for other in dict.fromkeys((name, dumped_as)) if other not in keys),
+                    shape=self.build(declared),
+                    required=name in schema.get("required", ()) and not heads,
+                    default=declared.get("default", NO_DEFAULT),
+                    description=declared.get("description", ""),
+                )
+        # An AliasPath reaches into the value under its first key, which is therefore left as it is.
+        taken = {path[0] for _, paths, _ in schema["x-fields"] for path in paths if len(path) == 1}
+        for head in path_heads:
+            if head not in taken:
+                yield Field(name=head, keys=(head,), shape=Opaque(), required=False)
+
+
+def _constrained(shape: Shape, constraints: Mapping[str, Any]) -> Shape:
+    """Add constraints to a shape; those of a union hold for each of its members."""
+    if isinstance(shape, Union):
+        return replace(shape, members=tuple(_constrained(member, constraints) for member in shape.members))
+    if isinstance(shape, Scalar) and shape.kind == "null":
+        return shape
+    return replace(shape, constraints={**shape.constraints, **constraints})

@@ -1,0 +1,130 @@
+"""Pydantic's JSON Schema, with what it leaves out added back under ``x-`` keywords.
+
+Core schemas may change between Pydantic releases, so no other module reads them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import PydanticOmit, to_jsonable_python
+
+type CoreSchema = Mapping[str, Any]
+
+_RAW_INPUT_TYPES = frozenset({"function-before", "function-wrap", "function-plain", "chain", "call"})
+_ANNOTATIONS = "pydantic_js_annotation_functions"
+
+
+def annotated_schema(adapter: TypeAdapter[Any]) -> tuple[JsonSchemaValue, dict[str, JsonSchemaValue]]:
+    """Return the JSON Schema of what ``adapter`` accepts, and its definitions by ``$ref``."""
+    generator = _Generator(by_alias=False)
+    root = generator.generate_inner(adapter.core_schema)
+    refs = generator.json_to_defs_refs.items()
+    return root, {ref: generator.definitions[name] for ref, name in refs if name in generator.definitions}
+
+
+class _Generator(GenerateJsonSchema):
+    def generate_inner(self, schema: Any) -> JsonSchemaValue:
+        generated = self._generate_truthfully(schema)
+        if _takes_raw(schema):
+            generated = {**generated, "x-raw": True}
+            if "ref" in schema:
+                # A model's own wrap validator belongs to every use of the model, not only to the first.
+                self.resolve_ref_schema(generated)["x-raw"] = True
+        return generated
+
+    def _generate_truthfully(self, schema: Any) -> JsonSchemaValue:
+        """Describe what is validated, which SkipJsonSchema and WithJsonSchema can hide."""
+        metadata = schema.get("metadata") or {}
+        if not metadata.get(_ANNOTATIONS):
+            return super().generate_inner(schema)
+        actual = super().generate_inner({**schema, "metadata": {**metadata, _ANNOTATIONS: []}})
+        try:
+            declared = super().generate_inner(schema)
+        except PydanticOmit:
+            return actual
+        is_typed = not actual.keys().isdisjoint(("type", "$ref", "anyOf", "enum", "const"))
+        return {**declared, **actual} if not is_typed or declared.get("type") == actual.get("type") else actual
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> JsonSchemaValue:
+        return {"x-raw": True}
+
+    def emit_warning(self, kind: Any, detail: str) -> None:
+        """Stay silent: the user did not ask for a JSON Schema."""
+
+    def float_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().float_schema(schema), "x-nan": self._asks_for_nan(schema)}
+
+    def decimal_schema(self, schema: Any) -> JsonSchemaValue:
+        bounds = {name: float(schema[name]) for name in ("ge", "gt", "le", "lt", "multiple_of") if name in schema}
+        return {"type": "decimal", "x-nan": self._asks_for_nan(schema), **bounds}
+
+    def _asks_for_nan(self, schema: CoreSchema) -> bool:
+        return bool(schema.get("allow_inf_nan", self._config.config_dict.get("allow_inf_nan")))
+
+    def timedelta_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "string", "format": "duration"}
+
+    def complex_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "string", "format": "complex"}
+
+    def enum_schema(self, schema: Any) -> JsonSchemaValue:
+        generated = super().enum_schema(schema)
+        members = schema["cls"].__members__.items()
+        names = tuple((name, to_jsonable_python(member.value)) for name, member in members)
+        # Flags, and enums with _missing_, accept values that are not listed.
+        return {**generated, "x-names": names, "x-raw": "missing" in schema}
+
+    def dict_schema(self, schema: Any) -> JsonSchemaValue:
+        keys = self.generate_inner(schema["keys_schema"]) if "keys_schema" in schema else {}
+        return {**super().dict_schema(schema), "x-keys": keys}
+
+    def tagged_union_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
+
+    def model_fields_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().model_fields_schema(schema), **self._field_names(schema["fields"], schema)}
+
+    def dataclass_args_schema(self, schema: Any) -> JsonSchemaValue:
+        fields = {field["name"]: field for field in schema["fields"]}
+        return {**super().dataclass_args_schema(schema), **self._field_names(fields, schema)}
+
+    def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().typed_dict_schema(schema), **self._field_names(schema["fields"], schema)}
+
+    def _field_names(self, fields: Mapping[str, CoreSchema], schema: CoreSchema) -> JsonSchemaValue:
+        config = schema.get("config") or self._config.core_config(title=None)
+        computed = [
+            name
+            for field in schema.get("computed_fields") or ()
+            for name in (field["property_name"], field.get("alias"))
+            if name
+        ]
+        computed += [name for name, field in fields.items() if field.get("init") is False]
+        inputs = tuple(
+            (name, _accepted_paths(name, field, config), field.get("serialization_alias") or name)
+            for name, field in fields.items()
+            if name not in computed
+        )
+        return {"x-fields": inputs, "x-computed": tuple(computed)}
+
+
+def _takes_raw(schema: CoreSchema) -> bool:
+    return (
+        schema["type"] in _RAW_INPUT_TYPES
+        or bool(schema.get("custom_init"))
+        or schema.get("on_error", "raise") != "raise"
+        or (schema["type"] == "union" and schema.get("mode") == "left_to_right")
+    )
+
+
+def _accepted_paths(name: str, field: CoreSchema, config: Mapping[str, Any]) -> tuple[Sequence[str | int], ...]:
+    """Return every place where Pydantic looks for the field's value, in its order."""
+    alias = field.get("validation_alias")
+    if alias is None or config.get("validate_by_alias") is False:
+        return ((name,),)
+    if isinstance(alias, str):
+        alias = [alias]
+    paths = tuple(map(tuple, alias if isinstance(alias[0], list) else [alias]))
+    return (*paths, (name,)) if config.get("validate_by_name") else paths

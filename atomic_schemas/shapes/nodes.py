@@ -1,0 +1,165 @@
+"""The eight kinds of shape. Nodes compare by identity and hold no reference to the classes that they describe."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Literal
+
+type ScalarKind = Literal["string", "integer", "number", "decimal", "boolean", "null"]
+
+NO_DEFAULT: Any = object()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shape:
+    """What a type accepts as JSON."""
+
+    description: str = ""
+    constraints: Mapping[str, Any] = field(default_factory=dict)
+    """Bounds, lengths and patterns, under their JSON Schema names."""
+    takes_raw: bool = False
+    """The user's code sees the value before Pydantic does, so more may be accepted than the shape says."""
+    _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scalar(Shape):
+    """Text, a number, a boolean or null."""
+
+    kind: ScalarKind
+    format: str = ""
+    allows_nan: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Choice(Shape):
+    """An enum or a Literal."""
+
+    values: tuple[Any, ...]
+    names: Mapping[str, Any] = field(default_factory=dict)
+    """The value of each enum member, by the member's name."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Items(Shape):
+    """A list, set or tuple: some items fixed by position, then any number of one shape."""
+
+    prefix: tuple[Shape, ...] = ()
+    rest: Shape | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Map(Shape):
+    """A mapping, whose keys are data."""
+
+    keys: Shape
+    values: Shape
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Field:
+    """One field of a record."""
+
+    name: str
+    keys: tuple[str, ...]
+    """The keys that Pydantic accepts for the field, the one shown to models first."""
+    other_names: tuple[str, ...] = ()
+    """Names that plainly mean the field although Pydantic does not accept them."""
+    shape: Shape
+    required: bool
+    default: Any = NO_DEFAULT
+    description: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Record(Shape):
+    """A model, dataclass or TypedDict."""
+
+    name: str
+    fields: tuple[Field, ...]
+    extras: Shape | Literal["ignore", "forbid"] = "ignore"
+    """The shape of the values under unknown keys, where those are allowed."""
+    computed: frozenset[str] = frozenset()
+    """Keys that a dump holds but that are not input."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Union(Shape):
+    """One of several shapes."""
+
+    members: tuple[Shape, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reference(Shape):
+    """The place where a recursive type holds itself."""
+
+    name: str
+    definitions: Mapping[str, Shape] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Opaque(Shape):
+    """``Any``, or a type of which nothing can be read."""
+
+
+def per_shape[S: Shape, T](derive: Callable[[S], T]) -> Callable[[S], T]:
+    """Cache a function of a shape on the shape itself, so that the result lives exactly as long."""
+
+    @wraps(derive)
+    def cached(shape: S) -> T:
+        try:
+            result: T = shape._derived[derive]
+        except KeyError:
+            result = shape._derived[derive] = derive(shape)
+        return result
+
+    return cached
+
+
+def resolve(shape: Shape) -> Shape:
+    """Return what ``shape`` stands for: itself, unless it is a reference."""
+    while isinstance(shape, Reference):
+        shape = shape.definitions[shape.name]
+    return shape
+
+
+@per_shape
+def members_of(shape: Shape) -> tuple[Shape, ...]:
+    """Return the alternatives that ``shape`` allows, with references followed and nested unions flattened."""
+    shape = resolve(shape)
+    if not isinstance(shape, Union):
+        return (shape,)
+    return tuple(leaf for member in shape.members for leaf in members_of(member))
+
+
+def descendants(root: Shape) -> Iterator[Shape]:
+    """Yield ``root`` and every shape inside it, each once."""
+    seen = {root}
+    pending = [root]
+    while pending:
+        shape = pending.pop()
+        yield shape
+        for child in _children(shape):
+            if child not in seen:
+                seen.add(child)
+                pending.append(child)
+
+
+def _children(shape: Shape) -> tuple[Shape, ...]:
+    match shape:
+        case Items(prefix=prefix, rest=rest):
+            return (*prefix, rest) if rest else prefix
+        case Map():
+            return shape.keys, shape.values
+        case Record(fields=fields, extras=extras):
+            return *(each.shape for each in fields), *([extras] if isinstance(extras, Shape) else [])
+        case Union():
+            return shape.members
+        case Reference():
+            return (shape.definitions[shape.name],)
+    return ()

@@ -1,0 +1,1 @@
+"""From text to values and repairs. Nothing here knows the target type."""

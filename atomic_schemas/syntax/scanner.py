@@ -1,0 +1,121 @@
+"""Finds the objects and lists in a reply, passing over its prose and its reasoning."""
+
+import re
+
+from atomic_schemas.syntax.brackets import BracketReader
+from atomic_schemas.syntax.clean import read_clean
+from atomic_schemas.syntax.source import Reading, Source
+from atomic_schemas.syntax.tokens import (
+    COLON,
+    CONSTRUCTOR,
+    END_OF_DATA,
+    QUOTED_KEY,
+    REASONING_END,
+    REASONING_START,
+)
+from atomic_schemas.syntax.values import Candidate
+
+_ENCODED = r'"(?=(?:[{\[]|\\[nrt]|\s){1,80}+\\")'
+_LANDMARK = re.compile(
+    rf"(?=[{{\[<\"`◁aA-Z])(?:(?<!`)(?P<reasoning>{REASONING_START})|(?<!`)(?P<reasoned>{REASONING_END})"
+    rf"|(?P<encoded>{_ENCODED})|[{{\[]|(?<!\w){CONSTRUCTOR})"
+)
+_END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>")
+_FENCE = re.compile("```")
+_MORE_MEMBERS = re.compile(rf"\s*+,\s*+{QUOTED_KEY}\s*+{COLON}")
+_MORE_ITEMS = re.compile(r"""\s*+,\s*+(?:"[^"\n]*+"|-?[\d.]++)\s*+[,\]]""")
+# The rest of a string that was taken to end at a quote inside it.
+_STRAY_TAIL = re.compile(rf'[^"\n]{{0,250}}+(?<!\s)"\s*+(?:[}}\]]|,\s*+{QUOTED_KEY}\s*+{COLON})')
+_WRECKAGE = re.compile(rf'(?P<end>{END_OF_DATA})|"(?:[^"\\\n]|\\.){{0,1000}}+"|(?P<open>[{{\[])|(?P<close>[}}\]])')
+# Each failure of the C decoder costs time in proportion to its position, so it gets only so many.
+_CLEAN_FAILURES_ALLOWED = 8
+
+
+class Scanner:
+    """Splits a reply into candidates. Nothing inside a broken or unclosed value is a candidate of its own."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._clean_failures_left = _CLEAN_FAILURES_ALLOWED
+        self.candidates: list[Candidate] = []
+        self.reader: BracketReader | None = None
+        """The reader of the value that is arriving."""
+        self.reasoning: list[tuple[int, int]] = []
+        """The start and end of each stretch of reasoning."""
+        self.ends_in_reasoning = False
+
+    def scan(self) -> Reading[None]:
+        source = self._source
+        while landmark := (yield from source.find(_LANDMARK)):
+            start = source.offset
+            source.pos = landmark.end()
+            if landmark["reasoning"]:
+                yield from self._pass_reasoning(start, _FENCE if landmark[0][0] == "`" else _END_OF_REASONING)
+            elif landmark["reasoned"]:
+                self._end_unmarked_reasoning()
+            elif not self._take_clean(start, landmark.start()) and not landmark["encoded"]:
+                yield from self._take_tolerantly(start, landmark[0])
+
+    def _pass_reasoning(self, start: int, ending: re.Pattern[str]) -> Reading[None]:
+        if match := (yield from self._source.find(ending)):
+            self._source.pos = match.end()
+        self.ends_in_reasoning = match is None
+        self.reasoning.append((start, self._source.offset))
+
+    def _end_unmarked_reasoning(self) -> None:
+        """The opening tag was in the prompt, so all that came before was reasoning."""
+        self.candidates.clear()
+        self.reasoning = [(0, self._source.offset)]
+
+    def _take_clean(self, start: int, pos: int) -> bool:
+        source = self._source
+        if not (source.ended and self._clean_failures_left):
+            return False
+        clean = read_clean(source.text, pos)
+        if clean is None or any(
+            tail.match(source.text, clean[1]) for tail in (_MORE_MEMBERS, _MORE_ITEMS, _STRAY_TAIL)
+        ):
+            self._clean_failures_left -= 1
+            return False
+        value, source.pos = clean
+        self.candidates.append(Candidate(value, start, source.offset))
+        return True
+
+    def _take_tolerantly(self, start: int, opener: str) -> Reading[None]:
+        source = self._source
+        self.reader = reader = BracketReader(source, opener)
+        tree = reader.tree
+        yield from reader.read()
+        while not tree.stack and opener == "{" and (yield from source.peek(_MORE_MEMBERS)):
+            tree.note("extra_closer", ())
+            tree.stack.append(tree.root)
+            yield from reader.read()
+        if not reader.is_stuck:
+            if (yield from source.peek(_STRAY_TAIL)) or (opener == "[" and (yield from source.peek(_MORE_ITEMS))):
+                tree.fail("ambiguous", (), "More data follows the closing bracket; a bracket or a quote is misplaced")
+        elif self._holds_data(reader):
+            yield from self._pass_wreckage(len(tree.stack))
+        elif not any(isinstance(item, int) for item in tree.root.items):
+            self.reader = None
+            return
+        self.reader = None
+        unclosed = [] if reader.is_stuck else [frame.items for frame in tree.stack]
+        self.candidates.append(
+            Candidate(
+                tree.root.items, start, source.offset, list(tree.notes), tree.fault, unclosed, reader.lacks_only_braces
+            )
+        )
+
+    def _holds_data(self, reader: BracketReader) -> bool:
+        """Tell a broken value from prose with a bracket in it, such as ``{title}`` or ``[see below``."""
+        items = reader.tree.root.items
+        if isinstance(items, list):
+            return any(isinstance(item, dict | list) or type(item) is str for item in items) and bool(items[0])
+        at_quote = self._source.text.startswith(('"', "'", "“"), self._source.pos)
+        return at_quote or reader.key is not None or bool(items)
+
+    def _pass_wreckage(self, depth: int) -> Reading[None]:
+        source = self._source
+        while depth and (token := (yield from source.find(_WRECKAGE))) and not token["end"]:
+            source.pos = token.end()
+            depth += bool(token["open"]) - bool(token["close"])

@@ -1,0 +1,123 @@
+"""Where a quoted string ends, when the quotes inside it may not be escaped.
+
+A quote ends the string if what follows it continues the object or list, unless it closes a quotation that was opened
+inside the string. Pairing the inner quotes is also what keeps a string with a lost quote from swallowing its
+neighbours unnoticed: their quotes pair up, the string never ends, and the reply is refused.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from atomic_schemas.syntax.source import Reading, Source
+from atomic_schemas.syntax.tokens import COLON, COMMA, COMMENT, END_OF_DATA, QUOTED_KEY, UNQUOTED_KEY
+
+_QUOTES = {'"': '"', "'": "'", "`": "`", "“": '“”"', "”": '“”"', "„": '„“”"', "‘": "‘’'"}
+OPENING_QUOTES = frozenset(_QUOTES)
+_BODIES = {opener: re.compile(rf"(?:[^{quotes}\\]++|\\(?s:.))*+") for opener, quotes in _QUOTES.items()}
+_TRIPLE_BODIES = {quote: re.compile(rf"(?:[^{quote}\\]++|\\(?s:.))*+") for quote in "\"'"}
+_RUNS_OF = {quote: re.compile(f"{quote}+") for quote in "\"'"}
+
+# Without the space, href="#top" and src="//host" would open comments.
+_GAP = rf"""(?:(?:\s++|(?=/[/*]\s))(?:(?:{COMMENT})(?<!")(?<!",)\s*+)*+)?"""
+_AFTER_COMMA = rf"{COMMA}(?:[\s,，]++|{COMMENT})*+"
+_END = rf"\Z|{END_OF_DATA}"
+_GAP_MARK = r"\.\.\.|…"
+_EXPRESSION = r"""[|+] ?["'\w]"""
+_ITEM = r"""["'`“‘„{\[(\d+.-]|(?:true|false|null|True|False|None)\b|[A-Z]\w*\("""
+_NEXT_KEY = rf"{QUOTED_KEY}\s*+{COLON}"
+_NEXT_BARE_KEY = rf"{UNQUOTED_KEY}[ \t]*+(?:{COLON}|=)"
+
+
+def _follower(closer: str, after_comma: str, after_space: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"{_GAP}(?:{closer}|{_END}|{_AFTER_COMMA}(?:{closer}|{_END}|{_GAP_MARK}|{after_comma})"
+        rf"|(?<=\s)(?:{after_space}|{_EXPRESSION}|{_GAP_MARK}))"
+    )
+
+
+_BARE_MEMBER = rf"""\w{{1,80}}{COLON}\s*+(?:["'\d{{\[-]|true|false|null|True|False|None)"""
+FOLLOWERS = {
+    "}": _follower(r"\}", rf"(?P<next>{_NEXT_KEY})|{_NEXT_BARE_KEY}", rf"{_NEXT_KEY}|{_BARE_MEMBER}"),
+    "]": _follower(r"\]", rf"(?P<next>{_ITEM})", r"""["'“‘{\[]"""),
+    ")": _follower(r"\)", rf"(?P<next>{_ITEM})|{_NEXT_BARE_KEY}", r"""["']"""),
+}
+"""What may follow a string, by the closer of the container that holds it."""
+
+_SWALLOWED_KEY = re.compile(r"""[,{\n]\s*(["'])[^"'\n]{1,80}\1\s*:""")
+
+
+@dataclass(slots=True)
+class QuotedString:
+    """A string as far as it has been read, with its escapes still in it."""
+
+    opener: str
+    parts: list[str] = field(default_factory=list)
+    is_closed: bool = False
+    has_inner_quotes: bool = False
+    is_ambiguous: bool = False
+
+    def read(self, source: Source, follower: re.Pattern[str]) -> Reading[None]:
+        """Read from the opening quote up to the closing one, or to the end of the reply."""
+        if self.opener in _RUNS_OF:
+            quotes = yield from source.peek(_RUNS_OF[self.opener])
+            if quotes and len(quotes[0]) >= 3:
+                self.opener *= 3
+        source.pos += len(self.opener)
+        yield from self._read_triple(source) if len(self.opener) == 3 else self._read_single(source, follower)
+
+    def _read_to_quote(self, source: Source, body: re.Pattern[str]) -> Reading[bool]:
+        while True:
+            if match := body.match(source.text, source.pos):
+                self.parts.append(match[0])
+                source.pos = match.end()
+            if source.text[source.pos : source.pos + 1] not in ("", "\\"):
+                return True
+            if source.ended:
+                source.pos = len(source.text)
+                return False
+            yield
+
+    def _read_triple(self, source: Source) -> Reading[None]:
+        quote = self.opener[0]
+        while (yield from self._read_to_quote(source, _TRIPLE_BODIES[quote])):
+            run = yield from source.take_run(_RUNS_OF[quote])
+            self.is_closed = len(run) >= 3
+            self.parts.append(run.removesuffix(self.opener))
+            if self.is_closed:
+                return
+
+    def _read_single(self, source: Source, follower: re.Pattern[str]) -> Reading[None]:
+        in_quotation = has_unpaired = False
+        open_brackets = 0
+        counted = 0
+        while (yield from self._read_to_quote(source, _BODIES[self.opener])):
+            before, quote = source.text[source.pos - 1], source.text[source.pos]
+            source.pos += 1
+            after = yield from source.next_char()
+            is_apostrophe = quote in "'’" and before.isalnum() and after.isalpha()
+            ending = None if is_apostrophe else (yield from source.peek(follower))
+            if ending and not in_quotation:
+                self.is_closed = True
+                self.is_ambiguous |= has_unpaired and bool(_SWALLOWED_KEY.search("".join(self.parts)))
+                return
+            if ending and ending["next"]:
+                # The string could end here too, unless this quote lies inside code or data that it holds.
+                open_brackets += _bracket_balance("".join(self.parts[counted:]))
+                counted = len(self.parts)
+                self.is_ambiguous |= open_brackets <= 0
+            self.parts.append(quote)
+            self.has_inner_quotes |= quote == self.opener or quote in "”’"
+            if not is_apostrophe:
+                opens = not in_quotation and _opens_quotation(before, quote, after)
+                has_unpaired |= not (in_quotation or opens)
+                in_quotation = opens
+
+
+def _opens_quotation(before: str, quote: str, after: str) -> bool:
+    if quote in "“‘„" or before in "([{=":
+        return True
+    return not after.isspace() if before.isspace() else not before.isalnum() and after.isalnum()
+
+
+def _bracket_balance(text: str) -> int:
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))

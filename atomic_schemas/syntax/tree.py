@@ -1,0 +1,99 @@
+"""The value that the tolerant reader builds, and the stack of containers that are still open."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from atomic_schemas.display import Path
+from atomic_schemas.errors import ErrorCode
+from atomic_schemas.repairs import RepairKind
+from atomic_schemas.syntax.limits import MAX_DEPTH
+from atomic_schemas.syntax.values import Fault, Note, same_value
+
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+
+
+class TooDeepError(ValueError):
+    """Containers are nested beyond the limit."""
+
+
+@dataclass(slots=True)
+class Frame:
+    """An open container."""
+
+    items: Any
+    path: Path
+    closer: str
+    earlier: tuple[Any, ...] = ()
+    """The value that this container's key already had, if the key is repeated."""
+    is_doubled: bool = False
+
+    def path_of(self, key: str | None) -> Path:
+        """Return the path of the next entry; in a list, ``key`` is None."""
+        return (*self.path, len(self.items) if key is None else key)
+
+    def last_value(self) -> Any:
+        return next(reversed(self.items.values() if isinstance(self.items, dict) else self.items), None)
+
+
+class Tree:
+    """A container joins its parent as soon as it opens, so the root is a usable value at any moment."""
+
+    __slots__ = ("fault", "notes", "root", "stack")
+
+    def __init__(self, opener: str) -> None:
+        self.root = _frame(opener, ())
+        self.stack = [self.root]
+        self.notes: dict[Note, None] = {}
+        self.fault: Fault | None = None
+
+    def note(self, kind: RepairKind, path: Path) -> None:
+        self.notes[kind, path, ""] = None
+
+    def fail(self, code: ErrorCode, path: Path, message: str) -> None:
+        self.fault = self.fault or (code, path, message)
+
+    def note_commas(self, count: int, *, before_closer: bool) -> None:
+        """Record any difference between the commas found in the open container and the one that belongs there."""
+        frame = self.stack[-1]
+        wanted = 1 if frame.items and not before_closer else 0
+        if count != wanted:
+            self.note("extra_comma" if count > wanted else "missing_comma", frame.path)
+
+    def put(self, key: str | None, value: Any) -> None:
+        frame = self.stack[-1]
+        if key is None:
+            frame.items.append(value)
+            return
+        if key in frame.items:
+            self._compare(frame.path_of(key), frame.items[key], value)
+        frame.items[key] = value
+
+    def open(self, key: str | None, opener: str) -> Frame:
+        """Open a container; ``opener`` is a bracket, or a constructor's name and bracket."""
+        if len(self.stack) == MAX_DEPTH:
+            raise TooDeepError
+        parent = self.stack[-1]
+        frame = _frame(opener, parent.path_of(key))
+        if key is None:
+            parent.items.append(frame.items)
+        else:
+            if key in parent.items:
+                frame.earlier = (parent.items[key],)
+            parent.items[key] = frame.items
+        self.stack.append(frame)
+        return frame
+
+    def close(self) -> None:
+        frame = self.stack.pop()
+        for earlier in frame.earlier:
+            self._compare(frame.path, earlier, frame.items)
+
+    def _compare(self, path: Path, earlier: Any, later: Any) -> None:
+        if same_value(earlier, later):
+            self.note("repeated_key", path)
+        else:
+            self.fail("ambiguous", path, "This key is given twice, with different values")
+
+
+def _frame(opener: str, path: Path) -> Frame:
+    return Frame([] if opener in "[(" else {}, path, _CLOSERS[opener[-1]])

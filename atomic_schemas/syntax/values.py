@@ -1,0 +1,53 @@
+"""What the readers give: JSON's values, with numbers and unquoted words kept as they were spelled."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from atomic_schemas.display import Path
+from atomic_schemas.errors import ErrorCode
+from atomic_schemas.repairs import RepairKind
+
+type Note = tuple[RepairKind, Path, str]
+"""A repair, before anyone has asked to see it."""
+
+type Fault = tuple[ErrorCode, Path, str]
+"""A problem, with the code that it gives a refusal."""
+
+
+class Number(str):
+    """A number that is not a plain integer. Its spelling matters to a Decimal (``1.10``) and to text (``02134``)."""
+
+    __slots__ = ()
+
+
+class Word(str):
+    """Unquoted text. It may name a choice, a number or a date, but is never taken as a string."""
+
+    __slots__ = ()
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A value found in a reply, which may be the answer."""
+
+    value: Any = None
+    start: int = 0
+    end: int = 0
+    notes: list[Note] = field(default_factory=list)
+    fault: Fault | None = None
+    """Why the value could not be read, if it could not; ``value`` then holds the part before the fault."""
+    unclosed: list[Any] = field(default_factory=list)
+    """The containers that were still open where the text ended, outermost first."""
+    lacks_only_braces: bool = False
+    """Nothing is unclosed but objects, and the last value is whole."""
+
+
+def same_value(first: Any, second: Any) -> bool:
+    """Compare two values as JSON does: ``true`` is not ``1``, and ``1.5`` is not ``"1.5"``."""
+    if type(first) is not type(second):
+        return {type(first), type(second)} <= {int, float} and bool(first == second)
+    if isinstance(first, dict):
+        return first.keys() == second.keys() and all(same_value(item, second[key]) for key, item in first.items())
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(same_value, first, second))
+    return bool(first == second)
