@@ -1,0 +1,73 @@
+"""Turning a validated value into JSON data that its schema accepts again."""
+
+import json
+import math
+from collections import deque
+from collections.abc import Mapping, Set
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, RootModel, TypeAdapter
+from pydantic.fields import FieldInfo
+
+
+def to_json_data(value: object, schema: Any) -> Any:
+    """Return ``value`` as plain data, written by the schema's own serializers."""
+    return _mend(TypeAdapter(schema).dump_python(value, mode="json", by_alias=True, round_trip=True), value)
+
+
+def _mend(data: Any, value: object) -> Any:
+    """Correct Pydantic's dump of ``value`` where it would not be JSON, not read back, or differ from run to run."""
+    if isinstance(value, RootModel):
+        return _mend(data, value.root)
+    if isinstance(data, float) and not math.isfinite(data):
+        return json.dumps(data)
+    if isinstance(data, list):
+        items = list(map(_mend, data, _sources(value, len(data))))
+        return sorted(items, key=_sort_key) if isinstance(value, Set) else items
+    if not isinstance(data, dict):
+        return data
+    if hasattr(type(value), "__pydantic_fields__"):
+        return _mend_record(data, value)
+    return dict(zip(data, map(_mend, data.values(), _sources(value, len(data))), strict=True))
+
+
+def _sources(value: object, count: int) -> list[object]:
+    """Return the values that ``count`` dumped items came from, or Nones where a serializer changed the shape."""
+    if isinstance(value, Mapping):
+        items = list(value.values())
+    elif isinstance(value, list | tuple | deque | Set):
+        items = list(value)
+    else:
+        items = [getattr(value, name, None) for name in getattr(value, "__dataclass_fields__", ())]
+    return items if len(items) == count else [None] * count
+
+
+def _mend_record(data: dict[str, Any], record: Any) -> dict[str, Any]:
+    """Move each field from the key that it is written under to the key that it is read from."""
+    fields: dict[str, FieldInfo] = type(record).__pydantic_fields__
+    names = {field.serialization_alias or name: name for name, field in fields.items()}
+    mended: dict[str, Any] = {}
+    for key, item in data.items():
+        if key not in names:
+            mended[key] = _mend(item, None)
+            continue
+        name = names[key]
+        *outer, last = _input_path(fields[name], name, key)
+        parent = mended
+        for step in outer:
+            parent = parent.setdefault(step, {})
+        parent[last] = _mend(item, getattr(record, name, None))
+    return mended
+
+
+def _input_path(field: FieldInfo, name: str, written_key: str) -> list[str]:
+    alias = field.validation_alias or name
+    choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
+    paths = [choice.path if isinstance(choice, AliasPath) else [choice] for choice in choices]
+    # A path through a list would need invented items before the one that it names.
+    usable = [list(map(str, path)) for path in paths if all(isinstance(step, str) for step in path)]
+    return usable[0] if usable and [written_key] not in usable else [written_key]
+
+
+def _sort_key(item: object) -> tuple[float, str]:
+    return (item, "") if isinstance(item, int | float) else (math.inf, json.dumps(item))

@@ -1,0 +1,111 @@
+"""Turning a schema's name on the command line into its type. Names are looked up, never evaluated."""
+
+import importlib
+from types import ModuleType
+from typing import Any, NewType, get_origin
+
+from atomic_schemas.cli.failures import UsageError
+from atomic_schemas.cli.module_loader import is_path, load_module
+from atomic_schemas.cli.suggestions import did_you_mean
+from atomic_schemas.cli.user_code import running_user_code
+
+SCHEMA_HELP = (
+    "A name from the catalogue, package.module:Name or path/to/file.py:Name. "
+    "A generic takes its arguments in brackets, as in 'Page[PersonSchema]'."
+)
+
+_BUILTINS = {kind.__name__: kind for kind in (str, int, float, bool, list, dict, set, tuple)}
+
+
+def load_schema(name: str) -> Any:
+    """Return the type that ``name`` stands for.
+
+    Raises:
+        UsageError: The name leads nowhere, or to something that Pydantic cannot validate.
+    """
+    from pydantic import TypeAdapter
+
+    with running_user_code(f"cannot use {name} as a schema"):
+        schema = _resolve(name, None)
+        # An undefined forward reference would otherwise come to light only once a reply has been read.
+        TypeAdapter(schema).rebuild(raise_errors=True)
+    return schema
+
+
+def load_catalogue() -> dict[str, Any]:
+    """Return the catalogue's types by name. This imports atomic-agents, which takes seconds."""
+    catalogue = importlib.import_module("atomic_schemas.catalog")
+    return {name: value for name in catalogue.__all__ if _is_type(value := getattr(catalogue, name))}
+
+
+def _resolve(text: str, module: ModuleType | None) -> Any:
+    """Resolve ``source:Name[argument, ...]``. A bare name is first sought in the module that was named around it."""
+    head, arguments = _split_arguments(text.strip())
+    source, _, name = head.rpartition(":")
+    if is_path(name) or (not source and "." in name and module is None):
+        raise UsageError(f"{head} does not say which schema to use; write {head}:Name")
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise UsageError(f"'{text}' is not a schema's name; write Name, package.module:Name or path/to/file.py:Name")
+    if source:
+        module = load_module(source)
+        found = _find_in_module(name, module, source)
+    else:
+        found = _find_bare_name(name, module)
+    # Given a function, Pydantic would call it with the reply as its arguments.
+    if not _is_type(found):
+        raise UsageError(f"{head} is not a type, but a value of type {type(found).__name__}")
+    if not arguments:
+        return found
+    parameters = tuple(_resolve(argument, module) for argument in arguments)
+    return found[parameters if len(parameters) > 1 else parameters[0]]
+
+
+def _split_arguments(text: str) -> tuple[str, list[str]]:
+    """Split ``Name[a, b[c, d]]`` into its head and arguments; from the end, since a path may hold brackets too."""
+    arguments: list[str] = []
+    depth, end = 0, len(text) - 1
+    for index in reversed(range(len(text) if text.endswith("]") else 0)):
+        char = text[index]
+        if depth == 1 and char in ",[":
+            arguments.insert(0, text[index + 1 : end])
+            end = index
+        depth += (char == "]") - (char == "[")
+        if depth == 0:
+            return text[:index], arguments
+    return text, []
+
+
+def _find_in_module(name: str, module: ModuleType, source: str) -> Any:
+    found: Any = module
+    for part in name.split("."):
+        if not hasattr(found, part):
+            if name in _BUILTINS:
+                return _BUILTINS[name]
+            raise UsageError(f"{source} has no schema named {name}{did_you_mean(part, _type_names(found))}")
+        found = getattr(found, part)
+    return found
+
+
+def _find_bare_name(name: str, module: ModuleType | None) -> Any:
+    if module is not None and hasattr(module, name.partition(".")[0]):
+        return _find_in_module(name, module, module.__name__)
+    if name in _BUILTINS:
+        return _BUILTINS[name]
+    catalogue = load_catalogue()
+    if name in catalogue:
+        return catalogue[name]
+    hint = did_you_mean(name, [*catalogue, *_BUILTINS, *(_type_names(module) if module else ())])
+    raise UsageError(f"no schema is named {name}{hint or "; 'atomic-schemas list' shows the catalogue"}")
+
+
+def _type_names(owner: object) -> list[str]:
+    # A module's __all__ also names what it exports lazily.
+    members = getattr(owner, "__dict__", {})
+    defined = [name for name, value in members.items() if _is_type(value) and not name.startswith("_")]
+    return [*defined, *members.get("__all__", ())]
+
+
+def _is_type(value: object) -> bool:
+    # The `type` statement and typing_extensions each have an alias class of their own.
+    is_alias = type(value).__name__ == "TypeAliasType"
+    return is_alias or isinstance(value, type | NewType) or get_origin(value) is not None
