@@ -5,7 +5,13 @@ import re
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:[Zz]|[+-][0-9]{2}:?[0-9]{2})?"
-ISO_FORMS = {"date": re.compile(_DATE), "time": re.compile(_TIME), "date-time": re.compile(f"{_DATE}[Tt ]{_TIME}")}
+# 09:00-10:00 is ISO for nine o'clock in Hawaii, but a model means a range.
+_RANGE = r"(?<![\dT:])\d\d?:\d\d\s?-\s?\d"
+ISO_FORMS = {
+    "date": re.compile(_DATE),
+    "time": re.compile(f"(?!{_RANGE}){_TIME}"),
+    "date-time": re.compile(f"{_DATE}[Tt ](?!{_RANGE}){_TIME}"),
+}
 """The spellings that Pydantic reads as they are meant, by JSON Schema format."""
 
 _MAX_LENGTH = 80
@@ -23,7 +29,7 @@ _DEFAULTS = (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
 
 def read_moment(text: str, form: str) -> str | None:
     """Return ``text`` in the ISO spelling of a ``form`` of ``ISO_FORMS``, or None if it has no single reading."""
-    if len(text) > _MAX_LENGTH:
+    if len(text) > _MAX_LENGTH or re.search(_RANGE, text):
         return None
     if form == "date-time" and _TIMESTAMP.fullmatch(text):
         return dt.datetime.fromtimestamp(float(text), dt.UTC).isoformat()

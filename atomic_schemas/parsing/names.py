@@ -9,13 +9,12 @@ from atomic_schemas.parsing.real_words import REAL_WORDS
 MAX_NAME_LENGTH = 120
 
 # Between two digits a separator carries meaning (1.5, 1-5), as a sign does at either end (-1, A-).
-_SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d_])|\A[\s_*]+|[\s_*:?]+\Z")
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d_])|\A[\s_*]+|[\s_*]+\Z")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _FILLERS = frozenset({"is", "has", "full"})
 # Two names that share only such a word have nothing to do with each other.
 _WEAK_WORDS = _FILLERS | {"a", "an", "the", "of", "in", "on", "at", "to", "by", "for", "id", "min", "max", "num"}
 _IRREGULAR_PLURALS = {"people": "person", "children": "child", "criteria": "criterion", "indices": "index"}
-_SHORTEST_TYPO_WORD = 4
 
 
 @lru_cache(maxsize=4096)
@@ -79,8 +78,9 @@ def _stems(name: str) -> set[str]:
 
 def _is_typo(written: str, meant: str) -> bool:
     """A typo is one edit away, and is not a word in its own right: "county" is not "country" misspelt."""
+    # In three letters, another letter makes another word or abbreviation: "url", "uri".
     return (
-        len(meant) >= _SHORTEST_TYPO_WORD
+        (len(meant) > 3 or (len(meant) == 3 and (len(written) != 3 or sorted(written) == sorted(meant))))
         and (written + meant).isalpha()
         and written[0] == meant[0]
         and {written[-2:], meant[-2:]} != {"er", "ee"}

@@ -3,6 +3,7 @@
 from typing import Any
 
 from atomic_schemas.display import Path, excerpt
+from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.echoes import is_schema
 from atomic_schemas.parsing.fit import Fit
 from atomic_schemas.parsing.keys import index_of, known_keys, match_keys
@@ -14,6 +15,7 @@ from atomic_schemas.shapes import Choice, Field, Items, Map, Opaque, Record, Sha
 from atomic_schemas.syntax.values import same_value
 
 MISSING = "Field required"
+_KEYS_SHOWN = 12
 
 
 def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
@@ -139,8 +141,12 @@ def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: R
         return None
     if _is_bare_mapping(value, record):
         return _fit_only_field(fit, value, record, path)
-    expected = ", ".join(f'"{field.key}"' for field in record.fields[:12])
-    return fit.fail(value, path, f"None of the expected keys is here: {expected}", "invalid" if path else "no_answer")
+    if sum(type(item) is dict and bool(known_keys(item, record)) for item in value.values()) > 1:
+        return fit.fail(value, path, "This holds several objects where one is wanted", "ambiguous")
+    expected = ", ".join(f'"{field.key}"' for field in record.fields[:_KEYS_SHOWN])
+    is_near = all(any(resembles(key, field.key) for field in record.fields) for key in value)
+    code: ErrorCode = "ambiguous" if is_near else "invalid" if path else "no_answer"
+    return fit.fail(value, path, f"None of the expected keys is here: {expected}", code)
 
 
 def _wraps_itself(value: dict[str, Any], record: Record) -> bool:

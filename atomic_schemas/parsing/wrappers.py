@@ -66,6 +66,9 @@ def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collecti
         return None
     if not is_container(shape):
         return _scalar_wrapper_key(value, shape, path)
+    if isinstance(shape, Record) and value.get("name") == shape.name:
+        # A call that names the schema is an envelope, even if the schema has "arguments" of its own.
+        known = [key for key in known if fold(key) not in _ARGUMENT_KEYS]
     holders = [key for key, item in value.items() if holds_data(item) and key not in known]
     if len(holders) > 1:
         holders = [key for key in holders if fold(key) not in _METADATA_KEYS]

@@ -74,7 +74,8 @@ class _Generator(GenerateJsonSchema):
         members = schema["cls"].__members__.items()
         names = tuple((name, to_jsonable_python(member.value)) for name, member in members)
         # Flags, and enums with _missing_, accept values that are not listed.
-        return {**generated, "x-names": names, "x-raw": "missing" in schema}
+        takes_others = schema["cls"]._missing_.__qualname__ != "Enum._missing_"
+        return {**generated, "x-names": names, "x-raw": takes_others}
 
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
         keys = self.generate_inner(schema["keys_schema"]) if "keys_schema" in schema else {}

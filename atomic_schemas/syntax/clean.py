@@ -38,7 +38,7 @@ def _is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
         children = (each.values() if type(each) is dict else each for each in level)
-        level = [child for group in children for child in group if type(child) in (dict, list)]
+        level = [child for group in children for child in group if child and type(child) in (dict, list)]
         if not level:
             return False
     return True

@@ -46,15 +46,15 @@ def read_plain_entries(source: Source, tree: Tree) -> None:
         match = (_MEMBER if is_object else _ITEM)(text, pos)
         if match is None or (found := match.lastindex) is None or (found == _CLOSER and frame.is_doubled):
             break
-        pos = match.end()
         comma, key, single_quoted_key, bare_key, token = match.group(1, 3, 4, 5, found)
+        if found != _CLOSER and (comma is None) is bool(items):
+            break
+        pos = match.end()
         if found == _CLOSER:
             if comma:
                 notes["extra_comma", path, ""] = None
             tree.close()
             continue
-        if (comma is None) is bool(items):
-            tree.note_commas(1 if comma else 0, before_closer=False)
         if not is_object:
             key = None
         elif key is None:

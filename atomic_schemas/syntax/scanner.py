@@ -18,7 +18,7 @@ from atomic_schemas.syntax.values import Candidate
 _ENCODED = r'"(?=(?:[{\[]|\\[nrt]|\s){1,80}+\\")'
 _LANDMARK = re.compile(
     rf"(?=[{{\[<\"`◁aA-Z])(?:(?<!`)(?P<reasoning>{REASONING_START})|(?<!`)(?P<reasoned>{REASONING_END})"
-    rf"|(?P<encoded>{_ENCODED})|[{{\[]|(?<!\w){CONSTRUCTOR})"
+    rf"|(?P<encoded>{_ENCODED})|\{{|(?<!\x1b)\[|(?<!\w){CONSTRUCTOR})"
 )
 _END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>")
 _FENCE = re.compile("```")

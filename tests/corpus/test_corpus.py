@@ -1,0 +1,30 @@
+import pytest
+
+from atomic_schemas import try_parse
+from tests.corpus.cases import CASES
+
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+
+
+@each_case
+def test_the_outcome_is_the_labelled_one(case):
+    result = try_parse(case.text, case.target)
+    if result.ok:
+        assert case.outcome != "refuse", case.why
+        assert case.is_expected(result.value), case.why
+    else:
+        assert case.outcome != "value", result.error
+        assert result.error.problems
+        assert result.error.text == case.text
+
+
+@each_case
+def test_the_modes_agree_wherever_the_stricter_one_answers(case):
+    exact, repair, salvage = (try_parse(case.text, case.target, mode=mode) for mode in ("exact", "repair", "salvage"))
+    assert exact.ok == (repair.ok and not repair.repairs)
+    if exact.ok:
+        assert exact.value == repair.value
+    if repair.ok:
+        assert salvage.value == repair.value
+    elif salvage.ok:
+        assert {each.kind for each in salvage.repairs} & {"cut_off", "dropped_value", "dropped_key", "prose"}

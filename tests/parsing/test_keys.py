@@ -1,0 +1,127 @@
+import pytest
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, computed_field, create_model
+
+from atomic_schemas import parse, try_parse
+from tests.corpus.schemas import Action, Analysis, People, Person, Sentiment, Ticket
+from tests.parsing.table import recovers, refuses
+
+
+def outcome(key, field):
+    target = create_model("Target", zzz=(int, ...), **{field: (int | None, None)})
+    result = try_parse({"zzz": 0, key: 1}, target)
+    return "refused" if not result.ok else "matched" if getattr(result.value, field) else "dropped"
+
+
+@pytest.mark.parametrize(
+    ("key", "field"),
+    [
+        ("USER-ID", "user_id"),
+        ("addressLine1", "address_line_1"),
+        ("categories", "category"),
+        ("address", "addresses"),
+        ("status", "statuses"),
+        ("titel", "title"),
+        ("summery", "summary"),
+        ("du_date", "due_date"),
+        ("postalcod", "postal_code"),
+        ("urgent", "is_urgent"),
+    ],
+)
+def test_a_key_that_is_plainly_the_field(key, field):
+    assert outcome(key, field) == "matched"
+
+
+@pytest.mark.parametrize(
+    ("key", "field"),
+    [
+        ("max_price", "min_price"),
+        ("is_invalid", "is_valid"),
+        ("room_2", "room_1"),
+        ("option_b", "option_a"),
+        ("county", "country"),
+        ("weight", "height"),
+        ("employer", "employee"),
+        ("altitude", "latitude"),
+        ("data", "date"),
+        ("zip_code", "postal_code"),
+        ("desc", "description"),
+        ("unpaid", "paid"),
+    ],
+)
+def test_a_key_that_is_only_like_the_field(key, field):
+    assert outcome(key, field) == "refused"
+
+
+@pytest.mark.parametrize(("key", "field"), [("language", "age"), ("user_id", "order_id"), ("reasoning", "tags")])
+def test_an_unrelated_key(key, field):
+    assert outcome(key, field) == "dropped"
+
+
+class Aliased(BaseModel):
+    sender: str = Field(alias="from")
+    count: int = Field(0, validation_alias=AliasChoices("n", "amount"))
+    first: int = Field(0, validation_alias=AliasPath("numbers", 0))
+
+    @computed_field
+    def twice(self) -> int:
+        return self.count * 2
+
+
+def test_aliases():
+    expected = Aliased.model_validate({"from": "a", "n": 2, "numbers": [7]})
+    recovers('{"from": "a", "amount": 2, "numbers": [7], "twice": 4}', Aliased, expected)
+    recovers('{"sender": "a", "Count": 2, "numbers": [7]}', Aliased, expected, "renamed_key")
+    refuses('{"from": "a", "n": 1, "amount": 2}', Aliased, "ambiguous")
+
+
+def test_extras_follow_the_schema():
+    Open = create_model("Open", __config__=ConfigDict(extra="allow"), user_name=(str, ""))
+    Closed = create_model("Closed", __config__=ConfigDict(extra="forbid"), user_name=(str, ""))
+    recovers('{"userName": "a", "user": 1.5}', Open, Open(user_name="a", user=1.5), "renamed_key")
+    recovers('{"user_name": "a", "userName": "b"}', Open, Open(user_name="a", userName="b"))
+    recovers('{"userName": "a"}', Closed, Closed(user_name="a"), "renamed_key")
+    refuses('{"user_name": "a", "other": 1}', Closed, "invalid")
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ('{"title": "a", "is_urgent": true, "details": {"priority": "high", "by": "me"}}', Ticket),
+        ('{"full_name": "a", "street": "b", "city": "c", "country": "d"}', Person),
+        ('{"full_name": "a", "address": {"street": "b", "city": "c", "country": "d"}, "postal_code": "1"}', Person),
+        ('{"full_name": "a", "address": {"street": "b", "city": "c", "country": "d", "age": 3}}', Person),
+    ],
+)
+def test_a_field_at_the_wrong_level_is_not_dropped(text, target):
+    refuses(text, target, "ambiguous")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{"status": "ok", "data": %s}',
+        '{"a": {"b": [%s]}}',
+        '{"label": %s}',
+        '{"tool_calls": [{"id": "1", "type": "function", "function": {"name": "f", "arguments": %s}}]}',
+        '{"type": "tool_use", "id": "1", "name": "f", "input": %s}',
+    ],
+)
+def test_wrappers(template):
+    assert parse(template % '{"label": "neutral", "score": 0.5}', Sentiment) == Sentiment(label="neutral", score=0.5)
+
+
+def test_an_envelope_whose_keys_are_also_fields():
+    Pet = create_model("Pet", name=(str, ...))
+    assert parse('{"name": "make_pet", "arguments": {"name": "Rex"}}', Pet).name == "Rex"
+    assert parse('{"name": "Action", "arguments": {"function": "f"}}', Action) == Action(function="f")
+
+
+def test_values_filled_into_the_skeleton():
+    text = '{"type": "object", "properties": {"summary": {"type": "string", "value": "s"}, "confidence": 1}}'
+    assert parse(text, Analysis) == Analysis(summary="s", confidence=1)
+
+
+def test_a_list_of_one_for_a_schema_with_one_list():
+    expected = People(people=[Person(full_name="a")])
+    recovers('[{"full_name": "a"}]', People, expected, "wrapped")
+    recovers('[{"people": [{"full_name": "a"}]}]', People, expected, "unwrapped")

@@ -1,0 +1,81 @@
+import random
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from atomic_schemas import try_parse
+from atomic_schemas.parsing.fast_path import judge_clean
+from atomic_schemas.parsing.job import Job
+from atomic_schemas.parsing.texts import judge_reply_text
+from atomic_schemas.shapes import shape_of, validator_of
+from tests.corpus.cases import CASES
+from tests.parsing.samples import ADAPTERS, AWKWARD, FaultyWriter, dump, nodes, orders, typed_instances
+
+MODES = ("exact", "repair", "salvage")
+
+
+@given(typed_instances, st.sampled_from([None, 2]))
+def test_a_dump_parses_back_with_no_repairs(typed, indent):
+    target, instance = typed
+    result = try_parse(dump(target, instance, indent), target)
+    assert (result.value, result.repairs) == (instance, ()), result.error
+
+
+@given(orders | nodes, st.integers())
+def test_an_instance_survives_random_faults(instance, seed):
+    text = FaultyWriter(random.Random(seed)).reply(instance)
+    result = try_parse(text, type(instance))
+    assert result.value == instance, (text, result.error)
+
+
+@given(typed_instances)
+def test_no_proper_prefix_gives_another_value(typed):
+    target, instance = typed
+    text = dump(target, instance)
+    for end in range(len(text)):
+        result = try_parse(text[:end], target)
+        assert not result.ok or result.value == instance, text[:end]
+
+
+@given(st.text() | st.lists(st.sampled_from(AWKWARD)).map("".join), st.sampled_from([*ADAPTERS, int, str, bool]))
+def test_any_text_gives_a_value_or_a_parse_error(text, target):
+    for mode in MODES:
+        result = try_parse(text, target, mode=mode)
+        assert result.ok or result.error.feedback()
+
+
+def mutations(count):
+    """Corpus replies with a few tokens removed, repeated or replaced."""
+    generator = random.Random(0)
+    others = [*AWKWARD, "true", "1", "1.0", "1e999", "NaN", '"86400"', "0.10", '"x"', "[]", "{}", "..."]
+    for _ in range(count):
+        case = generator.choice(CASES)
+        tokens = re.findall(r'(?s)"[^"]*"|[\w.]+|.', case.text) or [""]
+        for _ in range(generator.randint(1, 3)):
+            at = generator.randrange(len(tokens))
+            tokens[at] = generator.choice(["", tokens[at] * 2, generator.choice(tokens), generator.choice(others)])
+        yield "".join(tokens), case.target
+
+
+def test_a_damaged_reply_gives_a_value_or_a_parse_error():
+    for index, (text, target) in enumerate(mutations(4000)):
+        result = try_parse(text, target, mode=MODES[index % 3])
+        assert result.ok or result.error.feedback()
+
+
+def agree_if_clean(text, target):
+    job = Job(shape_of(target), validator_of(target))
+    if fast := judge_clean(text, job):
+        slow = judge_reply_text(text, job)
+        assert (repr(slow.value), slow.notes, slow.faults) == (repr(fast.value), [], []), text
+    return fast is not None
+
+
+@given(typed_instances)
+def test_the_fast_path_agrees_with_the_slow_one_on_dumps(typed):
+    agree_if_clean(dump(*typed), typed[0])
+
+
+def test_the_fast_path_agrees_with_the_slow_one_on_damaged_replies():
+    assert sum(agree_if_clean(*mutation) for mutation in mutations(12_000)) > 100

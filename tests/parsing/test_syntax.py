@@ -1,0 +1,113 @@
+from typing import Any
+
+import pytest
+
+from tests.corpus.schemas import Chat, Outline, Person
+from tests.parsing.table import AMBIGUOUS, INVALID, field_value, recovers, refuses
+
+Data = dict[str, Any]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "kinds"),
+    [
+        ('{"a": [1, 2,],}', {"a": [1, 2]}, "extra_comma"),
+        ('{,"a": 1,, "b": 2}', {"a": 1, "b": 2}, "extra_comma"),
+        ('{"a": 1 "b": "x" "c": [1 2 "y" "z"]}', {"a": 1, "b": "x", "c": [1, 2, "y", "z"]}, "missing_comma"),
+        ("{a: true b: 'x'\n c: null}", {"a": True, "b": "x", "c": None}, "missing_comma unquoted_key quote_style"),
+        ("{'a': 'the dogs' bowls'}", {"a": "the dogs' bowls"}, "quote_style inner_quote"),
+        ("{'a': 'rock 'n' roll'}", {"a": "rock 'n' roll"}, "quote_style inner_quote"),
+        ("{'a': 'caf\\xe9 \"x\"'}", {"a": 'café "x"'}, "quote_style"),
+        ("{‘a’: ‘it’s’}", {"a": "it’s"}, "quote_style inner_quote"),
+        ("{“a”: “he said “no” twice”}", {"a": "he said “no” twice"}, "quote_style inner_quote"),
+        ('{"a": `x "y"`}', {"a": 'x "y"'}, "quote_style"),
+        ('{"a": """say "x""""}', {"a": 'say "x"'}, "quote_style"),
+        ('{"a"：1，"b"：2}', {"a": 1, "b": 2}, "punctuation"),
+        ('{"a": (1, None), "b": r"\\n"}', {"a": [1, None], "b": "\\n"}, "python_literal"),
+        ('{"a": 1/* x */, // y "z"\n "b": "c" # d\n}', {"a": 1, "b": "c"}, "comment"),
+        ('{"a": "<a href="#top">up</a>",\n"b": 1}', {"a": '<a href="#top">up</a>', "b": 1}, "inner_quote"),
+        ('{"a": "d = {"k": "v", "l": "w"}", "b": 1}', {"a": 'd = {"k": "v", "l": "w"}', "b": 1}, "inner_quote"),
+        ('{"a": "He said "hi", note: this"}', {"a": 'He said "hi", note: this'}, "inner_quote"),
+        ('{"a": ""Go" means go"}', {"a": '"Go" means go'}, "inner_quote"),
+        ('{"a": "print("x")"}', {"a": 'print("x")'}, "inner_quote"),
+        ('{"a": [1]], "b": 2}', {"a": [1], "b": 2}, "extra_closer"),
+        ('{"a": {"b": 1}}, "c": 2}', {"a": {"b": 1}, "c": 2}, "extra_closer"),
+        ('{{"a": {"b": 1}}}', {"a": {"b": 1}}, "doubled_braces"),
+        ('{"a": +1, "b": 2., "c": 1_0}', {"a": 1, "b": 2.0, "c": 10}, "number"),
+        ('{"a": 1, "a": 1}', {"a": 1}, "repeated_key"),
+        ("{city: New York, n: 2}", {"city": "New York", "n": 2}, "unquoted_key unquoted_value"),
+    ],
+)
+def test_broken_syntax_with_one_reading(text, expected, kinds):
+    recovers(text, Data, expected, *kinds.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ('{"a": "x, "b": "y"}', "invalid"),
+        ('{"a": "x" junk, "b": " y"}', "ambiguous"),
+        ('{"a": "He said "x", "b": "y" to me"}', "ambiguous"),
+        ('{"a": ["the "best", "worst" cases"]}', "ambiguous"),
+        ('{"a": "use 5"} here", "b": 1}', "ambiguous"),
+        ('{"a": "x" + "y"}', "invalid"),
+        ('{"a": 1 + 2}', "invalid"),
+        ('{"a": , "b": 1}', "invalid"),
+        ('{"a": 1, ...}', "invalid"),
+        ('{"a": [1, 2, // 38 more\n]}', "invalid"),
+        ('{"a": [1,000, 2,500]}', "ambiguous"),
+        ('{"a": [1, 2}', "invalid"),
+        ('{"a": some_variable}', "invalid"),
+        ("{a: Issue #12 is open\n}", "invalid"),
+        ('{"a": NaN}', "invalid"),
+        ('{"a": 007}', "invalid"),
+        ('{"a": 1, "a": true}', "ambiguous"),
+        ('{"a": {"b": 1}, "a": {"b": 2}}', "ambiguous"),
+        ('{"a": "\\ud800"}', "invalid"),
+        ('{"a": "x"', "truncated"),
+    ],
+)
+def test_broken_syntax_without_one(text, code):
+    refuses(text, Data, code)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (r"\bword\b", r"\bword\b"),
+        (r"a\nb\tc\\d", "a\nb\tc\\d"),
+        (r"C:\Program Files\nodejs\t1", r"C:\Program Files\nodejs\t1"),
+        (r"$\frac{a}{b} \times \nu$\nNext", "$\\frac{a}{b} \\times \\nu$\nNext"),
+        (r"\d+\n- item", "\\d+\n- item"),
+        (r"\d+\nnext", AMBIGUOUS),
+        (r"\frac{a}{b} \times c", AMBIGUOUS),
+        (r"$$\nx = \frac{a}{b}$$", AMBIGUOUS),
+        (r"Saved in C:\Users\a.txt\nopen it", AMBIGUOUS),
+        (r"C:\my files\notes", AMBIGUOUS),
+        (r"\\server\share", AMBIGUOUS),
+    ],
+)
+def test_backslashes(written, expected):
+    assert field_value(str, f'"{written}"') == expected
+
+
+def test_a_path_that_ends_in_a_backslash_is_not_run_into_the_next_field():
+    assert field_value(Data, r'{"a": "C:\dir\", "b": "x"}') == INVALID
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"heading": "a", oops "children": [{"heading": "b"}]}',
+        '{"heading" "a", "children": [{"heading": "b"}]}',
+        '"heading": "a", "children": [{"heading": "b"}]}',
+    ],
+)
+def test_the_inside_of_a_broken_object_does_not_stand_in_for_it(text):
+    refuses(text, Outline, "invalid")
+
+
+def test_only_the_last_brace_is_missing():
+    recovers('{"response": "hi"', Chat, Chat(response="hi"), "missing_closer")
+    refuses('{"response": "Click "', Chat, "truncated")
+    refuses('{"full_name": "Ana"', Person, "truncated")

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+from mypy import api
+
+PROGRAM = """
+from typing import Literal, assert_type
+from pydantic import BaseModel
+from atomic_schemas.parsing import parse, try_parse
+
+class Pet(BaseModel):
+    name: str
+
+assert_type(parse("", Pet), Pet)
+assert_type(parse(b"", list[Pet]), list[Pet])
+assert_type(parse("", Pet | None), Pet | None)
+assert_type(parse("", Literal["a", "b"]), Literal["a", "b"])
+result = try_parse("", Pet)
+if result.ok:
+    assert_type(result.value, Pet)
+else:
+    assert_type(result.error.feedback(), str)
+"""
+
+
+def test_the_result_is_typed_as_the_target(tmp_path, monkeypatch):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    monkeypatch.chdir(Path(__file__).parents[2])
+    report, errors, status = api.run(["--follow-imports=silent", str(tmp_path / "program.py")])
+    assert status == 0, report + errors

@@ -1,0 +1,79 @@
+"""The user's own validators: they see raw values first, always run, and their bugs are not hidden."""
+
+import datetime as dt
+from typing import Annotated
+from uuid import UUID, uuid4
+
+import pytest
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator, model_validator
+
+from atomic_schemas import parse, try_parse
+from tests.parsing.table import INVALID, field_value, refuses
+
+unchanged = BeforeValidator(lambda value: value)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "written", "expected"),
+    [
+        (Annotated[list[str], BeforeValidator(lambda text: text.split("|"))], '"a|b"', ["a", "b"]),
+        (Annotated[float, BeforeValidator(lambda text: text.rstrip("%"))], '"85%"', 85),
+        (Annotated[int, BeforeValidator(lambda value: -1 if value is None else value)], "null", -1),
+        (Annotated[int, unchanged], '"1,234"', 1234),
+        (Annotated[dt.date, unchanged], '"2026-05-01"', dt.date(2026, 5, 1)),
+        (Annotated[dt.date, unchanged], '"May 1, 2026"', dt.date(2026, 5, 1)),
+        (Annotated[int, unchanged], "true", INVALID),
+        (Annotated[float, unchanged], '"NaN"', INVALID),
+        (Annotated[dt.datetime, unchanged], '"2026"', INVALID),
+    ],
+)
+def test_the_raw_value_is_offered_first_and_repaired_if_declined(annotation, written, expected):
+    assert field_value(annotation, written) == expected
+
+
+class Legacy(BaseModel):
+    id: UUID = Field(default_factory=uuid4)
+    user_name: str
+    city: str = ""
+    page_size: int = 10
+
+    @model_validator(mode="before")
+    @classmethod
+    def accept_town(cls, data):
+        return {**data, "city": data["town"]} if "town" in data else data
+
+
+def test_a_key_that_a_validator_reads_is_kept_and_the_others_are_repaired():
+    result = try_parse('{"userName": "a", "town": "Oslo", "pageSize": "1,000", "mood": "fine"}', Legacy)
+    assert result.value.model_dump(exclude={"id"}) == {"user_name": "a", "city": "Oslo", "page_size": 1000}
+    assert {(repair.kind, *repair.path) for repair in result.repairs} == {
+        ("renamed_key", "user_name"),
+        ("renamed_key", "page_size"),
+        ("number", "page_size"),
+        ("dropped_key", "mood"),
+    }
+
+
+def test_a_validator_does_not_hide_a_lost_key_or_a_wrapper():
+    refuses('{"user_name": "a", "size": 5}', Legacy, "ambiguous")
+    assert parse('{"result": {"user_name": "a", "town": "Oslo"}}', Legacy).city == "Oslo"
+
+
+def test_a_validator_sees_the_context():
+    target = Annotated[int, AfterValidator(lambda value, info: value * info.context["by"])]
+    assert parse("2", target, context={"by": 3}) == parse("Answer: 2", target, context={"by": 3}) == 6
+
+
+@pytest.mark.parametrize("text", ['{"n": 1}', "{n: 1}"])
+@pytest.mark.parametrize("bug", [KeyError, TypeError, RecursionError])
+def test_a_bug_in_a_validator_is_not_hidden(text, bug):
+    class Buggy(BaseModel):
+        n: int
+
+        @field_validator("n")
+        @classmethod
+        def fail(cls, value):
+            raise bug("mine")
+
+    with pytest.raises(bug, match="mine"):
+        try_parse(text, Buggy)
