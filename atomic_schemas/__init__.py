@@ -8,128 +8,124 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from atomic_schemas.base import BaseIOSchema
+    from atomic_schemas.base import BaseIOSchema as BaseIOSchema
     from atomic_schemas.catalog import (
-        AddressSchema,
-        AnalysisOutputSchema,
-        ChatInputSchema,
-        ChatOutputSchema,
-        CitationSchema,
-        CitedAnswerSchema,
-        Classification,
-        ConversationSchema,
-        DateRangeSchema,
-        DecisionSchema,
-        DocumentSchema,
-        EmailSchema,
-        EntityListSchema,
-        EntitySchema,
-        ImageContent,
-        MessageSchema,
-        Page,
-        PersonSchema,
-        PlanSchema,
-        PlanStepSchema,
-        Priority,
-        Result,
-        SearchInputSchema,
-        SearchOutputSchema,
-        SearchResultSchema,
-        SentimentSchema,
-        SummarySchema,
-        TextContent,
-        ToolErrorSchema,
-        ToolInputSchema,
-        ToolOutputSchema,
-        TurnSchema,
+        AddressSchema as AddressSchema,
+        AnalysisOutputSchema as AnalysisOutputSchema,
+        ChatInputSchema as ChatInputSchema,
+        ChatOutputSchema as ChatOutputSchema,
+        CitationSchema as CitationSchema,
+        CitedAnswerSchema as CitedAnswerSchema,
+        Classification as Classification,
+        ConversationSchema as ConversationSchema,
+        DateRangeSchema as DateRangeSchema,
+        DecisionSchema as DecisionSchema,
+        DocumentSchema as DocumentSchema,
+        EmailSchema as EmailSchema,
+        EntityListSchema as EntityListSchema,
+        EntitySchema as EntitySchema,
+        ImageContent as ImageContent,
+        MessageSchema as MessageSchema,
+        Page as Page,
+        PersonSchema as PersonSchema,
+        PlanSchema as PlanSchema,
+        PlanStepSchema as PlanStepSchema,
+        Priority as Priority,
+        Result as Result,
+        SearchInputSchema as SearchInputSchema,
+        SearchOutputSchema as SearchOutputSchema,
+        SearchResultSchema as SearchResultSchema,
+        SentimentSchema as SentimentSchema,
+        SummarySchema as SummarySchema,
+        TextContent as TextContent,
+        ToolErrorSchema as ToolErrorSchema,
+        ToolInputSchema as ToolInputSchema,
+        ToolOutputSchema as ToolOutputSchema,
+        TurnSchema as TurnSchema,
     )
-    from atomic_schemas.errors import ParseError, Problem
+    from atomic_schemas.errors import ParseError as ParseError, Problem as Problem
     from atomic_schemas.fields import (
-        CalendarDate,
-        Confidence,
-        CountryCode,
-        Email,
-        ImageUrl,
-        NonBlankText,
-        UniqueTags,
-        WebUrl,
-        exactly_one_of,
-        ordered,
-        required_if,
+        CalendarDate as CalendarDate,
+        Confidence as Confidence,
+        CountryCode as CountryCode,
+        Email as Email,
+        ImageUrl as ImageUrl,
+        NonBlankText as NonBlankText,
+        UniqueTags as UniqueTags,
+        WebUrl as WebUrl,
+        exactly_one_of as exactly_one_of,
+        ordered as ordered,
+        required_if as required_if,
     )
-    from atomic_schemas.parsing import ParseResult, parse, try_parse
-    from atomic_schemas.repairs import Repair
-    from atomic_schemas.replies import Reply, ToolCall, read_reply
+    from atomic_schemas.parsing import ParseResult as ParseResult, parse as parse, try_parse as try_parse
+    from atomic_schemas.repairs import Repair as Repair
+    from atomic_schemas.replies import Reply as Reply, ToolCall as ToolCall, read_reply as read_reply
 
-__all__ = [
-    "AddressSchema",
-    "AnalysisOutputSchema",
-    "BaseIOSchema",
-    "CalendarDate",
-    "ChatInputSchema",
-    "ChatOutputSchema",
-    "CitationSchema",
-    "CitedAnswerSchema",
-    "Classification",
-    "Confidence",
-    "ConversationSchema",
-    "CountryCode",
-    "DateRangeSchema",
-    "DecisionSchema",
-    "DocumentSchema",
-    "Email",
-    "EmailSchema",
-    "EntityListSchema",
-    "EntitySchema",
-    "ImageContent",
-    "ImageUrl",
-    "MessageSchema",
-    "NonBlankText",
-    "Page",
-    "ParseError",
-    "ParseResult",
-    "PersonSchema",
-    "PlanSchema",
-    "PlanStepSchema",
-    "Priority",
-    "Problem",
-    "Repair",
-    "Reply",
-    "Result",
-    "SearchInputSchema",
-    "SearchOutputSchema",
-    "SearchResultSchema",
-    "SentimentSchema",
-    "SummarySchema",
-    "TextContent",
-    "ToolCall",
-    "ToolErrorSchema",
-    "ToolInputSchema",
-    "ToolOutputSchema",
-    "TurnSchema",
-    "UniqueTags",
-    "WebUrl",
-    "exactly_one_of",
-    "ordered",
-    "parse",
-    "read_reply",
-    "required_if",
-    "try_parse",
-]
+_EXPORTS = {
+    "base": ["BaseIOSchema"],
+    "catalog": [
+        "AddressSchema",
+        "AnalysisOutputSchema",
+        "ChatInputSchema",
+        "ChatOutputSchema",
+        "CitationSchema",
+        "CitedAnswerSchema",
+        "Classification",
+        "ConversationSchema",
+        "DateRangeSchema",
+        "DecisionSchema",
+        "DocumentSchema",
+        "EmailSchema",
+        "EntityListSchema",
+        "EntitySchema",
+        "ImageContent",
+        "MessageSchema",
+        "Page",
+        "PersonSchema",
+        "PlanSchema",
+        "PlanStepSchema",
+        "Priority",
+        "Result",
+        "SearchInputSchema",
+        "SearchOutputSchema",
+        "SearchResultSchema",
+        "SentimentSchema",
+        "SummarySchema",
+        "TextContent",
+        "ToolErrorSchema",
+        "ToolInputSchema",
+        "ToolOutputSchema",
+        "TurnSchema",
+    ],
+    "errors": ["ParseError", "Problem"],
+    "fields": [
+        "CalendarDate",
+        "Confidence",
+        "CountryCode",
+        "Email",
+        "ImageUrl",
+        "NonBlankText",
+        "UniqueTags",
+        "WebUrl",
+        "exactly_one_of",
+        "ordered",
+        "required_if",
+    ],
+    "parsing": ["ParseResult", "parse", "try_parse"],
+    "repairs": ["Repair"],
+    "replies": ["Reply", "ToolCall", "read_reply"],
+}
+_HOME_OF = {name: home for home, names in _EXPORTS.items() for name in names}
 
-# Lightest first: a name is taken from the first of these that exports it.
-_HOMES = ("errors", "repairs", "replies", "parsing", "fields", "base", "catalog")
-
+# Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
+    __all__ = sorted(_HOME_OF)
 
     def __getattr__(name: str) -> object:
-        if name in __all__:
-            for home in _HOMES:
-                module = import_module(f"{__name__}.{home}")
-                if name in module.__all__:
-                    globals()[name] = value = getattr(module, name)
-                    return value
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOME_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+        return value
 
     def __dir__() -> list[str]:
         return __all__

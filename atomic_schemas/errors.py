@@ -6,8 +6,6 @@ from typing import Literal
 
 from atomic_schemas.display import Path, at_path
 
-__all__ = ["ParseError", "Problem"]
-
 type ErrorCode = Literal["no_answer", "truncated", "ambiguous", "invalid", "refused", "too_large"]
 
 # What went wrong, and what the model should do about it.

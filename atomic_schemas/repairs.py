@@ -5,8 +5,6 @@ from typing import Literal
 
 from atomic_schemas.display import Path, at_path
 
-__all__ = ["Repair"]
-
 type RepairKind = Literal[
     # Surroundings
     "surrounding_text",

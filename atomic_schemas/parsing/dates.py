@@ -15,11 +15,12 @@ ISO_FORMS = {
 """The spellings that Pydantic reads as they are meant, by JSON Schema format."""
 
 _MAX_LENGTH = 80
+_LARGEST_OFFSET = 15 * 3600
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)[日일]?")
 _COMPACT = re.compile(r"\A((?:19|20)\d\d)(\d\d)(\d\d)(?=\Z|T)")
 # From 1973 to 2286. Pydantic would also read "2024" as a timestamp.
 _TIMESTAMP = re.compile(r"[1-9][0-9]{8,9}(?:\.[0-9]{1,6})?")
-_CLOCK = re.compile(r"(?i)\d:\d\d|\d\s?[ap]\.?m\b|\dT\d{4}")
+_CLOCK = re.compile(r"(?i)(?<![\d:+-])\d\d?(?:(?::\d\d){1,2}(?:\s?[ap]\.?m\b)?|\s?[ap]\.?m\b)|\dT\d{4}")
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT)\s?(?=[+-]\d)")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _WEEKDAY = re.compile(rf"(?i)\b({'|'.join(_WEEKDAYS)})")
@@ -29,7 +30,7 @@ _DEFAULTS = (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
 
 def read_moment(text: str, form: str) -> str | None:
     """Return ``text`` in the ISO spelling of a ``form`` of ``ISO_FORMS``, or None if it has no single reading."""
-    if len(text) > _MAX_LENGTH or re.search(_RANGE, text):
+    if len(text) > _MAX_LENGTH or re.search(_RANGE, text) or len(_CLOCK.findall(text)) > 1:
         return None
     if form == "date-time" and _TIMESTAMP.fullmatch(text):
         return dt.datetime.fromtimestamp(float(text), dt.UTC).isoformat()
@@ -55,6 +56,8 @@ def _readings(text: str) -> list[dt.datetime]:
     def zone(name: str | None, offset: int | None) -> dt.tzinfo | None:
         if name and offset is None:
             raise ValueError(f"{name} names several time zones")
+        if offset and abs(offset) >= _LARGEST_OFFSET:
+            raise ValueError("no time zone is so far off")
         return None if offset is None else tz.tzoffset(None, offset)
 
     text, year_first = _YEAR_FIRST.subn(r"\1-\2-\3", _COMPACT.sub(r"\1-\2-\3", text))

@@ -14,8 +14,9 @@ from pydantic_core import ValidationError
 from atomic_schemas.parsing.dates import ISO_FORMS
 from atomic_schemas.parsing.job import Job, Verdict
 from atomic_schemas.parsing.scalars import PLAIN_DECIMAL
+from atomic_schemas.parsing.tags import tag_of
 from atomic_schemas.parsing.traits import is_text
-from atomic_schemas.parsing.unions import plausible_members, tag_of
+from atomic_schemas.parsing.unions import plausible_members
 from atomic_schemas.parsing.validation import knows_every_key
 from atomic_schemas.shapes import (
     Choice,
@@ -81,9 +82,11 @@ def _check_of(shape: Shape) -> Callable[[Any], object] | None:
             return lambda value: type(value) is not dict or all(map(_INTEGER_KEY.fullmatch, value))
         case Map(keys=keys) if not (is_text(keys) or isinstance(keys, Opaque)):
             return lambda value: type(value) is not dict or not value
+        case Items(names=names) if names:
+            return lambda value: type(value) is not dict
         case Union() if tag := tag_of(shape):
             # Of two members that fit, the first would be taken.
-            return lambda value: type(value) is not dict or tag in value
+            return lambda value: type(value) is not dict or tag.key in value
     return None
 
 
@@ -102,8 +105,6 @@ def _looks_clean(value: Any, shape: Shape) -> bool:
         case Items(prefix=prefix, rest=rest) if type(value) is list:
             others = value[len(prefix) :] if rest else ()
             return all(map(_looks_clean, value, prefix)) and all(_looks_clean(item, rest or shape) for item in others)
-        case Items(prefix=prefix) if type(value) is dict:
-            return not prefix
         case Map() if type(value) is dict:
             return all(_looks_clean(item, shape.values) for item in value.values())
         case Union():

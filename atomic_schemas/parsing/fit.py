@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
+from atomic_schemas.parsing.lax import lax_readings
 from atomic_schemas.repairs import RepairKind
-from atomic_schemas.shapes import Items, Map, Record, Reference, Scalar, Shape, members_of, resolve
+from atomic_schemas.shapes import Items, Map, Record, Reference, Shape, members_of, resolve
 from atomic_schemas.syntax.values import Fault, Note, Number, Word
 
 type Fitter = Callable[[Fit, Any, Any, Path], Any]
@@ -18,8 +19,6 @@ type Fitter = Callable[[Fit, Any, Any, Path], Any]
 type OfferKind = Literal["value", "similar_key", "unknown_key"]
 type Offer = tuple[OfferKind, Path]
 """Something left unrepaired for the user's own validator, which may understand it."""
-
-_NOT_FINITE = frozenset({"nan", "inf", "infinity"})
 
 
 class Attempt(NamedTuple):
@@ -100,33 +99,41 @@ class Fit:
         if type(value) is list:
             return [self.plain(item, (*path, index)) for index, item in enumerate(value)]
         if type(value) is Number:
-            number = float(value)
-            if not isfinite(number) or (value.lstrip("+-")[:2].isdigit() and value.lstrip("+-")[0] == "0"):
-                return self.fail(value, path, f"{excerpt(value)} is not a valid JSON number")
-            return int(value) if value.lstrip("+-").replace("_", "").isdigit() else number
+            return self._plain_number(value, path)
         if type(value) is Word:
             return self.fail(value, path, f"{excerpt(value)} is not a JSON value")
         return value
 
+    def _plain_number(self, number: Number, path: Path) -> Any:
+        digits = number.lstrip("+-").replace("_", "")
+        # With a leading zero it may be a code, whose zero matters.
+        if not isfinite(float(number)) or (digits[0] == "0" and digits[1:2].isdigit()):
+            return self.fail(number, path, f"{excerpt(number)} is not a valid JSON number")
+        return int(number) if digits.isdigit() else float(number)
+
     def _apply_under_validator(self, value: Any, shape: Shape, path: Path) -> Any:
         outer, self.under_validator = self.under_validator, True
         attempt = self.aside(lambda: self._fitters[type(shape)](self, value, shape, path))
-        needs_help = attempt.notes or attempt.faults or attempt.offers
-        is_offered = needs_help and _can_be_offered(value, shape) and self.offer("value", path)
+        data = self._offer_or_adopt(value, shape, path, attempt)
         self.under_validator = outer
-        return self.plain(value, path) if is_offered else self.adopt(attempt)
+        return data
+
+    def _offer_or_adopt(self, value: Any, shape: Shape, path: Path, attempt: Attempt) -> Any:
+        if not (attempt.notes or attempt.faults or attempt.offers) or not _can_be_offered(value, shape):
+            return self.adopt(attempt)
+        # If Pydantic would take the raw value too, its passing proves nothing; so it goes only if it reads as we do.
+        coerced = lax_readings(value, shape)
+        is_misread = coerced and (attempt.faults or coerced != lax_readings(attempt.data, shape))
+        if is_misread or not self.offer("value", path):
+            return self.adopt(attempt)
+        if coerced:
+            self.notes += attempt.notes
+        return self.plain(value, path)
 
 
 def _can_be_offered(value: Any, shape: Shape) -> bool:
-    """False for a container that fits entry by entry, and for what Pydantic would misread if the validator let it."""
-    members = members_of(shape)
+    """False for what JSON cannot carry as it was written, and for a container that fits entry by entry."""
     if isinstance(value, dict | list):
         containers = (Record, Map) if isinstance(value, dict) else (Items,)
-        return not any(isinstance(member, containers) for member in members)
-    if isinstance(value, Word):
-        return False
-    scalars = [member for member in members if isinstance(member, Scalar)]
-    spelling = str(value).strip().lstrip("+-").lower()
-    if any(scalar.kind in ("integer", "number", "decimal") for scalar in scalars):
-        return not (isinstance(value, bool | Number) or spelling in _NOT_FINITE)
-    return not (spelling.isdigit() and any(scalar.format == "date-time" for scalar in scalars))
+        return not any(isinstance(member, containers) for member in members_of(shape))
+    return type(value) is not Word and not (type(value) is Number and value != repr(float(value)))

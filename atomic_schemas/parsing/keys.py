@@ -61,5 +61,5 @@ def known_keys(value: dict[str, Any], record: Record) -> list[str]:
 def _same_name(key: str, index: KeyIndex) -> list[Field]:
     if key in index.by_key:
         return [index.by_key[key]]
-    fields = index.by_fold.get(fold(key.rstrip(":?")), [])
+    fields = index.by_fold.get(fold(key.strip("*:?")), [])
     return [field for field in fields if key in field.other_names] or fields if len(fields) > 1 else fields

@@ -8,7 +8,7 @@ from atomic_schemas.parsing.fit import Fit
 from atomic_schemas.parsing.keys import known_keys
 from atomic_schemas.parsing.traits import is_blank, is_text, non_null_members, ready_types, show
 from atomic_schemas.parsing.wrappers import fit_misshapen, holds_json, names_a_failure, unwrap, wrapper_key
-from atomic_schemas.shapes import Choice, Items, Opaque, Record, Shape
+from atomic_schemas.shapes import Choice, Field, Items, Opaque, Record, Shape, per_shape
 
 _SEPARATOR = re.compile(r"[,;，；、]")
 _NUMBER_WITH_COMMA = re.compile(r"\d,\d")
@@ -76,10 +76,19 @@ def _fit_separated(fit: Fit, text: str, shape: Items, item_shape: Shape, path: P
     return [fit.adopt(whole)]
 
 
+@per_shape
+def _by_name(shape: Items) -> Record:
+    """Return a NamedTuple as a record, since Pydantic takes it as an object too."""
+    fields = (
+        Field(name=name, keys=(name,), shape=item, required=index < shape.constraints.get("minItems", 0))
+        for index, (name, item) in enumerate(zip(shape.names, shape.prefix, strict=True))
+    )
+    return Record(name="", fields=tuple(fields))
+
+
 def _fit_tuple(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
-    if type(value) is dict and wrapper_key(value, shape, path) is None:
-        # A NamedTuple takes its fields by name too.
-        return fit.plain(value, path)
+    if type(value) is dict and shape.names:
+        return fit.apply(value, _by_name(shape), path)
     if type(value) is not list:
         return fit_misshapen(fit, value, shape, path, "a list")
     shapes = [*shape.prefix, *[shape.rest or Opaque()] * len(value)]

@@ -9,7 +9,7 @@ from atomic_schemas.parsing.real_words import REAL_WORDS
 MAX_NAME_LENGTH = 120
 
 # Between two digits a separator carries meaning (1.5, 1-5), as a sign does at either end (-1, A-).
-_SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d_])|\A[\s_*]+|[\s_*]+\Z")
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[\s_.-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W\d_])|\A[\s_]+|[\s_]+\Z")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _FILLERS = frozenset({"is", "has", "full"})
 # Two names that share only such a word have nothing to do with each other.
@@ -43,7 +43,7 @@ def is_variant(key: str, name: str) -> bool:
     key_words, name_words = words_of(key), words_of(name)
     if not key_words or not re.fullmatch(r"[\w .-]+", key):
         return False
-    if _essence(key_words) == _essence(name_words):
+    if _in_one_number(key_words) == _in_one_number(name_words) or _lacks_only_a_filler(key_words, name_words):
         return True
     if len(key_words) != len(name_words):
         return (
@@ -68,8 +68,13 @@ def resembles(key: str, name: str) -> bool:
     return _distance(shorter, longer) <= allowed or (len(shorter) > 5 and shorter[:6] == longer[:6])
 
 
-def _essence(words: list[str]) -> list[str]:
-    return [singular(word) if len(word) > 2 else word for word in words if word not in _FILLERS] or words
+def _in_one_number(words: list[str]) -> list[str]:
+    return [singular(word) if len(word) > 2 else word for word in words]
+
+
+def _lacks_only_a_filler(first: list[str], second: list[str]) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    return longer[1:] == shorter and longer[0] in _FILLERS
 
 
 def _stems(name: str) -> set[str]:

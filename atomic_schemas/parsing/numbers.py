@@ -15,7 +15,8 @@ _UNGROUPED = re.compile(r"[0-9]++(?:_[0-9]++)*+(?:\.[0-9]*+)?|\.[0-9]++")
 _DECIMAL_COMMA = re.compile(r"[0-9]++,[0-9]++")
 # Groups of three, or of two before the last, as in India.
 _GROUPED = re.compile(
-    r"(?P<whole>[1-9][0-9]{0,2}(?P<separator>[.,'’ \u00a0\u202f])(?:(?:[0-9]{3}(?P=separator))*|(?:[0-9]{2},)+)[0-9]{3})"
+    r"(?P<whole>[1-9][0-9]{0,2}(?P<separator>[.,'’ \u00a0\u202f])"
+    r"(?:(?:[0-9]{3}(?P=separator))*|(?:[0-9]{2},)+)[0-9]{3})"
     r"(?:(?!(?P=separator))[.,](?P<fraction>[0-9]++))?"
 )
 _ONE_GROUP = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")

@@ -92,6 +92,8 @@ def _fit_moment(fit: Fit, value: Any, form: str, path: Path) -> Any:
 
 def _fit_number(fit: Fit, value: int | str, shape: Scalar, path: Path) -> Any:
     kind = shape.kind
+    if value == "-0" and type(value) is Number:
+        return 0
     if isinstance(value, int):
         return value if kind != "number" or value.bit_length() < 1024 else _refuse(fit, value, path, "a finite number")
     if kind == "number" and type(value) is Number and isfinite(float(value)):

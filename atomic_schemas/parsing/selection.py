@@ -11,7 +11,7 @@ from atomic_schemas.parsing.job import Job, Verdict, refusal
 from atomic_schemas.parsing.keys import known_keys
 from atomic_schemas.parsing.lists import list_wrapper_key
 from atomic_schemas.parsing.records import MISSING, only_field_shape
-from atomic_schemas.parsing.traits import sole_member
+from atomic_schemas.parsing.traits import is_scalar, sole_member
 from atomic_schemas.shapes import Items, Record
 from atomic_schemas.syntax.values import Candidate, same_value
 
@@ -23,7 +23,7 @@ class Judged(NamedTuple):
 
 def judge_all(text: str, candidates: list[Candidate], job: Job) -> list[Judged]:
     """Judge the candidates that are more than a part of the prose."""
-    candidates = _join_items(text, _without_asides(text, candidates), job)
+    candidates = _join_items(text, _without_asides(text, candidates, job), job)
     verdicts: dict[str, Verdict] = {}
     judged = []
     for candidate in candidates:
@@ -41,14 +41,13 @@ def choose(text: str, judged: list[Judged]) -> Judged | None:
     related = [
         each for each in judged if not each.verdict.faults or not is_unrelated(each.verdict, each.candidate.value)
     ]
-    # A form shown before the answer is not a second answer.
-    related[:-1] = [
-        each for each in related[:-1] if not setting.is_template(text, each.candidate, is_valid=not each.verdict.faults)
-    ]
+    related = [each for each in related if not _is_a_form(text, each, is_last=each is related[-1])]
     answers = [each for each in related if not each.verdict.faults]
     if not answers:
         return related[-1] if related else None
     answer = answers[0]
+    if all(setting.is_example(text, each.candidate) for each in answers) and len(related) == len(answers):
+        return Judged(answer.candidate, refusal("no_answer", "The only JSON in it is given as an example"))
     if not all(agree(answer.verdict, other.verdict) for other in answers[1:]):
         return Judged(answer.candidate, refusal("ambiguous", "There are several different answers"))
     for other in related:
@@ -61,9 +60,20 @@ def choose(text: str, judged: list[Judged]) -> Judged | None:
     return answer
 
 
-def _without_asides(text: str, candidates: list[Candidate]) -> list[Candidate]:
+def _is_a_form(text: str, judged: Judged, *, is_last: bool) -> bool:
+    """A form that is shown before the answer, or in a sentence, is not an answer."""
+    is_valid = not judged.verdict.faults
+    could_be = not is_last or (is_valid and setting.is_inline(text, judged.candidate))
+    return could_be and setting.is_template(text, judged.candidate, is_valid=is_valid)
+
+
+def _without_asides(text: str, candidates: list[Candidate], job: Job) -> list[Candidate]:
     """Leave out the citations and empty brackets in the prose, unless the prose gives one as its only answer."""
-    is_aside = [setting.is_slight(each) and setting.is_inline(text, each) for each in candidates]
+    wants_scalar = is_scalar(job.shape)
+    is_aside = [
+        (setting.is_slight(each) or (wants_scalar and type(each.value) is list)) and setting.is_inline(text, each)
+        for each in candidates
+    ]
     asides = [each for each, aside in zip(candidates, is_aside, strict=True) if aside]
     others = [each for each, aside in zip(candidates, is_aside, strict=True) if not aside]
     if others:
@@ -91,6 +101,8 @@ def _join_items(text: str, candidates: list[Candidate], job: Job) -> list[Candid
             joined.fault = ("truncated", (index,), "This object stops before its end")
     if items[-1].unclosed:
         joined.unclosed = [values, *items[-1].unclosed]
+    elif setting.goes_on(text, items[-1]):
+        joined.unclosed = [values]
     if all(same_value(values[0], other) for other in values[1:]):
         joined.fault = ("ambiguous", (), "The same object is repeated: it could be one item or several")
     kept = [each for each in candidates if not joined.start <= each.start < joined.end]

@@ -1,6 +1,8 @@
 """What the text around a candidate says about it."""
 
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from atomic_schemas.syntax.tokens import QUOTED_KEY
 from atomic_schemas.syntax.values import Candidate, Word
@@ -13,11 +15,12 @@ _INTRODUCED = re.compile(r"""(?:[:：=]|\b(?:is|are))[\s`*"']*\Z""")
 _CITED = re.compile(r"(?i)\b(?:sources?|references?|refs?|citations?|see)\W*\Z")
 _AFTER_KEY = re.compile(rf"(?P<comma>,\s*+)?{QUOTED_KEY}\s*+:\s*+\Z")
 _NO_WORDS = re.compile(r"(?:[\s,;*-]++|```\w*+|\d{1,6}[.)]|</?[\w|]{1,40}>)*+")
-_QUOTED_PLACEHOLDER = r"""["'](?:<[\w ,./|-]{1,80}>|\.\.\.|…)["']"""
-_HAS_QUOTED_PLACEHOLDER = re.compile(rf"[:\[]\s*+{_QUOTED_PLACEHOLDER}")
-_HAS_PLACEHOLDER = re.compile(
-    rf"""[:\[{{]\s*+(?:<|\.\.\.|…|{_QUOTED_PLACEHOLDER}|["']?(?i:{TYPE_NAMES})\b["']?\s*+[,}}\]\[|\n])|\w["']? ?\| ?["']?\w"""
-)
+_EXAMPLE = re.compile(r"(?i)(?:\b(?:for example|for instance|such as|would (?:look|be) like)|\be\.g\.)[ ,:`]*\Z")
+_GOES_ON = re.compile(r"[\s,]*+(?:\.\.\.|…)|\s*+,\s*+\Z")
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…|string")
+# These are placeholders only where they make the value invalid.
+_TYPE_OR_OPTIONS = re.compile(rf"(?is)(?:{TYPE_NAMES})(?: ?[|\[].*)?|[\w-]++(?: ?\| ?[\w-]++)++")
+_ALTERNATIVES_OR_GAP = re.compile(r"""["'}\]]\s*+\|\s*+["'\w]|[{,]\s*+(?:\.\.\.|…)\s*+\}""")
 
 
 def is_inline(text: str, candidate: Candidate) -> bool:
@@ -51,10 +54,35 @@ def are_adjacent(text: str, first: Candidate, second: Candidate) -> bool:
     return _NO_WORDS.fullmatch(text, first.end, second.start) is not None
 
 
+def goes_on(text: str, candidate: Candidate) -> bool:
+    """Say whether an ellipsis, or a comma at the very end, promises more after the candidate."""
+    return _GOES_ON.match(text, candidate.end) is not None
+
+
+def is_example(text: str, candidate: Candidate) -> bool:
+    return _EXAMPLE.search(_before(text, candidate)[-40:]) is not None
+
+
 def is_template(text: str, candidate: Candidate, *, is_valid: bool) -> bool:
     """Say whether the candidate shows the form of an answer, with placeholders for its values."""
-    pattern = _HAS_QUOTED_PLACEHOLDER if is_valid else _HAS_PLACEHOLDER
-    return pattern.search(text, candidate.start, candidate.end) is not None
+    if candidate.fault and _ALTERNATIVES_OR_GAP.search(text, candidate.start, candidate.end):
+        return True
+    texts = list(_texts(candidate.value))
+    placeholders = [
+        each for each in texts if _PLACEHOLDER.fullmatch(each) or (not is_valid and _TYPE_OR_OPTIONS.fullmatch(each))
+    ]
+    is_unquoted = any(type(each) is Word for each in placeholders)
+    # One quoted placeholder among real values may be one itself, as "<br>" is.
+    return is_unquoted or (bool(texts) and len(placeholders) == len(texts))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Yield the strings and words of a value. A list's first item is enough to show its form."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value[:1]:
+            yield from _texts(item)
+    elif type(value) in (str, Word):
+        yield value
 
 
 def begins_like(text: str, part: Candidate, whole: Candidate) -> bool:

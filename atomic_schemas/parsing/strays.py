@@ -1,5 +1,6 @@
 """Whether dropping an unknown key would lose data that the record has a place for."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,9 @@ from atomic_schemas.parsing.names import fold, resembles
 from atomic_schemas.parsing.traits import is_empty, sole_member
 from atomic_schemas.parsing.wrappers import NEUTRAL_KEYS
 from atomic_schemas.shapes import Field, Record
+from atomic_schemas.syntax.values import same_value
+
+_REVISION = re.compile(r"(?i)correct|revis|updat|final|actual|alternat")
 
 
 def doubt_about(key: str, strays: dict[str, Any], members: dict[str, Any], record: Record) -> str | None:
@@ -21,6 +25,8 @@ def doubt_about(key: str, strays: dict[str, Any], members: dict[str, Any], recor
             return f'Unknown key; if it means "{field.key}", use that key'
     if isinstance(value, dict) and (inner := _misplaced_inside(key, value, unfilled, record)):
         return f'Unknown key; "{inner.key}" belongs outside it'
+    if isinstance(value, dict) and _is_another_version(key, value, members):
+        return "Unknown key; it holds a second answer"
     for field in record.fields:
         if _belongs_inside(key, strays, members.get(field.key), field):
             return f'Unknown key; it belongs inside "{field.key}"'
@@ -37,6 +43,11 @@ def _misplaced_inside(key: str, value: dict[str, Any], unfilled: Sequence[Field]
     if fold(key) not in NEUTRAL_KEYS and len(held) < len(value):
         return None
     return next((field for field in held if field in unfilled), None)
+
+
+def _is_another_version(key: str, value: dict[str, Any], members: dict[str, Any]) -> bool:
+    differs = any(name in members and not same_value(item, members[name]) for name, item in value.items())
+    return differs and not is_schema({"properties": value}) and bool(_REVISION.match(key) or fold(key) in NEUTRAL_KEYS)
 
 
 def _belongs_inside(key: str, strays: dict[str, Any], nested: Any, field: Field) -> bool:

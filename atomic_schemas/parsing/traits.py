@@ -25,6 +25,11 @@ def is_container(shape: Shape) -> bool:
     return isinstance(shape, Record | Map | Items)
 
 
+def is_scalar(shape: Shape) -> bool:
+    """Say whether ``shape`` takes nothing but single values."""
+    return not any(is_container(member) or isinstance(member, Opaque) for member in members_of(shape))
+
+
 @per_shape
 def non_null_members(shape: Shape) -> tuple[Shape, ...]:
     return tuple(member for member in members_of(shape) if not is_null(member))

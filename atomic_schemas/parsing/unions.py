@@ -6,155 +6,140 @@ from typing import Any
 from atomic_schemas.display import Path
 from atomic_schemas.parsing.choices import matching_members
 from atomic_schemas.parsing.fit import Attempt, Fit
-from atomic_schemas.parsing.keys import index_of, known_keys, match_keys
+from atomic_schemas.parsing.keys import index_of, known_keys
 from atomic_schemas.parsing.names import fold
+from atomic_schemas.parsing.tags import Tag, tag_of
 from atomic_schemas.parsing.traits import is_blank, is_empty, is_null, non_null_members, ready_types, show
-from atomic_schemas.parsing.wrappers import fit_misshapen, holds_json, unwrap, wrapper_key
-from atomic_schemas.shapes import Choice, Field, Map, Opaque, Record, Shape, Union, members_of, per_shape, resolve
+from atomic_schemas.parsing.wrappers import fit_misshapen, holds_json, stated_name, unwrap, wrapper_key
+from atomic_schemas.shapes import Choice, Map, Opaque, Record, Shape, Union, members_of
 from atomic_schemas.syntax.values import Number
 
 type Trial = tuple[Shape, Attempt]
+
+# Under such a key, a model names the member that it means.
+_TAG_LIKE_KEYS = frozenset({"type", "kind", "name", "tool", "toolname", "action", "function", "command", "op", "event"})
 
 
 def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     if type(value) in ready_types(union):
         return value
     members = non_null_members(union)
-    if is_blank(value) and any(map(is_null, members_of(union))) and not _is_member(value, members):
+    if is_blank(value) and any(map(is_null, members_of(union))) and not _is_a_choice(value, members):
         fit.note("null", path)
         return None
     if len(members) == 1:
         return fit.apply(value, members[0], path)
-    if all(isinstance(member, Record) for member in members) and _is_wrapped(value, union, path):
-        key = wrapper_key(value, members[0], path) if type(value) is dict else None
-        if key is None:
+    if (tag := tag_of(union)) and len(tag.choices) == len(members):
+        # The tag has to be seen, so the value is taken out of any wrapping first.
+        if holds_json(value) or (type(value) is list and len(value) == 1):
             return fit_misshapen(fit, value, union, path, "an object")
-        return unwrap(fit, value, key, union, path)
+        is_foreign = type(value) is dict and tag.key not in value and not any(known_keys(value, r) for r in tag.choices)
+        if is_foreign and (key := wrapper_key(value, members[0], path)) is not None:
+            return unwrap(fit, _tagged_by_wrapper(value, key, tag, path), key, union, path)
     trials = [(member, _try_member(fit, value, member, union, path)) for member in plausible_members(value, union)]
-    fitting = sorted((trial for trial in trials if not trial[1].faults), key=_cost)
-    if not fitting:
-        return _refuse(fit, value, trials, union, path)
-    member, best = fitting[0]
-    rivals = [
-        other
-        for other, attempt in fitting[1:]
-        if _cost((other, attempt)) == _cost(fitting[0]) and attempt.data != best.data
-    ]
-    if rivals and best.notes and not best.offers:
-        names = " and ".join(_name(each) for each in (member, *rivals))
-        return fit.fail(value, path, f"This fits both {names}; say which is meant", "ambiguous")
-    if isinstance(member, Record):
-        fit.members.append((path, member.name))
-    if type(value) is Number and not best.notes and isinstance(best.data, str) and str in ready_types(union):
-        return _as_number(fit, value, path)
-    return fit.adopt(best)
+    if fitting := sorted((trial for trial in trials if not trial[1].faults), key=_cost):
+        return _take_best(fit, value, fitting, union, path)
+    return _refuse(fit, value, trials, union, path)
 
 
-@per_shape
-def tag_of(union: Union) -> str | None:
-    """Return the key whose value tells the union's records apart, if there is one."""
-    records = [member for member in members_of(union) if isinstance(member, Record)]
-    for key in (field.key for field in records[0].fields) if len(records) > 1 else ():
-        choices = [_tag_choice(record, key) for record in records]
-        values = [repr(value) for choice in choices if choice for value in choice.values]
-        if all(choices) and len(set(values)) == len(values):
-            return key
-    return None
+def plausible_members(value: Any, union: Union) -> tuple[Shape, ...]:
+    """Return the members worth trying: the record that the tag names exactly, or else all."""
+    members = non_null_members(union)
+    tag = tag_of(union)
+    if tag and type(value) is dict and type(name := value.get(tag.key)) is str and (record := tag.record_named(name)):
+        return record, *(each for each in members if isinstance(each, Map | Opaque))
+    return members
 
 
-def _tag_choice(record: Record, tag: str) -> Choice | None:
-    field = index_of(record).by_key.get(tag)
-    return shape if field and isinstance(shape := resolve(field.shape), Choice) else None
-
-
-def _is_member(value: str, members: tuple[Shape, ...]) -> bool:
+def _is_a_choice(value: str, members: tuple[Shape, ...]) -> bool:
     return any(isinstance(member, Choice) and matching_members(value, member) for member in members)
 
 
-def _is_wrapped(value: Any, union: Union, path: Path) -> bool:
-    """Say whether the value must first be taken out of something, so that its tag can be seen."""
-    records = [member for member in members_of(union) if isinstance(member, Record)]
-    if type(value) is not dict:
-        return holds_json(value) or (type(value) is list and len(value) == 1 and tag_of(union) is not None)
-    if tag_of(union) is None or any(known_keys(value, record) for record in records):
-        return False
-    key = wrapper_key(value, records[0], path)
-    return key is not None
-
-
-def plausible_members(value: Any, union: Union) -> list[Shape]:
-    """Return the members worth trying: the record that the tag names exactly, or else all."""
-    members = list(non_null_members(union))
-    if type(value) is not dict or (tag := tag_of(union)) is None or type(written := value.get(tag)) is not str:
-        return members
-    named = [
-        each
-        for each in members
-        if isinstance(each, Record) and written in (_tag_choice(each, tag) or Choice(values=())).values
-    ]
-    return [*named, *(each for each in members if isinstance(each, Map | Opaque))] if named else members
+def _tagged_by_wrapper(wrapper: dict[str, Any], key: str, tag: Tag, path: Path) -> dict[str, Any]:
+    """Where a wrapper names what it holds, as in ``{"click": {...}}``, that name is the missing tag."""
+    inner, name = wrapper[key], stated_name(wrapper, key, path)
+    if type(inner) is not dict or name is None or any(tag.is_given(inner, record) for record in tag.choices):
+        return wrapper
+    by_class = [choice.values[0] for record, choice in tag.choices.items() if fold(record.name) == fold(name)]
+    return wrapper if fold(name) == fold(tag.key) else {**wrapper, key: {**inner, tag.key: (*by_class, name)[0]}}
 
 
 def _try_member(fit: Fit, value: Any, member: Shape, union: Union, path: Path) -> Attempt:
-    if not isinstance(member, Record) or type(value) is not dict:
-        return fit.attempt(value, member, path)
-    return fit.aside(lambda: _fit_record_member(fit, value, member, union, path))
+    if isinstance(member, Record) and type(value) is dict:
+        return fit.aside(lambda: _fit_record_member(fit, value, member, union, path))
+    return fit.attempt(value, member, path)
 
 
 def _fit_record_member(fit: Fit, value: dict[str, Any], record: Record, union: Union, path: Path) -> Any:
     tag = tag_of(union)
-    choice = _tag_choice(record, tag) if tag else None
-    is_untagged = tag and value.get(tag) is None and not _has_key(value, record, tag)
-    if tag and choice and is_untagged and len(choice.values) == 1 and not fit.offer("value", (*path, tag)):
-        fit.note("tag", (*path, tag), "left out")
-        value = {**value, tag: choice.values[0]}
+    is_untagged = tag is not None and value.get(tag.key) is None and not tag.is_given(value, record)
+    if tag and is_untagged:
+        if not known_keys(value, record):
+            return fit.fail(value, (*path, tag.key), "Field required")
+        if len(names := tag.choices[record].values) == 1 and not fit.offer("value", (*path, tag.key)):
+            fit.note("tag", (*path, tag.key), "left out")
+            value = {**value, tag.key: names[0]}
     data = fit.adopt(fit.attempt(value, record, path))
     others = [each for each in members_of(union) if isinstance(each, Record) and each is not record]
     for kind, at, _ in fit.notes:
         if kind != "dropped_key" or at[:-1] != path or is_empty(value.get(key := str(at[-1]))):
             continue
         if owner := next((other for other in others if fold(key) in index_of(other).by_fold), None):
-            fit.fail(
-                None, at, f"{record.name} has no such key, but {owner.name} has; send only one of the two", "ambiguous"
-            )
+            message = f"{record.name} has no such key, but {owner.name} has; send only one of the two"
+            fit.fail(None, at, message, "ambiguous")
+        elif tag and is_untagged and _may_be_the_tag(key, value[key], record, tag):
+            fit.fail(None, at, f'Unknown key; if it means "{tag.key}", use that key', "ambiguous")
     return data
 
 
-def _has_key(value: dict[str, Any], record: Record, tag: str) -> bool:
-    """Say whether the tag is there under another spelling."""
-    field: Field = index_of(record).by_key[tag]
-    return any(field in fields for key, fields in match_keys(value, record).items() if key != tag)
+def _may_be_the_tag(key: str, value: Any, record: Record, tag: Tag) -> bool:
+    """Say whether an unknown key may be naming some other member than ``record``."""
+    if not isinstance(value, str) or matching_members(value, tag.choices[record]):
+        return False
+    return fold(key) in _TAG_LIKE_KEYS or _is_a_choice(value, tuple(tag.choices.values()))
 
 
 def _cost(trial: Trial) -> tuple[int, int]:
     attempt = trial[1]
-    dropped = sum(kind == "dropped_key" for kind, _, _ in attempt.notes)
-    return dropped, len(attempt.notes) + len(attempt.offers)
+    return sum(kind == "dropped_key" for kind, _, _ in attempt.notes), len(attempt.notes) + len(attempt.offers)
 
 
-def _as_number(fit: Fit, value: Number, path: Path) -> Any:
-    """Decimals travel as strings, which Pydantic would give to the union's string member instead."""
-    if Decimal(repr(float(value))) == Decimal(value):
-        return float(value)
-    return fit.fail(value, path, "This number has too many digits to be told from text; write fewer")
+def _take_best(fit: Fit, value: Any, fitting: list[Trial], union: Union, path: Path) -> Any:
+    member, best = fitting[0]
+    rivals = [trial[0] for trial in fitting[1:] if _cost(trial) == _cost(fitting[0]) and trial[1].data != best.data]
+    if rivals and best.notes and not best.offers:
+        names = " and ".join(map(_name, (member, *rivals)))
+        return fit.fail(value, path, f"This fits both {names}; say which is meant", "ambiguous")
+    if type(value) is Number and not best.notes and isinstance(best.data, str) and str in ready_types(union):
+        # A Decimal travels as a string, which Pydantic would give to the union's string member instead.
+        if Decimal(repr(float(value))) == Decimal(value):
+            return float(value)
+        return fit.fail(value, path, "This number has too many digits to be told from text; write fewer")
+    return _adopt(fit, fitting[0], path)
 
 
 def _refuse(fit: Fit, value: Any, trials: list[Trial], union: Union, path: Path) -> Any:
     """Report the faults of the member that was plainly meant, or else of the nearest."""
-    tag = tag_of(union)
-    if tag and type(value) is dict:
-        tagged = [trial for trial in trials if not any(at == (*path, tag) for _, at, _ in trial[1].faults)]
-        trials = [trial for trial in tagged if isinstance(trial[0], Record)]
+
+    def fails_at(trial: Trial, place: Path) -> bool:
+        return any(at == place for _, at, _ in trial[1].faults)
+
+    if (tag := tag_of(union)) and type(value) is dict:
+        trials = [trial for trial in trials if trial[0] in tag.choices and not fails_at(trial, (*path, tag.key))]
         if not trials:
-            choices = (_tag_choice(each, tag) for each in members_of(union) if isinstance(each, Record))
-            listed = ", ".join(show(name) for choice in choices if choice for name in choice.values)
-            return fit.fail(value, path, f'"{tag}" must be one of {listed}')
-    member, nearest = min(
-        trials, key=lambda trial: (any(at == path for _, at, _ in trial[1].faults), len(trial[1].faults))
-    )
+            listed = ", ".join(show(name) for choice in tag.choices.values() for name in choice.values)
+            is_related = path or any(known_keys(value, record) for record in tag.choices)
+            return fit.fail(
+                value, path, f'"{tag.key}" must be one of {listed}', "invalid" if is_related else "no_answer"
+            )
+    return _adopt(fit, min(trials, key=lambda trial: (fails_at(trial, path), len(trial[1].faults))), path)
+
+
+def _adopt(fit: Fit, trial: Trial, path: Path) -> Any:
+    member, attempt = trial
     if isinstance(member, Record):
         fit.members.append((path, member.name))
-    return fit.adopt(nearest)
+    return fit.adopt(attempt)
 
 
 def _name(shape: Shape) -> str:

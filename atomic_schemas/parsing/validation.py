@@ -148,6 +148,8 @@ def _locate(error: ErrorDetails, data: Any) -> tuple[Path, list[tuple[Path, str]
     """Split an error's location into the path in the data, and the labels of union members along it."""
     steps = error["loc"]
     absent = steps[-1:] if error["type"] == "missing" else ()
+    if absent and isinstance(absent[0], int) and isinstance(data, dict) and steps[0] not in data:
+        return steps, []
     path: Path = ()
     labels = []
     for position, step in enumerate(steps[: len(steps) - len(absent)]):

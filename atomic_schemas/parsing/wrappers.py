@@ -9,13 +9,14 @@ from atomic_schemas.parsing.echoes import SCHEMA_KEYWORDS, is_schema
 from atomic_schemas.parsing.fit import Fit
 from atomic_schemas.parsing.names import fold, singular, words_of
 from atomic_schemas.parsing.traits import is_container, is_empty, is_text, show
-from atomic_schemas.shapes import Record, Shape
+from atomic_schemas.shapes import Opaque, Record, Shape
 from atomic_schemas.syntax.bare import can_label_answer
 from atomic_schemas.syntax.document import read_document
 from atomic_schemas.syntax.limits import MAX_DEPTH
 
 _ARGUMENT_KEYS = frozenset({"arguments", "args", "parameters", "params", "input", "toolinput", "actioninput"})
-_ENVELOPE_KEYS = frozenset({"name", "id", "type", "tool", "toolname", "function", "action", "callid", "index"})
+_NAME_KEYS = ("name", "tool", "tool_name", "function", "action")
+_ENVELOPE_KEYS = frozenset({*map(fold, _NAME_KEYS), "id", "type", "callid", "index"})
 NEUTRAL_KEYS = _ARGUMENT_KEYS | {
     *("result", "results", "data", "output", "answer", "finalanswer", "response", "value", "values", "payload"),
     *("json", "object", "item", "items", "list", "root", "properties", "fields", "details"),
@@ -62,7 +63,7 @@ def unwrap(fit: Fit, value: dict[str, Any], key: str, shape: Shape, path: Path) 
 
 def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collection[str] = ()) -> str | None:
     """Return the key under which ``value`` holds the real value, if any. ``known`` keys are fields of ``shape``."""
-    if any(names_a_failure(key) and item for key, item in value.items()):
+    if any(_reports_failure(key, item) for key, item in value.items()):
         return None
     if not is_container(shape):
         return _scalar_wrapper_key(value, shape, path)
@@ -85,6 +86,19 @@ def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collecti
 def names_a_failure(key: str) -> bool:
     """Say whether ``key`` marks its value as something other than the answer."""
     return any(word.removesuffix("s") in _NOT_THE_ANSWER for word in words_of(key)[:1])
+
+
+def stated_name(wrapper: dict[str, Any], key: str, path: Path) -> str | None:
+    """Return the name that a wrapper gives to what it holds under ``key``, if it gives one."""
+    if fold(key) in _ARGUMENT_KEYS:
+        return next((name for label in _NAME_KEYS if isinstance(name := wrapper.get(label), str)), None)
+    return None if fold(key) in NEUTRAL_KEYS or _names(key, Opaque(), path) else key
+
+
+def _reports_failure(key: str, value: Any) -> bool:
+    if fold(key) in ("success", "ok", "status", "type"):
+        return value is False or (isinstance(value, str) and value.lower().startswith(("error", "fail")))
+    return names_a_failure(key) and bool(value)
 
 
 def _scalar_wrapper_key(value: dict[str, Any], shape: Shape, path: Path) -> str | None:

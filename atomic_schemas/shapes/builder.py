@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
+from atomic_schemas.display import Path
 from atomic_schemas.shapes.nodes import (
     NO_DEFAULT,
     Choice,
@@ -73,7 +74,8 @@ class _Builder:
         if kind == "array":
             prefix = tuple(map(self.build, schema.get("prefixItems", ())))
             is_fixed = schema.get("maxItems") == len(prefix) and "items" not in schema
-            return Items(prefix=prefix, rest=None if is_fixed else self.build(schema.get("items", True)))
+            rest = None if is_fixed else self.build(schema.get("items", True))
+            return Items(prefix=prefix, rest=rest, names=schema.get("x-item-names", ()))
         if kind in _SCALAR_KINDS:
             return Scalar(kind=schema["type"], format=schema.get("format", ""), allows_nan=schema.get("x-nan", False))
         return Opaque()
@@ -105,27 +107,39 @@ class _Builder:
         return "forbid" if declared is False else self.build(declared)
 
     def _fields(self, schema: Schema) -> Iterator[Field]:
-        path_heads: dict[str, None] = {}
+        reached: dict[Path, Shape] = {}
+        taken: set[str] = set()
         for name, paths, dumped_as in schema["x-fields"]:
-            keys = tuple(dict.fromkeys(path[0] for path in paths if len(path) == 1))
-            heads = [path[0] for path in paths if len(path) > 1]
-            path_heads.update(dict.fromkeys(heads))
-            if keys:
-                declared = schema.get("properties", {}).get(name, {})
+            declared = schema.get("properties", {}).get(name, {})
+            shape = self.build(declared)
+            reached |= {path: shape for path in paths if len(path) > 1}
+            if keys := tuple(dict.fromkeys(path[0] for path in paths if len(path) == 1)):
+                taken.update(keys)
                 yield Field(
                     name=name,
                     keys=keys,
                     other_names=tuple(other for other in dict.fromkeys((name, dumped_as)) if other not in keys),
-                    shape=self.build(declared),
-                    required=name in schema.get("required", ()) and not heads,
+                    shape=shape,
+                    required=name in schema.get("required", ()) and all(len(path) == 1 for path in paths),
                     default=declared.get("default", NO_DEFAULT),
                     description=declared.get("description", ""),
                 )
-        # An AliasPath reaches into the value under its first key, which is therefore left as it is.
-        taken = {path[0] for _, paths, _ in schema["x-fields"] for path in paths if len(path) == 1}
-        for head in path_heads:
-            if head not in taken:
-                yield Field(name=head, keys=(head,), shape=Opaque(), required=False)
+        yield from (field for field in _fields_along(reached) if field.key not in taken)
+
+
+def _fields_along(reached: Mapping[Path, Shape]) -> Iterator[Field]:
+    """Yield a field for the first key of each AliasPath."""
+    for key in dict.fromkeys(path[0] for path in reached if isinstance(path[0], str)):
+        yield Field(name=key, keys=(key,), shape=_shape_under(key, reached), required=False)
+
+
+def _shape_under(step: str | int, reached: Mapping[Path, Shape]) -> Shape:
+    inner = {path[1:]: shape for path, shape in reached.items() if path[0] == step}
+    if () in inner or not inner:
+        return inner.get((), Opaque())
+    if positions := [path[0] for path in inner if isinstance(path[0], int)]:
+        return Items(prefix=tuple(_shape_under(at, inner) for at in range(max(positions) + 1)), rest=Opaque())
+    return Record(name=str(step), fields=tuple(_fields_along(inner)), extras=Opaque())
 
 
 def _constrained(shape: Shape, constraints: Mapping[str, Any]) -> Shape:

@@ -12,7 +12,7 @@ from pydantic_core import PydanticOmit, to_jsonable_python
 
 type CoreSchema = Mapping[str, Any]
 
-_RAW_INPUT_TYPES = frozenset({"function-before", "function-wrap", "function-plain", "chain", "call"})
+_RAW_INPUT_TYPES = frozenset({"function-before", "function-wrap", "function-plain", "chain"})
 _ANNOTATIONS = "pydantic_js_annotation_functions"
 
 
@@ -27,6 +27,9 @@ def annotated_schema(adapter: TypeAdapter[Any]) -> tuple[JsonSchemaValue, dict[s
 class _Generator(GenerateJsonSchema):
     def generate_inner(self, schema: Any) -> JsonSchemaValue:
         generated = self._generate_truthfully(schema)
+        if schema["type"] in ("named-tuple", "arguments"):
+            items = schema.get("fields") or schema.get("arguments_schema") or ()
+            self.resolve_ref_schema(generated)["x-item-names"] = tuple(item["name"] for item in items)
         if _takes_raw(schema):
             generated = {**generated, "x-raw": True}
             if "ref" in schema:

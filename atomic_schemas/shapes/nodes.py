@@ -46,6 +46,8 @@ class Items(Shape):
 
     prefix: tuple[Shape, ...] = ()
     rest: Shape | None = None
+    names: tuple[str, ...] = ()
+    """A NamedTuple's name for each item of the prefix."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -26,7 +26,8 @@ _DECORATIONS = [
 # Under these labels, what follows is not the answer.
 _NOT_AN_ANSWER = re.compile(
     r"(?i)\b(?:error|warning|exception|failed|note|example|hint|not|no|never|if|maybe|perhaps|possibly|wrong|incorrect"
-    r"|options?|choices|question|input|confidence|status code|http|line|step|page|min|max|minimum|maximum|default)\b"
+    r"|options?|choices|question|input|confidence|status code|http|line|step|page|min|max|minimum|maximum|default"
+    r"|ruled|refus\w+|reject\w*|exclud\w+|except|unless|without|cannot|unable|avoid|instead|previous|initial|draft)\b"
 )
 
 

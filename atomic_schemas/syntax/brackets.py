@@ -20,6 +20,7 @@ from atomic_schemas.syntax.words import UNQUOTED_ITEM, UNQUOTED_MEMBER, could_be
 _END_OF_DATA = re.compile(END_OF_DATA)
 _KEY = re.compile(rf"(?:(?P<quoted>{QUOTED_KEY})|(?P<bare>{UNQUOTED_KEY}))\s*+(?P<separator>{COLON}|=)")
 _START_OF_KEY = re.compile(rf"""(?:["'“‘][^\n]{{0,250}}|{UNQUOTED_KEY})\s*+\Z""")
+_AFTER_FIRST_STRING = re.compile(rf"{QUOTED_KEY}\s*+(\S)")
 _PREFIX = re.compile(rf"""{CONSTRUCTOR}|r(?=["'])""")
 # An unquoted value is settled once a delimiter has arrived.
 _UP_TO_DELIMITER = re.compile(r"(?:[^,}\]\n]|,(?=\d|\Z)){0,300}")
@@ -68,16 +69,23 @@ class BracketReader:
         if char in "}])":
             tree.note_commas(commas, before_closer=True)
             yield from self._read_closer(frame, char)
-        elif char == "{" and frame.closer == "}" and not (frame.items or frame.is_doubled):
+        elif char == "{" and frame.closer == "}" and source.text[source.pos - 1] == "{" and not frame.is_doubled:
             source.pos += 1
             frame.is_doubled = True
             tree.note("doubled_braces", frame.path)
         else:
+            if frame.items == {} and char in "\"'" and (yield from self._at_set()):
+                tree.turn_into_list()
+                tree.note("python_literal", frame.path)
             if isinstance(frame.items, list) and not commas and isinstance(frame.last_value(), Word):
                 raise self._stuck(frame.path, "a comma")
             tree.note_commas(commas, before_closer=False)
             self.key = (yield from self._read_key(frame)) if isinstance(frame.items, dict) else None
             yield from self._read_value(frame, self.key)
+
+    def _at_set(self) -> Reading[bool]:
+        match = yield from self._source.peek(_AFTER_FIRST_STRING)
+        return match is not None and (match[1] == "," or (match[1] == "}" and match[0][0] == "'"))
 
     def _at_end_of_data(self) -> Reading[bool]:
         char = yield from self._source.next_char()
@@ -152,7 +160,7 @@ class BracketReader:
     def _read_string(self, frame: Frame, key: str | None, *, is_raw: bool = False) -> Reading[str]:
         source, tree, path = self._source, self.tree, frame.path_of(key)
         self.string = string = QuotedString(source.text[source.pos])
-        yield from string.read(source, FOLLOWERS[frame.closer])
+        yield from string.read(source, FOLLOWERS["set" if key is None and frame.closer == "}" else frame.closer])
         self.string = None
         body = "".join(string.parts)
         if string.is_ambiguous:

@@ -1,11 +1,15 @@
 """Valid JSON, read in C. What needs any repair is left to the tolerant reader."""
 
 import json
+import re
 from typing import Any
 
 from atomic_schemas.syntax.escapes import RAW_LOOKING
 from atomic_schemas.syntax.limits import MAX_DEPTH
 from atomic_schemas.syntax.values import Number
+
+# The one integer whose spelling an int does not keep.
+_MINUS_ZERO = re.compile(r"-0[\s,\]}]")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -28,7 +32,9 @@ def read_clean(text: str, start: int) -> tuple[Any, int] | None:
         value, end = _decode(text, start)
     except (ValueError, RecursionError):
         return None
-    if RAW_LOOKING.search(text, start, end) and isinstance(value, dict | list):
+    if (RAW_LOOKING.search(text, start, end) or _MINUS_ZERO.search(text, start, end)) and isinstance(
+        value, dict | list
+    ):
         return None
     could_be_deep = text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH
     return None if could_be_deep and isinstance(value, dict | list) and _is_too_deep(value) else (value, end)

@@ -27,8 +27,15 @@ class Document:
 
     def visible_text(self) -> str:
         """Return the reply without its reasoning and control tokens."""
-        edges = [0, *(edge for span in self.reasoning for edge in span), len(self.text)]
-        visible = "".join(self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return self._visible(0, len(self.text))
+
+    def prose(self) -> tuple[str, str]:
+        """Return the visible text before the first candidate, and that after the last."""
+        return self._visible(0, self.candidates[0].start), self._visible(self.candidates[-1].end, len(self.text))
+
+    def _visible(self, start: int, end: int) -> str:
+        edges = [start, *(edge for span in self.reasoning if start <= span[0] < end for edge in span), end]
+        visible = "".join(self.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
         return _CONTROL_TOKEN.sub("", visible).strip()
 
 

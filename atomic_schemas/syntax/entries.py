@@ -40,9 +40,12 @@ _CLOSER, _DOUBLE_QUOTED, _SINGLE_QUOTED, _INTEGER, _NUMBER, _LITERAL, _OPENER = 
 def read_plain_entries(source: Source, tree: Tree) -> None:
     """Read on until the root closes or an entry needs more care."""
     text, pos, stack, notes = source.text, source.pos, tree.stack, tree.notes
-    while stack and (frame := stack[-1]).closer != ")":
+    while stack:
+        frame = stack[-1]
         items, path = frame.items, frame.path
-        is_object = frame.closer == "}"
+        is_object = type(items) is dict
+        if frame.closer != ("}" if is_object else "]"):
+            break
         match = (_MEMBER if is_object else _ITEM)(text, pos)
         if match is None or (found := match.lastindex) is None or (found == _CLOSER and frame.is_doubled):
             break

@@ -42,20 +42,20 @@ class AmbiguousEscapeError(ValueError):
 def unescape(body: str, *, python: bool = False) -> tuple[str, bool]:
     """Return the text between a string's quotes, decoded, and whether its escapes differed from JSON's.
 
-    With ``python``, as for a string in single quotes, Python's ``\\xe9`` and ``\\U0001f600`` are understood too.
+    With ``python``, as for a string in single quotes, Python's ``\\xe9`` is understood too.
     """
     if _ONLY_JSON_ESCAPES.fullmatch(body):
         return _decode_json(f'"{body}"'), False
-    escapes = [match[0] for match in _ESCAPE.finditer(body) if not _is_valid(match, python)]
-    if escapes:
+    python = python and not _PATH.search(body)
+    if not all(_is_valid(match, python) for match in _ESCAPE.finditer(body)):
         return _ESCAPE.sub(_RawString(body).decode, body), True
-    return _ESCAPE.sub(_decode, body), not python and "\\'" in body
+    return _ESCAPE.sub(_decode, body), (not python and "\\'" in body) or "\\U" in body
 
 
 def _is_valid(escape: re.Match[str], python: bool) -> bool:
     letter = escape[0][1]
     if len(escape[0]) > 2:
-        return python or letter == "u"
+        return python or letter != "x"
     return letter in _SELF_ESCAPES or (letter in _CONTROLS and not RAW_LOOKING.match(escape.string, escape.start()))
 
 
@@ -90,7 +90,7 @@ class _RawString:
     def decode(self, escape: re.Match[str]) -> str:
         letter, start = escape[0][1], escape.start()
         following = self._body[escape.end() : escape.end() + 1]
-        if letter == "\\" and (following.isspace() or start == 0):
+        if letter == "\\" and (following.isspace() or start == 0 or start in self._math):
             # LaTeX's line break and a network path have two backslashes of their own.
             raise AmbiguousEscapeError(escape[0])
         if letter in "nrt":
@@ -106,7 +106,7 @@ class _RawString:
             is_blank_line = self._body.startswith(("\\n\\n", "\\r\\n"), start)
             if not (starts_sentence or follows_name or is_blank_line) and following.strip():
                 return True
-        elif not following.isalpha():
+        elif not (following.isalpha() or (following.isalnum() and self._paths and self._body[start - 1].isalnum())):
             return False
         elif start in self._math:
             if _LATEX_COMMAND.match(self._body, start) and not self._body.endswith(("$$", "\\["), 0, start):

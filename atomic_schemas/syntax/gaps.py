@@ -12,8 +12,8 @@ _COMMENT_START = re.compile(r"#|/[/*]?")
 _UP_TO_STAR = re.compile(r"[^*]+")
 _STARS = re.compile(r"\*+")
 _OMISSION = re.compile(
-    r"(?i)^[\s/#]*(?:\.\.\.|…)|\b(?:\d{1,9} (?:more|others?)|omitted|truncated|and so on|rest of the|add more"
-    r"|(?:more|other|additional|remaining) [a-z]{2,30}(?:s|ren|ple)\b)|^[\s/#]*etc\b"
+    r"(?i)^[\s/#]*(?:\.\.\.|…)|\b(?:\d{1,9} (?:more|others?)|omitted|truncated|and so on|rest of the"
+    r"|add more|continue[sd]?|(?:more|other|additional|remaining) [a-z]{2,30}(?:s|ren|ple)\b)|^[\s/#]*etc\b"
 )
 
 

@@ -15,7 +15,7 @@ _BOLD_KEY = re.compile(r"^([ \t]*+(?:- )?)\*\*([\w ]++)(?::\*\*|\*\*:)", re.MULT
 _STARTS_WITH_KEY = re.compile(r"(?:---\s++)?(?:- )?[\w][\w -]{0,80}+:\s")
 # YAML would drop "#2" from "Issue #2" as a comment, and give "&", "*" and "!" meanings that no model intends.
 _YAML_ONLY_MEANING = re.compile(r"(?:^|[:,\[{-])[ \t]++[&*!]|\S[ \t]++#", re.MULTILINE)
-_PLACEHOLDER = re.compile(rf"(?i)(?:{TYPE_NAMES})s?(?: ?[|(\[].*)?|<.*>|\.\.\.|…")
+_PLACEHOLDER = re.compile(rf"(?i)(?:{TYPE_NAMES})s?(?: ?[|(\[].*)?|<.*>|[\w.]+\(.*\)|\.\.\.|…")
 
 
 class _NotAnOutline(ValueError):

@@ -20,12 +20,18 @@ _LANDMARK = re.compile(
     rf"(?=[{{\[<\"`◁aA-Z])(?:(?<!`)(?P<reasoning>{REASONING_START})|(?<!`)(?P<reasoned>{REASONING_END})"
     rf"|(?P<encoded>{_ENCODED})|\{{|(?<!\x1b)\[|(?<!\w){CONSTRUCTOR})"
 )
-_END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>")
+_END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>|</analysis>")
 _FENCE = re.compile("```")
-_MORE_MEMBERS = re.compile(rf"\s*+,\s*+{QUOTED_KEY}\s*+{COLON}")
-_MORE_ITEMS = re.compile(r"""\s*+,\s*+(?:"[^"\n]*+"|-?[\d.]++)\s*+[,\]]""")
-# The rest of a string that was taken to end at a quote inside it.
-_STRAY_TAIL = re.compile(rf'[^"\n]{{0,250}}+(?<!\s)"\s*+(?:[}}\]]|,\s*+{QUOTED_KEY}\s*+{COLON})')
+_VALUE = r"""\s*+(?:["'“{\[\d-]|true|false|null|True|False|None)"""
+_MORE_MEMBERS = re.compile(rf"\s*+,\s*+{QUOTED_KEY}\s*+{COLON}|,\s*+\w{{1,80}}+:{_VALUE}")
+# What shows that a value closed too early: the rest of a string, more members or items, or the start of a key.
+_STRAY_TAIL = re.compile(
+    rf"""[^"\n]{{0,250}}+(?<!\s)"\s*+(?:[}}\]]|,\s*+{QUOTED_KEY}\s*+{COLON})
+      | [\s,}}\]]{{0,250}}+{QUOTED_KEY}\s*+{COLON}{_VALUE}
+      | (?<=\])[\s\]]{{0,250}}+,\s*+(?:{QUOTED_KEY}|-?[\d.]++)\s*+[,\]]
+      | ,\s*+["'][^\n]{{0,80}}+(?<![.!?])\Z""",
+    re.VERBOSE,
+)
 _WRECKAGE = re.compile(rf'(?P<end>{END_OF_DATA})|"(?:[^"\\\n]|\\.){{0,1000}}+"|(?P<open>[{{\[])|(?P<close>[}}\]])')
 # Each failure of the C decoder costs time in proportion to its position, so it gets only so many.
 _CLEAN_FAILURES_ALLOWED = 8
@@ -72,9 +78,7 @@ class Scanner:
         if not (source.ended and self._clean_failures_left):
             return False
         clean = read_clean(source.text, pos)
-        if clean is None or any(
-            tail.match(source.text, clean[1]) for tail in (_MORE_MEMBERS, _MORE_ITEMS, _STRAY_TAIL)
-        ):
+        if clean is None or any(tail.match(source.text, clean[1]) for tail in (_MORE_MEMBERS, _STRAY_TAIL)):
             self._clean_failures_left -= 1
             return False
         value, source.pos = clean
@@ -86,12 +90,12 @@ class Scanner:
         self.reader = reader = BracketReader(source, opener)
         tree = reader.tree
         yield from reader.read()
-        while not tree.stack and opener == "{" and (yield from source.peek(_MORE_MEMBERS)):
+        while not tree.stack and isinstance(tree.root.items, dict) and (yield from source.peek(_MORE_MEMBERS)):
             tree.note("extra_closer", ())
             tree.stack.append(tree.root)
             yield from reader.read()
         if not reader.is_stuck:
-            if (yield from source.peek(_STRAY_TAIL)) or (opener == "[" and (yield from source.peek(_MORE_ITEMS))):
+            if (yield from source.peek(_STRAY_TAIL)):
                 tree.fail("ambiguous", (), "More data follows the closing bracket; a bracket or a quote is misplaced")
         elif self._holds_data(reader):
             yield from self._pass_wreckage(len(tree.stack))

@@ -39,6 +39,7 @@ _BARE_MEMBER = rf"""\w{{1,80}}{COLON}\s*+(?:["'\d{{\[-]|true|false|null|True|Fal
 FOLLOWERS = {
     "}": _follower(r"\}", rf"(?P<next>{_NEXT_KEY})|{_NEXT_BARE_KEY}", rf"{_NEXT_KEY}|{_BARE_MEMBER}"),
     "]": _follower(r"\]", rf"(?P<next>{_ITEM})", r"""["'“‘{\[]"""),
+    "set": _follower(r"\}", rf"(?P<next>{_ITEM})", r"""["']"""),
     ")": _follower(r"\)", rf"(?P<next>{_ITEM})|{_NEXT_BARE_KEY}", r"""["']"""),
 }
 """What may follow a string, by the closer of the container that holds it."""
@@ -109,7 +110,12 @@ class QuotedString:
             self.has_inner_quotes |= quote == self.opener or quote in "”’"
             if not is_apostrophe:
                 opens = not in_quotation and _opens_quotation(before, quote, after)
-                has_unpaired |= not (in_quotation or opens)
+                is_unpaired = not (in_quotation or opens)
+                has_unpaired |= is_unpaired
+                # ["a", b", "c"]: the next item may have lost its opening quote.
+                self.is_ambiguous |= (
+                    is_unpaired and after == "," and follower is FOLLOWERS["]"] and not before.isdigit()
+                )
                 in_quotation = opens
 
 

@@ -1,10 +1,14 @@
 """Pieces of pattern that more than one reader needs."""
 
-_THOUGHT = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|scratch_pad|inner_monologue|seed:think"
+_THOUGHT = (
+    "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|scratch_pad|inner_monologue|seed:think|draft"
+)
 
 REASONING_START = (
     rf"<(?i:{_THOUGHT})(?: [^<>\n]{{0,80}})?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>"
     r"|<\|channel\|?>(?:analysis|thought)|```(?:think|thinking|thought|reasoning)\r?\n|\Aanalysis(?=[A-Z])"
+    # The tags of a schema named Analysis hold the answer alone.
+    r"|<analysis>(?=\s{0,80}+[^\s{\[`])"
 )
 REASONING_END = (
     rf"</(?i:{_THOUGHT})\s?>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"

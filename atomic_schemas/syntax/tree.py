@@ -83,6 +83,13 @@ class Tree:
         self.stack.append(frame)
         return frame
 
+    def turn_into_list(self) -> None:
+        """Make the open object, which is still empty, a list: it has proved to be a Python set."""
+        items: list[Any] = []
+        self.stack[-1].items = items
+        if len(self.stack) > 1:
+            self.stack[-2].items[self.stack[-1].path[-1]] = items
+
     def close(self) -> None:
         frame = self.stack.pop()
         for earlier in frame.earlier:

@@ -36,7 +36,7 @@ TYPE_NAMES = (
 _NOT_TEXT = re.compile(
     rf"""(?ix: (?:a\ |an\ )?(?:{TYPE_NAMES})s?(?:\W|\Z) | (?:your|insert|enter)\b
              | (?:nan|inf|infinity|n/a|none|null|true|false|tbd|todo)\Z )
-        | .*(?:[<>|{{}}\[\]=;"\\`*]|\.\.|…|\w\(|\s[-+/?]\s)""",
+        | .*(?:[<>|{{}}\[\]=;"\\`*]|\.\.|…|\w\(|\w:\s|\s[-+/?]\s)""",
     re.VERBOSE,
 )
 _VARIABLE = re.compile(r"[a-z][\w.]*|\w*_\w*|\w+(?:\.\w+)+")

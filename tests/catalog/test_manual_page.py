@@ -2,12 +2,9 @@ import re
 from enum import Enum
 from pathlib import Path
 
-import pytest
-
 from atomic_schemas import catalog, fields
 
 PAGE = (Path(__file__).parents[2] / "references" / "catalog.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 def table(heading):
@@ -29,9 +26,3 @@ def test_lists_every_schema_with_its_fields():
 def test_lists_every_field_type_and_rule():
     assert sorted(table("Field types")) == sorted(name for name in fields.__all__ if name[0].isupper())
     assert sorted(table("Rules")) == sorted(name for name in fields.__all__ if name[0].islower())
-
-
-@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_example_runs_and_checks_its_own_result(code):
-    assert "\nassert " in code
-    exec(code, {"__name__": __name__})

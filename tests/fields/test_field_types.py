@@ -5,8 +5,7 @@ from datetime import date, datetime
 
 import pycountry
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from atomic_schemas import fields

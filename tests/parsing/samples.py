@@ -39,7 +39,21 @@ class Node(BaseModel):
     children: list["Node"] = []
 
 
-AWKWARD = [*"\"'{}[],:\\/\n\t#“”，： ", "```", "</think>", "<think>", "//", "null", '": "', '", "', "é", "字", "a", "n", "7"]
+AWKWARD = [
+    *"\"'{}[],:\\/\n\t#“”，： ",
+    "```",
+    "</think>",
+    "<think>",
+    "//",
+    "null",
+    '": "',
+    '", "',
+    "é",
+    "字",
+    "a",
+    "n",
+    "7",
+]
 texts = st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text(max_size=12).filter(
     lambda text: not re.search("[\f\b][A-Za-z]", text)
 )
@@ -58,7 +72,9 @@ orders = st.builds(
 )
 nodes = st.recursive(
     st.builds(Node, heading=texts),
-    lambda inner: st.builds(Node, heading=texts, level=st.sampled_from([1, 2, 3]), children=st.lists(inner, max_size=2)),
+    lambda inner: st.builds(
+        Node, heading=texts, level=st.sampled_from([1, 2, 3]), children=st.lists(inner, max_size=2)
+    ),
     max_leaves=4,
 )
 json_values = st.recursive(
@@ -137,7 +153,9 @@ class FaultyWriter:
                 return [f'"{value.value}"', f'"{value.name}"', value.value]
             case str():
                 raw_newlines = '"' + "\n".join(json.dumps(line)[1:-1] for line in value.split("\n")) + '"'
-                return [json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value), raw_newlines]
+                # In double quotes, Python's \x00 is an invalid JSON escape, and so keeps its backslash.
+                python = [repr(value)] if repr(value)[0] == "'" or value.isprintable() else []
+                return [json.dumps(value), json.dumps(value, ensure_ascii=False), raw_newlines, *python]
             case int():
                 return [str(value), f'"{value}"', f'"{value:,}"', f"{value:_}"]
             case float():

@@ -1,8 +1,7 @@
 import random
 import re
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from atomic_schemas import try_parse
 from atomic_schemas.parsing.fast_path import judge_clean

@@ -5,7 +5,7 @@ from mypy import api
 PROGRAM = """
 from typing import Literal, assert_type
 from pydantic import BaseModel
-from atomic_schemas.parsing import parse, try_parse
+from atomic_schemas import parse, try_parse
 
 class Pet(BaseModel):
     name: str
@@ -24,6 +24,9 @@ else:
 
 def test_the_result_is_typed_as_the_target(tmp_path, monkeypatch):
     (tmp_path / "program.py").write_text(PROGRAM)
+    # Following the catalogue into the agent framework would take half a minute.
+    (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-atomic_agents.*,instructor.*,openai.*]\nfollow_imports = skip")
     monkeypatch.chdir(Path(__file__).parents[2])
-    report, errors, status = api.run(["--follow-imports=silent", str(tmp_path / "program.py")])
+    options = ["--follow-imports=silent", f"--config-file={tmp_path}/mypy.ini", f"--cache-dir={tmp_path}"]
+    report, errors, status = api.run([*options, str(tmp_path / "program.py")])
     assert status == 0, report + errors
