@@ -43,7 +43,7 @@ if TYPE_CHECKING:
         ToolOutputSchema as ToolOutputSchema,
         TurnSchema as TurnSchema,
     )
-    from atomic_schemas.errors import ParseError as ParseError, Problem as Problem
+    from atomic_schemas.errors import DefinitionError as DefinitionError, ParseError as ParseError, Problem as Problem
     from atomic_schemas.fields import (
         CalendarDate as CalendarDate,
         Confidence as Confidence,
@@ -97,7 +97,7 @@ _EXPORTS = {
         "ToolOutputSchema",
         "TurnSchema",
     ],
-    "errors": ["ParseError", "Problem"],
+    "errors": ["DefinitionError", "ParseError", "Problem"],
     "fields": [
         "CalendarDate",
         "Confidence",

@@ -1,4 +1,4 @@
-"""The error that every refused reply raises."""
+"""The two kinds of error: a refused reply, and a mistake in the program's own definitions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +19,10 @@ _WORDING: dict[ErrorCode, tuple[str, str]] = {
 }
 # A thousand bad list items teach a reader nothing that the first few do not.
 _PROBLEMS_SHOWN = 10
+
+
+class DefinitionError(TypeError, ValueError):
+    """A schema, tool or pipeline is defined wrongly. It is the programmer's to mend, and no new reply will help."""
 
 
 @dataclass(frozen=True, slots=True)

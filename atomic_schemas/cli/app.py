@@ -1,11 +1,12 @@
 """The commands gathered into one program."""
 
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from atomic_schemas.cli.commands.list_schemas import list_schemas
-from atomic_schemas.cli.commands.validate import validate
+from atomic_schemas.cli import commands
 from atomic_schemas.cli.failures import WRONG_USE, UsageError
 from atomic_schemas.cli.output import report
 
@@ -19,8 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("validate")(validate)
-app.command("list")(list_schemas)
+for module in iter_modules(commands.__path__):
+    app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").run)
 
 
 def main() -> None:

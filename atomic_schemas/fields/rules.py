@@ -11,6 +11,8 @@ from pydantic import BaseModel, model_validator
 from pydantic_core import to_json
 from typing_extensions import Format, get_annotations
 
+from atomic_schemas.errors import DefinitionError
+
 
 def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
     """Return a rule that the field ``second`` is not below the field ``first``. It passes if either is None.
@@ -23,7 +25,7 @@ def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
             _in_order = ordered("low", "high")
 
     Raises:
-        TypeError: when the class is defined, if a name is repeated or is not one of its fields.
+        DefinitionError: when the class is defined, if a name is repeated or is not one of its fields.
     """
 
     def check(model: BaseModel) -> None:
@@ -56,7 +58,7 @@ def exactly_one_of(first: str, second: str, *others: str) -> object:
             _one_channel = exactly_one_of("email", "phone")
 
     Raises:
-        TypeError: when the class is defined, if a name is repeated or is not one of its fields.
+        DefinitionError: when the class is defined, if a name is repeated or is not one of its fields.
     """
     names = (first, second, *others)
 
@@ -83,7 +85,7 @@ def required_if(field: str, *, when: str, equals: object) -> object:
             _explained = required_if("reason", when="status", equals="rejected")
 
     Raises:
-        TypeError: when the class is defined, if a name is repeated or is not one of its fields.
+        DefinitionError: when the class is defined, if a name is repeated or is not one of its fields.
     """
 
     def check(model: BaseModel) -> None:
@@ -105,7 +107,7 @@ class _Rule:
         known = _declared_fields(owner)
         for name in self.field_names:
             if name not in known:
-                raise TypeError(
+                raise DefinitionError(
                     f"{self.__name__}() names {name!r}, which is not a field of {owner.__name__}; "
                     f"its fields are: {', '.join(known)}"
                 )
@@ -117,7 +119,7 @@ class _Rule:
 
 def _as_validator(rule_name: str, field_names: tuple[str, ...], check: Callable[[BaseModel], None]) -> object:
     if len(set(field_names)) < len(field_names):
-        raise TypeError(f"{rule_name}() names a field twice: {', '.join(field_names)}")
+        raise DefinitionError(f"{rule_name}() names a field twice: {', '.join(field_names)}")
     return model_validator(mode="after")(_Rule(rule_name, field_names, check))
 
 

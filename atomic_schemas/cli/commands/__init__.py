@@ -1,1 +1,1 @@
-"""One module a command. Each imports what is slow to load inside its function, so that --help stays quick."""
+"""One module a command: the module gives the command its name, and its ``run`` function is the command."""

@@ -27,7 +27,7 @@ _MODE_HELP = "exact repairs nothing; repair recovers what the reply plainly says
 _JSON_HELP = "Print one JSON object with ok, value, repairs and error, and no report."
 
 
-def validate(
+def run(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help=SCHEMA_HELP)],
     file: Annotated[str, typer.Argument(metavar="FILE", help=_FILE_HELP)] = STANDARD_INPUT,
     *,

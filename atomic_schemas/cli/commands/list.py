@@ -12,7 +12,7 @@ from atomic_schemas.cli.schema_loader import load_catalogue
 _NARROWEST_SUMMARY = 30
 
 
-def list_schemas() -> None:
+def run() -> None:
     """Show the schemas in the catalogue."""
     catalogue = sorted(load_catalogue().items())
     rows = {_label(name, schema): _summary(schema) for name, schema in catalogue if isinstance(schema, type)}
