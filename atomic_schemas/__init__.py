@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from atomic_schemas.base import BaseIOSchema as BaseIOSchema
+    from atomic_schemas.base import BaseIOSchema as BaseIOSchema, repairs_of as repairs_of, with_repair as with_repair
     from atomic_schemas.catalog import (
         AddressSchema as AddressSchema,
         AnalysisOutputSchema as AnalysisOutputSchema,
@@ -62,7 +62,7 @@ if TYPE_CHECKING:
     from atomic_schemas.replies import Reply as Reply, ToolCall as ToolCall, read_reply as read_reply
 
 _EXPORTS = {
-    "base": ["BaseIOSchema"],
+    "base": ["BaseIOSchema", "repairs_of", "with_repair"],
     "catalog": [
         "AddressSchema",
         "AnalysisOutputSchema",

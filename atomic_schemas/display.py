@@ -1,11 +1,14 @@
-"""How paths and a reply's own text are written into messages."""
+"""How paths, names and a reply's own text are written into messages."""
 
 import json
+import re
+from zlib import crc32
 
 type Path = tuple[str | int, ...]
 """The keys and list positions that lead to a value; empty for the whole reply."""
 
 _EXCERPT_LENGTH = 60
+_LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 
 def printable(text: str) -> str:
@@ -35,3 +38,13 @@ def _format_step(step: str | int) -> str:
     if isinstance(step, int):
         return f"[{step}]"
     return f".{step}" if step.isidentifier() and len(step) <= _EXCERPT_LENGTH else f"[{excerpt(step)}]"
+
+
+def legal_name(text: str) -> str:
+    """Return ``text`` as a name that every provider accepts for a tool or a schema."""
+    if _LEGAL_NAME.fullmatch(text):
+        return text
+    name = re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_") or "Schema"
+    name = name if name[0].isalpha() else f"_{name}"
+    # The checksum keeps long names, and names in other scripts, apart.
+    return name if len(name) <= 64 and text.isascii() else f"{name[:55]}_{crc32(text.encode(errors='replace')):08x}"

@@ -29,6 +29,7 @@ type RepairKind = Literal[
     "yaml",
     # Keys
     "renamed_key",
+    "similar_key",
     "dropped_key",
     # Values
     "number",

@@ -1,10 +1,58 @@
 """The base class of every schema."""
 
+import copyreg
+import re
+import sys
+from typing import TYPE_CHECKING, Any, Self
+
 import atomic_agents
+from pydantic import BaseModel
+
+from atomic_schemas.base import history, identity
+from atomic_schemas.base.instructor_hooks import install_hooks, original_of
+from atomic_schemas.display import legal_name
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
 
-class BaseIOSchema(atomic_agents.BaseIOSchema):
+class _SchemaType(ModelMetaclass):
+    """A metaclass of our own is the only way to tell pickle how to find a generic or run-time class."""
+
+    # Not __new__, where one more stack frame would hide the caller's local names from Pydantic.
+    def __init__(cls: Any, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> None:
+        super().__init__(name, bases, namespace)
+        if original := original_of(cls):
+            install_hooks(cls, original)
+        # Only a class statement at the top of a module gives a qualified name that is the name itself.
+        elif namespace.get("__qualname__") != name:
+            # A provider rejects a name such as "My Form v1.2", and a saved history would split it at the dot.
+            cls.__name__ = legal_name(name)
+            identity.register(cls)
+
+
+copyreg.pickle(_SchemaType, identity.reduce_class)  # type: ignore[misc]
+
+
+class BaseIOSchema(atomic_agents.BaseIOSchema, metaclass=_SchemaType):
     """Base class for the input and output of agents and tools."""
+
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        """Name ``Page[PersonSchema]`` as ``PageOfPersonSchema``, since providers reject brackets."""
+        words = re.findall(r"\w+(?![\w.])", super().model_parametrized_name(params).removeprefix(cls.__name__))
+        return legal_name(f"{cls.__name__}Of{''.join(word[0].upper() + word[1:] for word in words)}")
+
+    if not TYPE_CHECKING:
+
+        @classmethod
+        def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
+            """Validate JSON exactly as Pydantic does. A model's reply takes another way: see ``parse``."""
+            if history.is_loading(sys._getframe(1)):
+                return history.load_message(cls, json_data)
+            return super().model_validate_json(json_data, **options)
 
     @classmethod
     def _validate_description(cls) -> None:

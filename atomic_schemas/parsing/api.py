@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
 from atomic_schemas.parsing.inputs import judge_input, normalise, raw_text
 from atomic_schemas.parsing.job import Job, Mode, Verdict, refusal
+from atomic_schemas.parsing.options import KeyMatching, UnknownKeys, fault_for, forbidden_repairs
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of, validator_of
 from atomic_schemas.syntax.limits import MAX_DEPTH
@@ -40,11 +41,26 @@ type ParseResult[T] = _Parsed[T] | _Refused
 """What ``try_parse`` returns: ``ok``, ``value``, ``repairs`` and ``error``. Testing ``ok`` narrows the others."""
 
 
+class Options(TypedDict, total=False):
+    mode: Mode
+    context: Any
+    keys: KeyMatching
+    unknown_keys: UnknownKeys
+
+
 @overload
-def parse[T](reply: object, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None) -> T: ...
+def parse[T](reply: object, target: TypeForm[T], **options: Unpack[Options]) -> T: ...
 @overload
-def parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> Any: ...
-def parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> Any:
+def parse(reply: object, target: Any, **options: Unpack[Options]) -> Any: ...
+def parse(
+    reply: object,
+    target: Any,
+    *,
+    mode: Mode = "repair",
+    context: Any = None,
+    keys: KeyMatching = "similar",
+    unknown_keys: UnknownKeys = "drop",
+) -> Any:
     """Return the value of type ``target`` that a model's reply plainly says.
 
     >>> parse("Sure! [1, '2', 3,]", list[int])
@@ -56,36 +72,44 @@ def parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = N
         mode: ``"repair"`` never guesses or loses data; ``"exact"`` refuses what needs any repair; ``"salvage"``
             also drops what is invalid or cut off.
         context: Passed to the target's validators, as in Pydantic.
+        keys: How closely a key must match its field: ``"exact"``; ``"same"``, in any case and with any separator;
+            or ``"similar"``, which also takes a plural or a one-letter typo.
+        unknown_keys: Whether to ``"drop"`` an unrelated key, or to ``"refuse"`` the reply.
 
     Raises:
         ParseError: The reply does not hold exactly one valid answer.
     """
-    return _run(reply, target, mode, context).value
+    return _run(reply, Job(shape_of(target), validator_of(target), mode, context), keys, unknown_keys).value
 
 
 @overload
-def try_parse[T](
-    reply: object, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None
-) -> ParseResult[T]: ...
+def try_parse[T](reply: object, target: TypeForm[T], **options: Unpack[Options]) -> ParseResult[T]: ...
 @overload
-def try_parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> ParseResult[Any]: ...
-def try_parse(reply: object, target: Any, *, mode: Mode = "repair", context: Any = None) -> ParseResult[Any]:
+def try_parse(reply: object, target: Any, **options: Unpack[Options]) -> ParseResult[Any]: ...
+def try_parse(
+    reply: object,
+    target: Any,
+    *,
+    mode: Mode = "repair",
+    context: Any = None,
+    keys: KeyMatching = "similar",
+    unknown_keys: UnknownKeys = "drop",
+) -> ParseResult[Any]:
     """Do as ``parse`` does, but return the value with its repairs, or the error, instead of raising.
 
     >>> [repair.kind for repair in try_parse("[1, 2,]", list[int]).repairs]
     ['extra_comma']
     """
+    job = Job(shape_of(target), validator_of(target), mode, context)
     try:
-        verdict = _run(reply, target, mode, context)
+        verdict = _run(reply, job, keys, unknown_keys)
     except ParseError as error:
         return _Refused(error)
     return _Parsed(verdict.value, tuple(Repair(*note) for note in dict.fromkeys(verdict.notes)))
 
 
-def _run(reply: object, target: Any, mode: Mode, context: Any) -> Verdict:
-    if mode not in ("exact", "repair", "salvage"):
-        raise ValueError(f'mode must be "exact", "repair" or "salvage", not {mode!r}')
-    job = Job(shape_of(target), validator_of(target), mode, context)
+def _run(reply: object, job: Job, keys: KeyMatching, unknown_keys: UnknownKeys) -> Verdict:
+    forbidden = forbidden_repairs(job.mode, keys, unknown_keys)
     try:
         reply = normalise(reply, job)
     except UnicodeDecodeError as error:
@@ -97,11 +121,8 @@ def _run(reply: object, target: Any, mode: Mode, context: Any) -> Verdict:
         verdict = refusal("too_large", f"It is nested more than {MAX_DEPTH} levels deep")
     except ParseError as error:
         raise ParseError(error.code, error.problems, raw_text(reply)) from None
-    if mode == "exact" and verdict.notes and not verdict.faults:
-        verdict.faults = [
-            ("invalid", path, f"This needs a repair: {Repair(kind, (), detail)}")
-            for kind, path, detail in verdict.notes
-        ]
+    if forbidden and not verdict.faults:
+        verdict.faults = [fault_for(note) for note in verdict.notes if note[0] in forbidden]
     if verdict.faults:
         found = {code for code, _, _ in verdict.faults}
         problems = [Problem(path, message) for path, message in dict.fromkeys(fault[1:] for fault in verdict.faults)]

@@ -44,7 +44,7 @@ def names_of(field: Field) -> tuple[str, ...]:
 def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
     """Return the fields that each key plainly names: one, none, or several if the key is ambiguous."""
     index = index_of(record)
-    matches = {key: _same_name(key, index) for key in keys if key not in record.computed}
+    matches = {key: same_name(key, index) for key in keys if key not in record.computed}
     if unmatched := [key for key, fields in matches.items() if not fields and len(key) <= MAX_NAME_LENGTH]:
         filled = {field for fields in matches.values() for field in fields}
         unfilled = [field for field in record.fields if field not in filled]
@@ -58,7 +58,7 @@ def known_keys(value: dict[str, Any], record: Record) -> list[str]:
     return [key for key, fields in match_keys(value, record).items() if fields]
 
 
-def _same_name(key: str, index: KeyIndex) -> list[Field]:
+def same_name(key: str, index: KeyIndex) -> list[Field]:
     if key in index.by_key:
         return [index.by_key[key]]
     fields = index.by_fold.get(fold(key.strip("*:?")), [])

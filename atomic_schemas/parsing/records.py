@@ -6,7 +6,7 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.echoes import is_schema
 from atomic_schemas.parsing.fit import Fit
-from atomic_schemas.parsing.keys import index_of, known_keys, match_keys
+from atomic_schemas.parsing.keys import index_of, known_keys, match_keys, same_name
 from atomic_schemas.parsing.names import fold, resembles
 from atomic_schemas.parsing.strays import doubt_about, unfilled_fields
 from atomic_schemas.parsing.traits import non_null_members, ready_types, sole_member
@@ -109,7 +109,8 @@ def _sort_keys(
                 members[key] = value[key]
             else:
                 members[field.key] = value[key]
-                fit.note("renamed_key", (*path, field.key), f'from "{key}"')
+                is_same_name = field in same_name(key, index_of(record))
+                fit.note("renamed_key" if is_same_name else "similar_key", (*path, field.key), f'from "{key}"')
     return members, strays
 
 

@@ -89,6 +89,21 @@ def test_exact_mode_names_the_repairs_that_it_would_not_make():
     assert [problem.path for problem in error.problems] == [("age",), ("x",)]
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "is_accepted"),
+    [
+        ('{"respone": "a"}', {}, True),
+        ('{"respone": "a"}', {"keys": "same"}, False),
+        ('{"Response": "a",}', {"keys": "same"}, True),
+        ('{"Response": "a",}', {"keys": "exact"}, False),
+        ('{"response": "a", "mood": 1}', {"keys": "exact"}, True),
+        ('{"response": "a", "mood": 1}', {"unknown_keys": "refuse"}, False),
+    ],
+)
+def test_how_closely_keys_must_match(text, options, is_accepted):
+    assert try_parse(text, Chat, **options).ok == is_accepted
+
+
 def test_an_unknown_mode():
     with pytest.raises(ValueError, match="mode must be") as caught:
         try_parse("1", int, mode="lenient")

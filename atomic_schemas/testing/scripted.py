@@ -1,0 +1,88 @@
+"""A model whose replies are given in advance, behind the real openai and instructor clients."""
+
+import json
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any
+
+import instructor
+import openai
+from pydantic_core import to_json
+
+from atomic_schemas.replies import Reply, ToolCall
+from atomic_schemas.testing.wire import completion, completion_events
+
+type Request = dict[str, Any]
+
+# Never contacted: the transport answers in the same process.
+_BASE_URL = "http://127.0.0.1:9/v1"
+# openai 3 is built on httpx2, and openai 2 on httpx.
+_http = import_module(openai.DefaultHttpxClient.__mro__[1].__module__.partition(".")[0])
+
+
+class ScriptedModel:
+    """Answers each request with the next of its replies, and records the requests.
+
+    >>> model = ScriptedModel(["{response: 'Hello',}"])
+    >>> client = model.client()
+
+    A reply is one of these:
+
+    - text, or data to be written as JSON, such as a dict or a model. It goes where the request asks for it: as the
+      arguments of the tool that the request forces, and otherwise as content;
+    - a ``Reply``, sent exactly as it is, for plain content, several tool calls, a cut-off or a refusal;
+    - an exception, which makes the request fail with status 500.
+
+    Args:
+        replies: The replies in order, or a function from a request's body to its reply.
+        chunk_size: The number of characters in each chunk of a streamed reply.
+    """
+
+    def __init__(self, replies: Iterable[object] | Callable[[Request], object], *, chunk_size: int = 4) -> None:
+        if isinstance(replies, str | dict):
+            raise TypeError("replies must be a list of replies or a function; put a single reply in a list")
+        if chunk_size < 1:
+            raise ValueError("chunk_size must be at least 1")
+        self.requests: list[Request] = []
+        """The body of each request so far."""
+        self._reply_to = replies if callable(replies) else _in_order(replies)
+        self._chunk_size = chunk_size
+
+    def client(self, mode: instructor.Mode = instructor.Mode.TOOLS) -> instructor.Instructor:
+        """Return an instructor client that this model answers."""
+        http_client = _http.Client(transport=_http.MockTransport(self._respond))
+        provider = openai.OpenAI(base_url=_BASE_URL, api_key="none", max_retries=0, http_client=http_client)
+        return instructor.from_openai(provider, mode=mode)
+
+    def async_client(self, mode: instructor.Mode = instructor.Mode.TOOLS) -> instructor.AsyncInstructor:
+        """Return an asynchronous instructor client that this model answers."""
+        http_client = _http.AsyncClient(transport=_http.MockTransport(self._respond))
+        provider = openai.AsyncOpenAI(base_url=_BASE_URL, api_key="none", max_retries=0, http_client=http_client)
+        return instructor.from_openai(provider, mode=mode)
+
+    def _respond(self, http_request: Any) -> Any:
+        request: Request = json.loads(http_request.content)
+        self.requests.append(request)
+        scripted = self._reply_to(request)
+        if isinstance(scripted, Exception):
+            return _http.Response(500, json={"error": {"type": type(scripted).__name__, "message": str(scripted)}})
+        reply = _as_reply(scripted, request)
+        if request.get("stream"):
+            events = completion_events(reply, request["model"], self._chunk_size)
+            return _http.Response(200, text=events, headers={"content-type": "text/event-stream"})
+        body = json.dumps(completion(reply, request["model"]))
+        return _http.Response(200, text=body, headers={"content-type": "application/json"})
+
+
+def _in_order(replies: Iterable[object]) -> Callable[[Request], object]:
+    remaining = iter(replies)
+    return lambda _: next(remaining, LookupError("The scripted model was asked again after its last reply"))
+
+
+def _as_reply(scripted: object, request: Request) -> Reply:
+    if isinstance(scripted, Reply):
+        return scripted
+    text = scripted if isinstance(scripted, str) else to_json(scripted, by_alias=True).decode()
+    if isinstance(forced := request.get("tool_choice"), dict):
+        return Reply(tool_calls=(ToolCall(forced["function"]["name"], text),))
+    return Reply(text)
