@@ -1,6 +1,7 @@
 """A type, read once into a small frozen tree that every feature matches on."""
 
 from atomic_schemas.shapes.cache import shape_of, validator_of
+from atomic_schemas.shapes.modules import models_in
 from atomic_schemas.shapes.nodes import (
     NO_DEFAULT,
     Choice,
@@ -33,6 +34,7 @@ __all__ = [
     "Union",
     "descendants",
     "members_of",
+    "models_in",
     "per_shape",
     "resolve",
     "shape_of",
