@@ -1,0 +1,60 @@
+"""Each way in which a call can fail, in words that are fit to show the model."""
+
+from collections.abc import Iterable
+
+from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.display import excerpt, printable
+from atomic_schemas.errors import ParseError
+
+NOT_RUN = frozenset({"invalid_call", "unknown_tool", "invalid_arguments", "truncated_arguments"})
+"""The codes of the failures that come before the tool is started."""
+
+# An exception can quote a whole web page, and the model needs only its gist.
+_MESSAGE_LENGTH = 500
+_PROBLEMS_SHOWN = 10
+
+
+def unreadable_call(error: ParseError) -> ToolErrorSchema:
+    if error.code == "truncated":
+        return _cut_off()
+    return ToolErrorSchema(code="invalid_call", error=f"The call was not run. {_problems(error)}")
+
+
+def unknown_tool(name: str, names: Iterable[str]) -> ToolErrorSchema:
+    known = ", ".join(names) or "none"
+    return ToolErrorSchema(code="unknown_tool", error=f"There is no tool named {excerpt(name)}. The tools: {known}.")
+
+
+def bad_arguments(name: str, error: ParseError) -> ToolErrorSchema:
+    if error.code == "truncated":
+        return _cut_off()
+    message = f"{name} was not run. Correct its arguments and call it again. {_problems(error)}"
+    return ToolErrorSchema(code="invalid_arguments", error=message)
+
+
+def raised(name: str, error: BaseException) -> ToolErrorSchema:
+    cause = ": ".join(filter(None, [type(error).__name__, _shortened(str(error))]))
+    return ToolErrorSchema(code="tool_failed", error=f"{name} failed with {cause}")
+
+
+def timed_out(name: str, seconds: float) -> ToolErrorSchema:
+    message = f"{name} gave no result within {seconds:g} seconds. It may still take effect."
+    return ToolErrorSchema(code="timeout", error=message)
+
+
+def wrong_output(name: str) -> ToolErrorSchema:
+    message = f"{name} ran, but its result does not fit its output schema. The fault is the tool's, not the call's."
+    return ToolErrorSchema(code="invalid_output", error=message)
+
+
+def _cut_off() -> ToolErrorSchema:
+    message = "The call was cut off, so it was not run. Send it again in full, shorter if need be."
+    return ToolErrorSchema(code="truncated_arguments", error=message)
+
+
+def _problems(error: ParseError) -> str:
+    return "; ".join(_shortened(str(problem)) for problem in error.problems[:_PROBLEMS_SHOWN])
+
+
+def _shortened(text: str) -> str:
+    return printable(text if len(text) <= _MESSAGE_LENGTH else text[:_MESSAGE_LENGTH] + "...")

@@ -1,0 +1,82 @@
+"""Tool results, in the form in which each provider takes them back."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal
+
+from pydantic_core import from_json, to_json
+
+from atomic_schemas.tools.actions import ActionResponseModel
+
+type Provider = Literal["openai", "openai_responses", "anthropic", "gemini", "mcp"]
+type Message = dict[str, Any]
+
+
+def tool_messages(results: ActionResponseModel | Iterable[ActionResponseModel], provider: Provider) -> list[Message]:
+    """Return the messages that answer one turn's tool calls.
+
+    >>> tool_messages([ActionResponseModel(function="add", output=3, id="call_1")], "openai")
+    [{'role': 'tool', 'tool_call_id': 'call_1', 'content': '3'}]
+
+    Raises:
+        ValueError: The provider is unknown, or it needs an id that a call did not have.
+    """
+    if provider not in _FORMS:
+        raise ValueError(f"provider must be one of {', '.join(_FORMS)}, not {provider!r}")
+    write, list_key = _FORMS[provider]
+    parts = [write(result) for result in ([results] if isinstance(results, ActionResponseModel) else results)]
+    return [{"role": "user", list_key: parts}] if list_key and parts else parts
+
+
+def result_text(result: ActionResponseModel) -> str:
+    """Return text output as it is, and any other output or an error as JSON."""
+    value = result.error or result.output
+    return value if type(value) is str else to_json(value, inf_nan_mode="strings").decode()
+
+
+def _data(value: Any) -> Any:
+    return from_json(to_json(value, inf_nan_mode="strings"))
+
+
+def _id(result: ActionResponseModel) -> str:
+    if not result.id:
+        raise ValueError(f"The call of {result.function!r} had no id, and this provider matches results by id")
+    return result.id
+
+
+def _openai(result: ActionResponseModel) -> Message:
+    return {"role": "tool", "tool_call_id": _id(result), "content": result_text(result)}
+
+
+def _openai_responses(result: ActionResponseModel) -> Message:
+    return {"type": "function_call_output", "call_id": _id(result), "output": result_text(result)}
+
+
+def _anthropic(result: ActionResponseModel) -> Message:
+    failed = result.error is not None
+    return {"type": "tool_result", "tool_use_id": _id(result), "content": result_text(result), "is_error": failed}
+
+
+def _gemini(result: ActionResponseModel) -> Message:
+    response = {"error": _data(result.error)} if result.error else {"output": _data(result.output)}
+    return {
+        "functionResponse": {"name": result.function, "response": response} | ({"id": result.id} if result.id else {})
+    }
+
+
+def _mcp(result: ActionResponseModel) -> Message:
+    message: Message = {"content": [{"type": "text", "text": result_text(result)}], "isError": result.error is not None}
+    if result.error is None:
+        # Structured content has to be an object.
+        data = _data(result.output)
+        message["structuredContent"] = data if isinstance(data, dict) else {"result": data}
+    return message
+
+
+# How each result is written; and, where all the results of a turn share one message, the key that lists them.
+_FORMS: dict[str, tuple[Callable[[ActionResponseModel], Message], str | None]] = {
+    "openai": (_openai, None),
+    "openai_responses": (_openai_responses, None),
+    "anthropic": (_anthropic, "content"),
+    "gemini": (_gemini, "parts"),
+    "mcp": (_mcp, None),
+}

@@ -1,0 +1,136 @@
+"""``Toolbox``."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import PydanticUserError
+
+from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.fields import NonBlankText
+from atomic_schemas.tools import failures
+from atomic_schemas.tools.actions import ActionResponseModel
+from atomic_schemas.tools.calls import read_calls
+from atomic_schemas.tools.running import run_here, run_within
+from atomic_schemas.tools.spellings import Call
+from atomic_schemas.tools.step_schema import AgentStep, build_step_schema
+from atomic_schemas.tools.threads import wait_for
+from atomic_schemas.tools.tool import Tool, as_tool
+
+
+class Toolbox:
+    """Tools that a model can call by name. A call that fails gives a result with an ``error``; nothing is raised.
+
+    >>> def add(a: int, b: int) -> int:
+    ...     "Add two numbers."
+    ...     return a + b
+    >>> Toolbox([add]).run({"tool": "add", "args": {"a": 1, "b": "2"}}).output
+    3
+
+    Args:
+        tools: atomic-agents ``BaseTool`` instances, typed functions (sync or async), or another toolbox's tools.
+        timeout: Seconds that one call may take.
+        max_concurrency: How many calls of one ``run_all`` run at a time.
+
+    Raises:
+        DefinitionError: Two tools have one name, or a tool cannot be described to a model.
+    """
+
+    def __init__(self, tools: Iterable[object], *, timeout: float | None = None, max_concurrency: int = 8) -> None:
+        if not isinstance(tools, Iterable) or isinstance(tools, str):
+            raise DefinitionError(f"A Toolbox takes a list of tools, not a {type(tools).__name__}")
+        if timeout is not None and not timeout > 0:
+            raise DefinitionError(f"timeout must be a positive number of seconds or None, not {timeout!r}")
+        require_count("max_concurrency", max_concurrency, least=1)
+        self._timeout = timeout
+        self._max_concurrency = max_concurrency
+        self._by_name: dict[str, Tool] = {}
+        for tool in map(as_tool, tools):
+            if tool.name in self._by_name:
+                raise DefinitionError(
+                    f"Two tools are named {tool.name}. Rename a function, or give a BaseTool a BaseToolConfig(title=...)"
+                )
+            self._by_name[tool.name] = tool
+
+    def __repr__(self) -> str:
+        return f"Toolbox([{', '.join(self._by_name)}])"
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        """The tools, in the order given."""
+        return tuple(self._by_name.values())
+
+    def step_schema(self, answer: Any = NonBlankText) -> type[AgentStep]:
+        """Return a new output schema for an agent, whose instances hold either ``calls`` or an ``answer``."""
+        try:
+            schema = build_step_schema(self.tools, answer)
+            schema.model_json_schema()
+        except PydanticUserError as error:
+            raise DefinitionError(f"The answer type {answer!r} has no JSON form: {error}") from error
+        return schema
+
+    def run(self, call: object) -> ActionResponseModel:
+        """Run exactly one call, given in any spelling."""
+        return self._run_calls([_only_call(call)])[0]
+
+    async def run_async(self, call: object) -> ActionResponseModel:
+        """Do as ``run`` does without blocking the event loop."""
+        return await self._run_call(_only_call(call))
+
+    def run_all(self, calls: object) -> list[ActionResponseModel]:
+        """Run the calls of a list, a step, a provider's response or text side by side. The results are in order."""
+        return self._run_calls(read_calls(calls))
+
+    async def run_all_async(self, calls: object) -> list[ActionResponseModel]:
+        """Do as ``run_all`` does without blocking the event loop."""
+        return await self._run_together(read_calls(calls))
+
+    def _run_calls(self, calls: list[Call]) -> list[ActionResponseModel]:
+        if self._timeout is not None or min(len(calls), self._max_concurrency) > 1:
+            return wait_for(self._run_together(calls))
+        # Some tools, such as one that holds an SQLite connection, work only in the thread that made them.
+        return [
+            _result(call, self._objection(call) or run_here(self._by_name[call.name], call.arguments)) for call in calls
+        ]
+
+    async def _run_together(self, calls: list[Call]) -> list[ActionResponseModel]:
+        slots = asyncio.Semaphore(self._max_concurrency)
+
+        async def run_in_turn(call: Call) -> ActionResponseModel:
+            async with slots:
+                return await self._run_call(call)
+
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(run_in_turn(call)) for call in calls]
+        return [task.result() for task in tasks]
+
+    async def _run_call(self, call: Call) -> ActionResponseModel:
+        outcome = self._objection(call) or await run_within(self._by_name[call.name], call.arguments, self._timeout)
+        return _result(call, outcome)
+
+    def _objection(self, call: Call) -> ToolErrorSchema | None:
+        if call.fault:
+            return failures.unreadable_call(call.fault)
+        return None if call.name in self._by_name else failures.unknown_tool(call.name, self._by_name)
+
+
+def require_count(name: str, value: object, *, least: int) -> None:
+    if type(value) is not int or value < least:
+        raise DefinitionError(f"{name} must be a whole number, at least {least}, not {value!r}")
+
+
+def _only_call(content: object) -> Call:
+    calls = read_calls(content)
+    if len(calls) > 1:
+        return Call().refused("ambiguous", f"There are {len(calls)} calls where one is wanted")
+    return calls[0] if calls else Call().refused("no_answer", "There is no tool call in it")
+
+
+def _result(call: Call, outcome: Any) -> ActionResponseModel:
+    output, error = (None, outcome) if isinstance(outcome, ToolErrorSchema) else (outcome, None)
+    # A name that holds half of a surrogate pair could not be serialised.
+    name = call.name.encode(errors="backslashreplace").decode()
+    return ActionResponseModel(
+        function=name, arguments=call.recorded_arguments(), output=output, error=error, id=call.id
+    )
