@@ -8,7 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from atomic_schemas.base import BaseIOSchema as BaseIOSchema, repairs_of as repairs_of, with_repair as with_repair
+    from atomic_schemas.base import (
+        BaseIOSchema as BaseIOSchema,
+        SchemaContextProvider as SchemaContextProvider,
+        repairs_of as repairs_of,
+        with_repair as with_repair,
+    )
     from atomic_schemas.catalog import (
         AddressSchema as AddressSchema,
         AnalysisOutputSchema as AnalysisOutputSchema,
@@ -58,11 +63,12 @@ if TYPE_CHECKING:
         required_if as required_if,
     )
     from atomic_schemas.parsing import ParseResult as ParseResult, parse as parse, try_parse as try_parse
+    from atomic_schemas.prompting import describe as describe
     from atomic_schemas.repairs import Repair as Repair
     from atomic_schemas.replies import Reply as Reply, ToolCall as ToolCall, read_reply as read_reply
 
 _EXPORTS = {
-    "base": ["BaseIOSchema", "repairs_of", "with_repair"],
+    "base": ["BaseIOSchema", "SchemaContextProvider", "repairs_of", "with_repair"],
     "catalog": [
         "AddressSchema",
         "AnalysisOutputSchema",
@@ -112,6 +118,7 @@ _EXPORTS = {
         "required_if",
     ],
     "parsing": ["ParseResult", "parse", "try_parse"],
+    "prompting": ["describe"],
     "repairs": ["Repair"],
     "replies": ["Reply", "ToolCall", "read_reply"],
 }

@@ -1,7 +1,8 @@
 """The base class of every schema, and all that knows the internals of atomic-agents and instructor."""
 
+from atomic_schemas.base.context import SchemaContextProvider
 from atomic_schemas.base.instructor_hooks import with_repair
 from atomic_schemas.base.results import repairs_of
 from atomic_schemas.base.schema import BaseIOSchema
 
-__all__ = ["BaseIOSchema", "repairs_of", "with_repair"]
+__all__ = ["BaseIOSchema", "SchemaContextProvider", "repairs_of", "with_repair"]

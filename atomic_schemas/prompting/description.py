@@ -1,0 +1,144 @@
+"""A type in TypeScript's notation, which small models follow where they would echo a JSON Schema."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from atomic_schemas.prompting.limits import limits_of
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+    resolve,
+    shape_of,
+)
+
+_SCALARS = {"decimal": "number"}
+_FILLER = frozenset({"a", "an", "the", "its", "of"})
+
+
+def describe(target: Any) -> str:
+    """Return a compact description of ``target`` for a prompt, with its fields' descriptions and constraints.
+
+    >>> print(describe(dict[str, list[int]]))
+    {[key: string]: integer[]}
+    """
+    return _Writer(shape_of(target)).document()
+
+
+class _Writer:
+    """Writes each shape in place, except that one which is recursive or used twice is written once, under a name."""
+
+    def __init__(self, root: Shape) -> None:
+        self._root = resolve(root)
+        self._uses: Counter[Shape] = Counter()
+        self._names: dict[Shape, str] = {}
+        self._count_uses(self._root)
+
+    def document(self) -> str:
+        limits = limits_of(self._root)
+        text = self._body(self._root, "") + (f" // {', '.join(limits)}" if limits else "")
+        written = {self._root}
+        while pending := [shape for shape in self._names if shape not in written]:
+            written.update(pending)
+            text += "".join(f"\n{self._names[shape]} = {self._body(shape, '')}" for shape in pending)
+        return f"{self._names[self._root]} = {text}" if self._root in self._names else text
+
+    def _count_uses(self, shape: Shape) -> None:
+        self._uses[shape := resolve(shape)] += 1
+        if self._uses[shape] == 1:
+            for child in _parts(shape):
+                self._count_uses(child)
+
+    def _type(self, shape: Shape, indent: str) -> str:
+        actual = resolve(shape)
+        if isinstance(shape, Reference) or (self._uses[actual] > 1 and isinstance(actual, Record)):
+            return self._name(actual)
+        return self._names.get(actual) or self._body(actual, indent)
+
+    def _name(self, shape: Shape) -> str:
+        if shape not in self._names:
+            name = re.sub(r"\W+", "", shape.name if isinstance(shape, Record) else "") or "Value"
+            is_taken = name in self._names.values()
+            self._names[shape] = f"{name}{len(self._names) + 1}" if is_taken else name
+        return self._names[shape]
+
+    def _body(self, shape: Shape, indent: str) -> str:
+        match shape:
+            case Scalar(kind=kind):
+                return _SCALARS.get(kind, kind)
+            case Choice(values=values):
+                return "|".join(map(_json, values))
+            case Union(members=members):
+                return "|".join(dict.fromkeys(self._type(member, indent) for member in members))
+            case Items(prefix=(), rest=Shape() as rest):
+                return self._list(rest, indent)
+            case Items(prefix=prefix, rest=rest):
+                items = [self._type(item, indent) for item in prefix]
+                return f"[{', '.join([*items, f'...{self._list(rest, indent)}'] if rest else items)}]"
+            case Map(keys=keys, values=values):
+                return f"{{[key: {'string' if isinstance(keys, Opaque) else self._type(keys, indent)}]: {self._type(values, indent)}}}"
+            case Record():
+                return self._record(shape, indent)
+        return "any"
+
+    def _list(self, item: Shape, indent: str) -> str:
+        text = self._type(item, indent)
+        has_alternatives = isinstance(item, Union) or (isinstance(item, Choice) and len(item.values) > 1)
+        return f"({text})[]" if has_alternatives else f"{text}[]"
+
+    def _record(self, record: Record, indent: str) -> str:
+        inner = indent + " "
+        lines = [self._field(field, inner) for field in record.fields]
+        if isinstance(record.extras, Shape):
+            lines.append(f"[key: string]: {self._type(record.extras, inner)}")
+        return "{" + "".join(f"\n{indent}{line}" for line in lines) + f"\n{indent}}}"
+
+    def _field(self, field: Field, indent: str) -> str:
+        shape = field.shape
+        if field.default is None and isinstance(shape, Union):
+            # Leaving the field out says null, and a model would copy "|null" after its value.
+            shape = Union(members=tuple(each for each in shape.members if getattr(each, "kind", "") != "null"))
+        # A union's tag has a default, but a reply without it may fit several members.
+        is_tag = isinstance(shape, Choice) and len(shape.values) == 1
+        notes = [] if _only_repeats_name(field) else [" ".join(field.description.split())]
+        notes += [limit for limit in limits_of(field.shape) if not _says(field.description, limit)]
+        if not is_tag and field.default is not NO_DEFAULT and field.default not in (None, [], {}):
+            notes.append(f"default {_json(field.default)}")
+        key = field.key if field.key.isidentifier() else _json(field.key)
+        first, newline, rest = f"{key}{'' if field.required or is_tag else '?'}: {self._type(shape, indent)}".partition("\n")
+        return first + (f" // {', '.join(notes)}" if notes else "") + newline + rest
+
+
+def _parts(shape: Shape) -> list[Shape]:
+    match shape:
+        case Record():
+            return [field.shape for field in shape.fields]
+        case Items():
+            return [*shape.prefix, *([shape.rest] if shape.rest else [])]
+        case Map():
+            return [shape.values]
+    return list(shape.members) if isinstance(shape, Union) else []
+
+
+def _says(description: str, limit: str) -> bool:
+    """Say whether a description gives a limit already, as "from 0 (a guess) to 1" gives "0 to 1"."""
+    words = re.sub(r" ?\([^()]*\)", "", description).lower()
+    return re.search(rf"(?<![\w.-]){re.escape(limit.lower())}(?!\w|\.\d)", words) is not None
+
+
+def _only_repeats_name(field: Field) -> bool:
+    return set(re.findall(r"[^\W_]+", field.description.lower())) - _FILLER <= set(field.key.lower().split("_"))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
