@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import BaseModel, RootModel, ValidationError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from atomic_schemas.shapes import descendants, shape_of
 from atomic_schemas.tools.tool import Tool
@@ -16,7 +16,10 @@ _SECOND_PASS_ERRORS = ("value_error", "assertion_error", "json_type", "json_inva
 def checked_output(tool: Tool, returned: Any) -> Any:
     """Return ``returned`` as a value of the output schema that can be sent as JSON. Raises ``ValueError``."""
     output = tool._output.validate_python(returned)
+    if isinstance(returned, bool) and not isinstance(output, bool):
+        raise ValueError(f"{returned} is not a number")
     to_json(output)
+    output_data(tool, output)
     for model in _models_in(returned):
         _check_again(model)
     return output
@@ -24,7 +27,11 @@ def checked_output(tool: Tool, returned: Any) -> Any:
 
 def output_data(tool: Tool, output: Any) -> Any:
     """Return a checked output as the JSON data that its schema describes."""
-    return tool._output.dump_python(output, mode="json", by_alias=True)
+    return from_json(tool._output.dump_json(output, by_alias=True))
+
+
+def output_json_schema(tool: Tool) -> dict[str, Any]:
+    return tool._output.json_schema(mode="serialization")
 
 
 def _models_in(value: Any) -> Iterator[BaseModel]:

@@ -63,7 +63,7 @@ def _check(tool: Tool, returned: Any) -> Any:
         return returned if returned.code else returned.model_copy(update={"code": "tool_failed"})
     try:
         return checked_output(tool, returned)
-    except Exception:
+    except Exception:  # noqa: BLE001 (the schema's validators are the user's code)
         _log.exception("The result of the tool %s does not fit its output schema", tool.name)
         return failures.wrong_output(tool.name)
 

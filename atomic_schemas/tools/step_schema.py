@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Union
 
 from pydantic import ConfigDict, Field, PlainSerializer, PlainValidator, create_model, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.tools.actions import ActionRequestModel
@@ -55,16 +56,18 @@ def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep]:
 def _call_tools(tools: Sequence[Tool]) -> type[BaseIOSchema]:
     # The model is shown each tool's own schema, but names and arguments are checked only when the calls are run.
     # So a bad call gets its own error, the others still run, and a tool's validators see raw input just once.
+    # The hidden last member is what makes the parser hand over each call as it was written.
+    shown = _any_of([*map(_call_of, tools), SkipJsonSchema[dict[str, Any]]])
     call: Any = Annotated[
         ActionRequestModel,
-        PlainValidator(_read_request, json_schema_input_type=_any_of([_call_of(tool) for tool in tools])),
+        PlainValidator(_read_request, json_schema_input_type=shown),
         PlainSerializer(_as_shown),
     ]
     return create_model(
         "CallTools",
         __base__=_Closed,
         __doc__="Call one or more tools. They run side by side, and you then get their results.",
-        type=(Literal["call_tools"], Field(description="Marks this action as tool calls")),
+        type=_tag("call_tools", "Marks this action as tool calls"),
         calls=(list[call], Field(min_length=1, description="The calls to make now")),
     )
 
@@ -74,7 +77,7 @@ def _call_of(tool: Tool) -> type[BaseIOSchema]:
         f"Call_{tool.name}",
         __base__=_Closed,
         __doc__=tool.description.strip() or tool.name,
-        function=(Literal[tool.name], Field(description="The tool's name")),
+        function=_tag(tool.name, "The tool's name"),
         arguments=(tool.input_schema, ...),
     )
 
@@ -84,9 +87,14 @@ def _final_answer(answer: Any) -> type[BaseIOSchema]:
         "FinalAnswer",
         __base__=_Closed,
         __doc__="Give the final answer, when no more tools are needed.",
-        type=(Literal["final_answer"], Field(description="Marks this action as the final answer")),
+        type=_tag("final_answer", "Marks this action as the final answer"),
         answer=(answer, Field(description="The answer for the user")),
     )
+
+
+def _tag(value: str, description: str) -> Any:
+    """A tag has no default, which would make it optional in the JSON Schema."""
+    return Literal[value], Field(description=description)
 
 
 def _any_of(members: Sequence[Any]) -> Any:

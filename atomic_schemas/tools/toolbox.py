@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import PydanticUserError
+from pydantic import PydanticUserError, TypeAdapter
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import DefinitionError
@@ -40,7 +40,7 @@ class Toolbox:
     def __init__(self, tools: Iterable[object], *, timeout: float | None = None, max_concurrency: int = 8) -> None:
         if not isinstance(tools, Iterable) or isinstance(tools, str):
             raise DefinitionError(f"A Toolbox takes a list of tools, not a {type(tools).__name__}")
-        if timeout is not None and not timeout > 0:
+        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise DefinitionError(f"timeout must be a positive number of seconds or None, not {timeout!r}")
         require_count("max_concurrency", max_concurrency, least=1)
         self._timeout = timeout
@@ -49,7 +49,7 @@ class Toolbox:
         for tool in map(as_tool, tools):
             if tool.name in self._by_name:
                 raise DefinitionError(
-                    f"Two tools are named {tool.name}. Rename a function, or give a BaseTool a BaseToolConfig(title=...)"
+                    f"Two tools are named {tool.name}. Rename a function, or set BaseToolConfig(title=...)"
                 )
             self._by_name[tool.name] = tool
 
@@ -65,7 +65,7 @@ class Toolbox:
         """Return a new output schema for an agent, whose instances hold either ``calls`` or an ``answer``."""
         try:
             schema = build_step_schema(self.tools, answer)
-            schema.model_json_schema()
+            TypeAdapter(schema).json_schema()
         except PydanticUserError as error:
             raise DefinitionError(f"The answer type {answer!r} has no JSON form: {error}") from error
         return schema
@@ -113,6 +113,10 @@ class Toolbox:
         if call.fault:
             return failures.unreadable_call(call.fault)
         return None if call.name in self._by_name else failures.unknown_tool(call.name, self._by_name)
+
+
+def as_toolbox(tools: Toolbox | Iterable[object]) -> Toolbox:
+    return tools if isinstance(tools, Toolbox) else Toolbox(tools)
 
 
 def require_count(name: str, value: object, *, least: int) -> None:

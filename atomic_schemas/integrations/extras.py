@@ -1,0 +1,16 @@
+"""The hint that takes the place of a missing library's import error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def importing_extra(extra: str, package: str) -> Iterator[None]:
+    """Say how to install ``package`` if it is missing. Any other import error is left as it is."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != package:
+            raise
+        hint = f"This integration needs {package}: pip install 'atomic-schemas[{extra}]'"
+        raise ModuleNotFoundError(hint, name=package) from None

@@ -1,0 +1,96 @@
+"""Serves a toolbox over the Model Context Protocol."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from typing import Any
+
+from atomic_schemas.integrations.extras import importing_extra
+from atomic_schemas.integrations.object_schemas import with_object_root
+from atomic_schemas.replies import ToolCall
+from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, tool_messages
+from atomic_schemas.tools.outputs import output_data, output_json_schema
+from atomic_schemas.tools.toolbox import as_toolbox
+
+with importing_extra("mcp", "mcp"):
+    from mcp import McpError, types
+    from mcp.server.lowlevel import Server
+    from mcp.server.stdio import stdio_server
+
+import jsonschema  # type: ignore[import-untyped]
+
+__all__ = ["create_server", "serve"]
+
+_log = logging.getLogger("atomic_schemas.tools")
+
+
+def create_server(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") -> Server:
+    """Return an MCP server for the tools, to be run on any of the ``mcp`` package's transports."""
+    toolbox = as_toolbox(tools)
+    served = {tool.name: _ServedTool(tool) for tool in toolbox.tools}
+
+    async def list_tools(_: types.ListToolsRequest) -> types.ServerResult:
+        return types.ServerResult(types.ListToolsResult(tools=[each.definition for each in served.values()]))
+
+    async def call_tool(request: types.CallToolRequest) -> types.ServerResult:
+        call = ToolCall(request.params.name, request.params.arguments or {})
+        if call.name not in served:
+            error = failures.unknown_tool(call.name, served)
+            raise McpError(types.ErrorData(code=types.INVALID_PARAMS, message=error.error, data=error.model_dump()))
+        return types.ServerResult(served[call.name].present(await toolbox.run_async(call)))
+
+    server = Server(name)
+    # The package's decorators would refuse arguments that parse repairs, and hide the protocol error above.
+    server.request_handlers[types.ListToolsRequest] = list_tools
+    server.request_handlers[types.CallToolRequest] = call_tool
+    return server
+
+
+def serve(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") -> None:
+    """Serve the tools on standard input and output until the client leaves. What they print goes to standard error."""
+    asyncio.run(_serve(create_server(tools, name=name)))
+
+
+async def _serve(server: Server) -> None:
+    async with stdio_server() as (incoming, outgoing):
+        with redirect_stdout(sys.stderr):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+class _ServedTool:
+    def __init__(self, tool: Tool) -> None:
+        self._tool = tool
+        output = with_object_root(output_json_schema(tool))
+        # The protocol wants an object, so any other output goes under "result".
+        self._is_wrapped = output.get("type") != "object"
+        output = _wrapped(output_json_schema(tool)) if self._is_wrapped else output
+        self._validator = jsonschema.Draft202012Validator(output)
+        self.definition = types.Tool(
+            name=tool.name,
+            description=tool.description,
+            inputSchema=with_object_root(tool.input_schema.model_json_schema()),
+            outputSchema=output,
+        )
+
+    def present(self, result: ActionResponseModel) -> types.CallToolResult:
+        if result.error:
+            return _call_result(result)
+        data = output_data(self._tool, result.output)
+        structured = {"result": data} if self._is_wrapped else data
+        # A client raises if the data and the schema disagree, as they do for NaN.
+        if problem := next(self._validator.iter_errors(structured), None):
+            _log.error("The result of the tool %s does not fit its JSON Schema: %s", self._tool.name, problem.message)
+            return _call_result(result.model_copy(update={"error": failures.wrong_output(self._tool.name)}))
+        return _call_result(result.model_copy(update={"output": data}), structuredContent=structured)
+
+
+def _call_result(result: ActionResponseModel, **changes: Any) -> types.CallToolResult:
+    return types.CallToolResult.model_validate(tool_messages(result, "mcp")[0] | changes)
+
+
+def _wrapped(schema: dict[str, Any]) -> dict[str, Any]:
+    inner = {key: value for key, value in schema.items() if key != "$defs"}
+    definitions = {"$defs": schema["$defs"]} if "$defs" in schema else {}
+    return {"type": "object", "properties": {"result": inner}, "required": ["result"], **definitions}

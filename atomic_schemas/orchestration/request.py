@@ -1,0 +1,88 @@
+"""What an orchestrator is asked, and how each kind of message is read. Neither Discord nor LangChain is imported."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from atomic_schemas.base import BaseIOSchema
+
+
+@dataclass
+class OrchestratorRequest:
+    """One message, with its context.
+
+    Attributes:
+        bot: The Discord client, if there is one. It is carried for the caller's use.
+        message: A ``discord.Message``, a LangChain message or text. Required.
+        logger: Where a failure of this request is logged; by default, ``atomic_schemas.orchestration``.
+        conversation_id: Requests with the same id share a history. By default a Discord message belongs to its
+            channel, and any other stands alone.
+    """
+
+    bot: Any = None
+    message: Any = None
+    logger: Any = None
+    conversation_id: Hashable | None = None
+
+    def __post_init__(self) -> None:
+        if self.message is None:
+            raise TypeError('An OrchestratorRequest needs a message, as in OrchestratorRequest(message="Hello")')
+
+
+class UserMessage(BaseIOSchema):
+    """A message from a user."""
+
+    author: str | None = Field(default=None, exclude_if=lambda name: not name, description="Who wrote it, if known")
+    message: str = Field(description="What they wrote")
+    unreadable_attachments: list[str] = Field(
+        default_factory=list, exclude_if=lambda names: not names, description="What was sent with it but is not shown"
+    )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.message.strip() or self.unreadable_attachments)
+
+
+def read_message(message: Any) -> UserMessage:
+    """Raises ``TypeError`` for what is no message."""
+    if isinstance(message, str):
+        return _user_message(message)
+    content = getattr(message, "content", None)
+    if _is_from_discord(message):
+        # This form has names where the raw content has numeric mentions.
+        clean = getattr(message, "clean_content", None)
+        files = [attachment.filename for attachment in getattr(message, "attachments", ())]
+        author = getattr(message.author, "display_name", None)
+        return _user_message(clean if isinstance(clean, str) else message.content, author, files)
+    if isinstance(content, str | list):
+        blocks = [_as_block(each) for each in ([content] if isinstance(content, str) else content)]
+        text = "\n".join(block["text"] for block in blocks if block.get("type") == "text")
+        others = [str(block.get("type")) for block in blocks if block.get("type") != "text"]
+        return _user_message(text, getattr(message, "name", None), others)
+    raise TypeError(f"A message is text, a discord.Message or a LangChain message, not {type(message).__name__}")
+
+
+def conversation_key(request: OrchestratorRequest) -> Hashable | None:
+    """Return what tells the request's conversation from all others; None if it belongs to none."""
+    if request.conversation_id is not None:
+        return "given", request.conversation_id
+    return ("discord", request.message.channel.id) if _is_from_discord(request.message) else None
+
+
+def _is_from_discord(message: Any) -> bool:
+    return all(hasattr(message, name) for name in ("channel", "author", "content"))
+
+
+def _as_block(part: Any) -> Mapping[str, Any]:
+    return part if isinstance(part, Mapping) else {"type": "text", "text": str(part)}
+
+
+def _user_message(text: str, author: object = None, attachments: list[str] | None = None) -> UserMessage:
+    return UserMessage(
+        author=author if isinstance(author, str) else None,
+        # Half of a surrogate pair cannot be sent as JSON.
+        message=text.encode(errors="replace").decode(),
+        unreadable_attachments=attachments or [],
+    )

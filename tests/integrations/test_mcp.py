@@ -1,0 +1,126 @@
+import asyncio
+import json
+import sys
+
+import pytest
+from mcp import ClientSession, McpError, StdioServerParameters, stdio_client
+from mcp.shared.memory import create_connected_server_and_client_session
+from pydantic import BaseModel, Field, computed_field
+
+from atomic_schemas.integrations.mcp import create_server
+
+
+class Node(BaseModel):
+    node_name: str = Field(alias="nodeName")
+    children: list["Node"] = []
+
+    @computed_field
+    def size(self) -> int:
+        return 1 + len(self.children)
+
+
+def divide(a: float, b: float) -> float:
+    """Divide a by b."""
+    return a / b
+
+
+async def same(node: Node) -> Node:
+    return node
+
+
+def children(node: Node) -> list[Node]:
+    return node.children
+
+
+def untyped(value: int):
+    return {"value": value}
+
+
+def nothing() -> None: ...
+
+
+def not_a_number() -> float:
+    return float("nan")
+
+
+SERVER = create_server([divide, same, children, untyped, nothing, not_a_number])
+LEAF = {"nodeName": "b", "children": [], "size": 1}
+
+
+def through_client(method, *arguments):
+    async def main():
+        async with create_connected_server_and_client_session(SERVER) as session:
+            try:
+                return await getattr(session, method)(*arguments)
+            except McpError as error:
+                return error.error
+
+    return asyncio.run(main())
+
+
+def test_tools_are_listed_with_both_schemas():
+    tools = through_client("list_tools").tools
+    assert all(tool.inputSchema["type"] == tool.outputSchema["type"] == "object" for tool in tools)
+    assert (tools[0].name, tools[0].description, tools[0].inputSchema["required"]) == (
+        "divide",
+        "Divide a by b.",
+        ["a", "b"],
+    )
+    assert tools[0].outputSchema["properties"] == {"result": {"type": "number"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "structured"),
+    [
+        ("divide", {"a": "1", "b": 2}, {"result": 0.5}),
+        ("same", {"nodeName": "b"}, LEAF),
+        ("children", {"nodeName": "a", "children": [{"nodeName": "b"}]}, {"result": [LEAF]}),
+        ("untyped", {"value": 1}, {"result": {"value": 1}}),
+        ("nothing", None, {"result": None}),
+    ],
+)
+def test_a_result_passes_the_clients_check(name, arguments, structured):
+    result = through_client("call_tool", name, arguments)
+    assert (result.isError, result.structuredContent) == (False, structured)
+    assert json.loads(result.content[0].text) == structured.get("result", structured)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "code"),
+    [
+        ("divide", {"a": 1}, "invalid_arguments"),
+        ("divide", {"a": 1, "b": 0}, "tool_failed"),
+        ("not_a_number", {}, "invalid_output"),
+    ],
+)
+def test_a_failure_is_a_result(name, arguments, code):
+    result = through_client("call_tool", name, arguments)
+    assert (result.isError, json.loads(result.content[0].text)["code"]) == (True, code)
+
+
+def test_an_unknown_tool_is_a_protocol_error():
+    error = through_client("call_tool", "Divide", {})
+    assert (error.code, error.data["code"]) == (-32602, "unknown_tool")
+
+
+PROGRAM = """
+from atomic_schemas.integrations.mcp import serve
+
+def shout(text: str) -> str:
+    print("a stray line", end="", flush=True)
+    return text.upper()
+
+serve([shout], name="loud")
+"""
+
+
+def test_serving_on_standard_streams(tmp_path):
+    async def main(log):
+        program = StdioServerParameters(command=sys.executable, args=["-c", PROGRAM])
+        async with asyncio.timeout(120), stdio_client(program, log) as streams, ClientSession(*streams) as session:
+            name = (await session.initialize()).serverInfo.name
+            return name, (await session.call_tool("shout", {"text": "hi"})).content[0].text
+
+    with (tmp_path / "log").open("w") as log:
+        assert asyncio.run(main(log)) == ("loud", "HI")
+    assert "a stray line" in (tmp_path / "log").read_text()
