@@ -1,16 +1,19 @@
 """Turning a schema's name on the command line into its type. Names are looked up, never evaluated."""
 
 import importlib
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NewType, get_origin
 
 from atomic_schemas.cli.failures import UsageError
+from atomic_schemas.cli.input_text import read_text
 from atomic_schemas.cli.module_loader import is_path, load_module
 from atomic_schemas.cli.suggestions import did_you_mean
 from atomic_schemas.cli.user_code import running_user_code
+from atomic_schemas.errors import DefinitionError
 
 SCHEMA_HELP = (
-    "A name from the catalogue, package.module:Name or path/to/file.py:Name. "
+    "A name from the catalogue, package.module:Name, path/to/file.py:Name, or a JSON Schema as path/to/schema.json. "
     "A generic takes its arguments in brackets, as in 'Page[PersonSchema]'."
 )
 
@@ -41,11 +44,17 @@ def load_catalogue() -> dict[str, Any]:
 def _resolve(text: str, module: ModuleType | None) -> Any:
     """Resolve ``source:Name[argument, ...]``. A bare name is first sought in the module that was named around it."""
     head, arguments = _split_arguments(text.strip())
+    if _is_json_file(head):
+        if arguments:
+            raise UsageError(f"{head} is a JSON Schema, which takes no arguments")
+        return _load_json_schema(head)
     source, _, name = head.rpartition(":")
+    if _is_json_file(source):
+        raise UsageError(f"{source} is one JSON Schema; name it without :{name}")
     if is_path(name) or (not source and "." in name and module is None):
         raise UsageError(f"{head} does not say which schema to use; write {head}:Name")
     if not all(part.isidentifier() for part in name.split(".")):
-        raise UsageError(f"'{text}' is not a schema's name; write Name, package.module:Name or path/to/file.py:Name")
+        raise UsageError(f"'{text}' is not a schema's name; write Name, module:Name, file.py:Name or schema.json")
     if source:
         module = load_module(source)
         found = _find_in_module(name, module, source)
@@ -58,6 +67,22 @@ def _resolve(text: str, module: ModuleType | None) -> Any:
         return found
     parameters = tuple(_resolve(argument, module) for argument in arguments)
     return found[parameters if len(parameters) > 1 else parameters[0]]
+
+
+def _is_json_file(text: str) -> bool:
+    return text.lower().endswith(".json")
+
+
+def _load_json_schema(file: str) -> Any:
+    # The shell leaves "~" alone inside brackets and quotes.
+    text = read_text(str(Path(file).expanduser()))
+    # This imports atomic-agents, which takes seconds; a mistyped path need not wait for that.
+    from atomic_schemas.steps import from_json_schema
+
+    try:
+        return from_json_schema(text)
+    except DefinitionError as error:
+        raise UsageError(f"cannot use {file} as a schema: {error}") from error
 
 
 def _split_arguments(text: str) -> tuple[str, list[str]]:

@@ -1,0 +1,278 @@
+"""From a document's schemas to types. What a type cannot express is handed to a ``Rule``."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Annotated, Any, ForwardRef, Union
+from uuid import uuid4
+
+from pydantic import AfterValidator, Discriminator, Field, RootModel, Tag, model_validator
+from pydantic.fields import FieldInfo
+
+from atomic_schemas.base import BaseIOSchema
+from atomic_schemas.display import excerpt, legal_name
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.steps.classes import new_class
+from atomic_schemas.steps.json_schema.document import ROOT, Document
+from atomic_schemas.steps.json_schema.keywords import (
+    IN_PLACE,
+    KEYWORDS_OF_KIND,
+    NOTES,
+    NOTHING,
+    PROPERTY_KEYWORDS,
+    Schema,
+    only,
+    without,
+)
+from atomic_schemas.steps.json_schema.merging import flatten
+from atomic_schemas.steps.json_schema.records import FIELD_NOTES, field_for, field_names, serializers_for
+from atomic_schemas.steps.json_schema.rules import Checker, Rule, Shown
+from atomic_schemas.steps.json_schema.scalars import Typed, choice_type, limits, scalar_type
+from atomic_schemas.steps.json_schema.unions import are_disjoint, assumed_kinds, find_tag, listed_values, tag_reader
+
+# A few definitions that each use the next twice would otherwise make types without end.
+MAX_TYPES = 20_000
+_ARRAY_RULES = ("uniqueItems", "contains", "minContains", "maxContains")
+_OBJECT_RULES = ("propertyNames", "dependentRequired")
+_SIZES = ("minProperties", "maxProperties")
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a schema stands."""
+
+    name: str
+    """What a class made here is called."""
+    is_watched: bool = False
+    """A rule further out will look at this value, so no key of it may be dropped."""
+    around: frozenset[str] = frozenset()
+    """The references followed since the nearest class."""
+    is_root: bool = False
+
+    def inside(self, name: str, unchecked: Schema) -> "_Place":
+        return _Place(name, self.is_watched or bool(unchecked), self.around)
+
+
+def build_classes(document: Document, name: str | None) -> list[type[BaseIOSchema]]:
+    """Return the classes for a document, always in the same order, with that of its root last."""
+    return _Builder(document).build(name)
+
+
+class _Builder:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._checker = Checker(document)
+        self._names = dict(document.names)
+        self._records: dict[tuple[str, str, bool], Any] = {}
+        self._class_names: set[str] = set()
+        self._classes: dict[str, type[BaseIOSchema]] = {}
+        """Each finished class, under the name by which a class inside it refers to it."""
+        self._types_made = count()
+
+    def build(self, name: str | None) -> list[type[BaseIOSchema]]:
+        ref, notes = ROOT, only(self._flat({"$ref": ROOT}), NOTES)
+        while (target := _sole_reference(self._document.schemas[ref])) is not None:
+            ref = target
+        name = self._names[ref] = name or notes.get("title") or self._names.get(ref) or "Schema"
+        schema = {**self._document.schemas[ref], **only(notes, ("description",))}
+        if _is_record(self._flat(schema), is_root=True):
+            self._document.schemas[ref].update(schema)
+            self._type({"$ref": ref}, _Place(name, is_root=True))
+        else:
+            self._wrap_root(ref, self._class_name(name), notes)
+        for cls in self._classes.values():
+            cls.model_rebuild(_types_namespace=self._classes)
+        return list(self._classes.values())
+
+    def _wrap_root(self, ref: str, name: str, notes: Schema) -> None:
+        self._names[ref] = f"{name}Value"
+        fields = {"root": self._type({"$ref": ref}, _Place(name))}
+        bases = (RootModel, BaseIOSchema)
+        self._classes[name] = new_class(name, _doc(notes, name), bases=bases, fields=fields, members={}, config={})
+
+    def _flat(self, schema: Schema) -> Schema:
+        return flatten(schema, self._document)
+
+    def _type(self, schema: Schema, place: _Place) -> Any:
+        if next(self._types_made) > MAX_TYPES:
+            raise DefinitionError(f"with its references followed, the schema has more than {MAX_TYPES:,} parts")
+        if (ref := _sole_reference(schema)) is None:
+            return self._flat_type(self._flat(schema), place)
+        if ref in place.around:
+            # Only a class can hold itself; a list or a union that does is checked, and left untyped.
+            return self._checked(Typed(Any, {"$ref": ref}, {}))
+        named = replace(place, name=self._names.get(ref, place.name), around=place.around | {ref})
+        return self._type(self._document.schemas[ref], named)
+
+    def _noted_type(self, schema: Schema, place: _Place) -> Any:
+        """Return the type with its description, for a place that is not a field."""
+        annotation = self._type(schema, place)
+        is_class = isinstance(annotation, ForwardRef) or annotation in self._classes.values()
+        return self._checked(Typed(annotation, {}, {} if is_class else only(self._flat(schema), NOTES)))
+
+    def _flat_type(self, flat: Schema, place: _Place) -> Any:
+        if (values := listed_values(flat)) is not None:
+            rest = without(flat, ("const",) if "const" in flat else ("enum",))
+            allowed = [value for value in values if not self._checker.faults(value, rest)]
+            return self._checked(choice_type(allowed) if allowed else Typed(Any, NOTHING, {}))
+        if keyword := _union_keyword(flat):
+            return self._union(flat, keyword, place)
+        if not (kinds := assumed_kinds(flat)):
+            return self._checked(Typed(Any, NOTHING if "type" in flat else without(flat, NOTES), {}))
+        return _either([self._kind_type(kind, flat, place) for kind in kinds])
+
+    def _kind_type(self, kind: str, flat: Schema, place: _Place) -> Any:
+        # IN_PLACE holds dependentSchemas, which a value of another kind passes.
+        logic = only(flat, IN_PLACE)
+        if kind == "object" and _is_record({**flat, "type": kind}, is_root=place.is_root):
+            return self._record(flat, place)
+        if kind in ("object", "array"):
+            typed = self._map(flat, place) if kind == "object" else self._array(flat, place)
+        else:
+            typed = scalar_type(kind, only(flat, KEYWORDS_OF_KIND.get(kind, ())))
+        return self._checked(typed._replace(unchecked=typed.unchecked | logic))
+
+    def _checked(self, typed: Typed) -> Any:
+        annotation = typed.annotation
+        if typed.unchecked:
+            rule = Rule(typed.unchecked, self._checker)
+            annotation = Annotated[annotation, AfterValidator(rule.check), Shown(rule.shown())]
+        return Annotated[annotation, Shown(typed.notes)] if typed.notes else annotation
+
+    def _union(self, flat: Schema, keyword: str, place: _Place) -> Any:
+        common = without(flat, (keyword, *NOTES))
+        branches = [{"allOf": [branch, common]} if common else branch for branch in flat[keyword]]
+        flats = [self._flat(branch) for branch in branches]
+        is_checked = keyword == "oneOf" and not are_disjoint(flats, self._document)
+        unchecked = only(flat, (keyword,)) if is_checked else {}
+        members = [
+            self._noted_type(branch, place.inside(self._name_of(written, place.name), unchecked))
+            for written, branch in zip(flat[keyword], branches, strict=True)
+        ]
+        tag = find_tag(flats, self._document)
+        return self._checked(Typed(_tagged(members, *tag) if tag else _either(members), unchecked, {}))
+
+    def _array(self, flat: Schema, place: _Place) -> Typed:
+        unchecked = {keyword: value for keyword, value in only(flat, _ARRAY_RULES).items() if value is not False}
+        sizes, prefix = limits(flat, "minItems", "maxItems"), flat.get("prefixItems", [])
+        inner = place.inside(f"{place.name}Item", unchecked | only(flat, IN_PLACE))
+        if not prefix:
+            item = flat.get("items", {})
+            item_type = self._noted_type(item, replace(inner, name=self._name_of(item, inner.name)))
+            return Typed(Annotated[list[item_type], Field(**sizes)], unchecked, {})  # type: ignore[valid-type]
+        longest = flat.get("maxItems", len(prefix) if flat.get("items") == NOTHING else None)
+        if flat.get("minItems") == longest == len(prefix):
+            return Typed(tuple[*(self._noted_type(item, inner) for item in prefix)], unchecked, {})  # type: ignore[misc]
+        return Typed(Annotated[list[Any], Field(**sizes)], unchecked | only(flat, ("prefixItems", "items")), {})
+
+    def _map(self, flat: Schema, place: _Place) -> Typed:
+        unchecked = _object_rules(flat)
+        values = {} if "patternProperties" in flat else flat.get("additionalProperties", {})
+        value_type = self._noted_type(values, place.inside(self._name_of(values, f"{place.name}Value"), unchecked))
+        return Typed(Annotated[dict[str, value_type], Field(**limits(flat, *_SIZES))], unchecked, {})  # type: ignore[valid-type]
+
+    def _record(self, flat: Schema, place: _Place) -> Any:
+        unchecked = _object_rules(flat) | only(flat, _SIZES)
+        key = (repr(flat), place.name, place.is_watched or bool(unchecked))
+        if key not in self._records:
+            # Python caches types that are written alike, so the stand-in's name must not occur in another document.
+            stand_in = f"Record{uuid4().hex}"
+            self._records[key] = ForwardRef(stand_in)
+            inner = _Place(self._class_name(place.name), is_watched=key[2])
+            self._records[key] = self._classes[stand_in] = self._record_class(flat, unchecked, inner)
+        return self._records[key]
+
+    def _record_class(self, flat: Schema, unchecked: Schema, place: _Place) -> type[BaseIOSchema]:
+        required = flat.get("required", [])
+        others = {} if "patternProperties" in flat else flat.get("additionalProperties", {})
+        properties = flat.get("properties", {})
+        properties = properties | {key: others for key in required if key not in properties}
+        fields: dict[str, Any] = {
+            name: self._field(key, name, properties[key], place, is_required=key in required)
+            for key, name in field_names(properties).items()
+        }
+        members = serializers_for(field for _, field in fields.values())
+        shown = without(only(flat, NOTES), ("title", "description", "default"))
+        config: dict[str, Any] = {"validate_by_name": True, "serialize_by_alias": True, "json_schema_extra": shown}
+        if unchecked:
+            rule = Rule(unchecked, self._checker)
+            members["_follow_rule"] = model_validator(mode="after")(lambda self: rule.check(self))
+            shown |= rule.shown()
+        if others == NOTHING:
+            config["extra"] = "forbid"
+        elif "additionalProperties" in flat or place.is_watched or not properties:
+            config["extra"] = "allow"
+            if others:
+                value_type = self._noted_type(others, replace(place, name=f"{place.name}Value"))
+                fields["__pydantic_extra__"] = (dict[str, value_type], Field(init=False))  # type: ignore[valid-type]
+        return new_class(place.name, _doc(flat, place.name), fields=fields, members=members, config=config)
+
+    def _field(self, key: str, name: str, schema: Schema, place: _Place, *, is_required: bool) -> tuple[Any, FieldInfo]:
+        notes = only(self._flat(schema), NOTES)
+        faults = self._checker.faults(notes["default"], schema) if "default" in notes else []
+        # Generators write a default of null for "may be left out", whatever the type.
+        if faults and notes.pop("default") is not None:
+            raise DefinitionError(f"the default of {excerpt(key)} in {place.name} is not valid: {faults[0][1]}")
+        words = re.findall(r"[^\W_]+", key)
+        inner = replace(place, name=self._name_of(schema, "".join(word[0].upper() + word[1:] for word in words)))
+        annotation = self._checked(Typed(self._type(schema, inner), {}, without(notes, (*FIELD_NOTES, "default"))))
+        return annotation, field_for(key, name, notes, is_required=is_required)
+
+    def _name_of(self, schema: Schema, otherwise: str) -> str:
+        return self._names.get(schema.get("$ref", "")) or schema.get("title") or otherwise
+
+    def _class_name(self, wanted: str) -> str:
+        candidates = (legal_name(f"{wanted}{number if number > 1 else ''}") for number in count(1))
+        self._class_names.add(name := next(each for each in candidates if each not in self._class_names))
+        return name
+
+
+def _sole_reference(schema: Schema) -> str | None:
+    """Return the ``$ref`` of a schema that only stands for another, also where older generators wrap it in allOf."""
+    keywords = without(schema, NOTES)
+    if keywords.keys() == {"allOf"} and len(keywords["allOf"]) == 1:
+        return _sole_reference(keywords["allOf"][0])
+    return keywords["$ref"] if keywords.keys() == {"$ref"} else None
+
+
+def _union_keyword(flat: Schema) -> str | None:
+    """Beside properties or items, branches are conditions on one type, and not types of their own."""
+    is_typed = flat.get("properties") or "items" in flat
+    return next((keyword for keyword in ("oneOf", "anyOf") if keyword in flat and not is_typed), None)
+
+
+def _is_record(flat: Schema, *, is_root: bool) -> bool:
+    if assumed_kinds(flat) != ["object"] or listed_values(flat) is not None or _union_keyword(flat):
+        return False
+    return (
+        is_root or bool(flat.get("properties") or flat.get("required")) or flat.get("additionalProperties") == NOTHING
+    )
+
+
+def _object_rules(flat: Schema) -> Schema:
+    rules = only(flat, (*_OBJECT_RULES, *IN_PLACE))
+    if rules.get("propertyNames") in ({}, {"type": "string"}):
+        del rules["propertyNames"]
+    if "patternProperties" in flat:
+        # The fields check the properties; here these only say which keys are additional.
+        rules |= only(flat, PROPERTY_KEYWORDS) | {"properties": {key: {} for key in flat.get("properties", ())}}
+    return rules
+
+
+def _either(members: list[Any]) -> Any:
+    return Union[*members]
+
+
+def _tagged(members: list[Any], key: str, positions: dict[str, int]) -> Any:
+    """Without a tag Pydantic tries every member, which takes exponential time in a union that holds itself."""
+    labels = {position: tag for tag, position in reversed(positions.items())}
+    discriminator = Discriminator(
+        tag_reader(key, {tag: labels[position] for tag, position in positions.items()}),
+        custom_error_type="json_schema",
+        custom_error_message=f"{excerpt(key)} must be one of {', '.join(map(excerpt, positions))}",
+    )
+    return Annotated[_either([Annotated[each, Tag(labels[at])] for at, each in enumerate(members)]), discriminator]
+
+
+def _doc(notes: Schema, name: str) -> str:
+    return notes.get("description", "").strip() or notes.get("title", "").strip() or f"The data of {name}."

@@ -1,0 +1,179 @@
+"""Reading a JSON Schema: every keyword is checked, and every ``$ref`` is resolved inside the document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+from urllib.parse import unquote
+
+from atomic_schemas.display import Path, excerpt, printable
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.steps.definition import suggestion
+from atomic_schemas.steps.json_schema.dialects import modernise, with_integer_bounds, with_null
+from atomic_schemas.steps.json_schema.formats import CHECKED_FORMATS, UNCHECKED_FORMATS
+from atomic_schemas.steps.json_schema.keywords import (
+    IGNORED,
+    IN_PLACE,
+    NOTHING,
+    VALUE_CHECKS,
+    Schema,
+    map_subschemas,
+    only,
+)
+from atomic_schemas.steps.json_schema.patterns import matcher_of
+
+_DEFINITIONS = "#/$defs/"
+ROOT = f"{_DEFINITIONS}0"
+
+
+@dataclass(frozen=True)
+class Document:
+    """The schemas that are referred to, the root among them, each under the ``$ref`` that now stands for it."""
+
+    schemas: dict[str, Schema]
+    names: dict[str, str]
+    """The key that a schema had in ``$defs`` or the like."""
+
+    def definitions(self) -> Schema:
+        """Return a schema in which every ``$ref`` resolves."""
+        return {"$defs": {ref.removeprefix(_DEFINITIONS): schema for ref, schema in self.schemas.items()}}
+
+    def inlined(self, schema: Schema, around: tuple[str, ...] = ()) -> Schema:
+        """Return ``schema`` for showing, with no ``$ref``. Where it holds itself, anything is shown as allowed."""
+        shown = map_subschemas(schema, lambda each, _: each != NOTHING and self.inlined(each, around))
+        if (ref := shown.pop("$ref", None)) is None or ref in around:
+            return shown
+        target = self.inlined(self.schemas[ref], (*around, ref))
+        return {**shown, "allOf": [target, *shown.get("allOf", ())]} if shown else target
+
+
+def read_document(source: Any) -> Document:
+    """Return ``source`` in one dialect. Definitions that nothing refers to are not read.
+
+    Raises:
+        DefinitionError: A keyword is unknown or malformed, or a reference leads nowhere, outside or in a circle.
+    """
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: Any) -> None:
+        self._source = source
+        self._targets: list[Path] = [()]
+
+    def read(self) -> Document:
+        # The list of targets grows as references are found.
+        schemas = {self._ref(path): self._schema(self._at(path), path) for path in self._targets}
+        paths = dict(zip(schemas, self._targets, strict=True))
+        try:
+            TopologicalSorter({ref: list(_refs_in_place(schema)) for ref, schema in schemas.items()}).prepare()
+        except CycleError as error:
+            raise _mistake(paths[error.args[1][0]], "the schema is defined only by itself") from None
+        return Document(schemas, {ref: str(path[-1]) for ref, path in paths.items() if _is_definition(path)})
+
+    def _schema(self, source: Any, path: Path) -> Schema:
+        if isinstance(source, bool):
+            return {} if source else dict(NOTHING)
+        if not isinstance(source, dict):
+            raise _mistake(path, "a schema must be an object, true or false")
+        schema = {key: value for key, value in modernise(source).items() if key not in IGNORED and key[:2] != "x-"}
+        _check_keywords(schema, path)
+        schema = map_subschemas(schema, lambda each, steps: self._schema(each, (*path, *steps)))
+        if "$ref" in schema:
+            schema["$ref"] = self._refer(schema["$ref"], path)
+        schema = with_integer_bounds(schema)
+        _check_strings(schema, path)
+        return with_null(schema)
+
+    def _refer(self, ref: str, path: Path) -> str:
+        address, _, fragment = ref.partition("#")
+        if address and address != _own_address(self._source):
+            raise _mistake(path, f"$ref {excerpt(ref)} is outside this document, and is not fetched; put it in $defs")
+        if not address and any(_own_address(self._at(path[:length])) for length in range(1, len(path) + 1)):
+            raise _mistake(path, "a $ref under a nested $id cannot be honoured; remove that $id")
+        if (target := self._find(unquote(fragment))) is None:
+            raise _mistake(path, f"$ref {excerpt(ref)} leads nowhere")
+        if target not in self._targets:
+            self._targets.append(target)
+        return self._ref(target)
+
+    def _ref(self, target: Path) -> str:
+        return f"{_DEFINITIONS}{self._targets.index(target)}"
+
+    def _find(self, fragment: str) -> Path | None:
+        if fragment and not fragment.startswith("/"):
+            return next(_anchors(self._source, fragment, ()), None)
+        path: Path = ()
+        for step in fragment.split("/")[1:]:
+            parent, key = self._at(path), step.replace("~1", "/").replace("~0", "~")
+            if isinstance(parent, list) and key in map(str, range(len(parent))):
+                path = (*path, int(key))
+            elif isinstance(parent, dict) and key in parent:
+                path = (*path, key)
+            else:
+                return None
+        return path
+
+    def _at(self, path: Path) -> Any:
+        """Return what lies at ``path``; None, for a keyword that the source spells in an older way."""
+        found = self._source
+        for step in path:
+            is_there = step in found if isinstance(found, dict) else isinstance(found, list) and isinstance(step, int)
+            found = found[step] if is_there else None
+        return found
+
+
+def _check_keywords(schema: Schema, path: Path) -> None:
+    for keyword, value in schema.items():
+        if keyword not in VALUE_CHECKS:
+            hint = suggestion(keyword, VALUE_CHECKS) or '; if it is only a note, start its name with "x-"'
+            raise _mistake(path, f"the keyword {excerpt(keyword)} cannot be honoured{hint}")
+        expected, is_valid = VALUE_CHECKS[keyword]
+        if not is_valid(value):
+            raise _mistake(path, f"{keyword} must be {expected}")
+
+
+def _check_strings(schema: Schema, path: Path) -> None:
+    if "format" in schema and schema["format"] not in (known := (*CHECKED_FORMATS, *UNCHECKED_FORMATS)):
+        hint = suggestion(schema["format"], known) or '; use a pattern, or rename the keyword "x-format"'
+        raise _mistake(path, f"the format {excerpt(schema['format'])} cannot be honoured{hint}")
+    if "pattern" in schema and matcher_of(schema["pattern"]) is None:
+        raise _mistake(path, f"the pattern {excerpt(schema['pattern'])} is not valid")
+    for pattern in schema.get("patternProperties", ()):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError) as error:
+            raise _mistake(path, f"the pattern {excerpt(pattern)} cannot be honoured: {error}") from None
+
+
+def _own_address(schema: Any) -> str:
+    address = schema.get("$id") if isinstance(schema, dict) else None
+    return address.partition("#")[0] if isinstance(address, str) else ""
+
+
+def _anchors(value: Any, name: str, path: Path) -> Iterator[Path]:
+    if isinstance(value, dict) and (value.get("$anchor") == name or value.get("$id") == f"#{name}"):
+        yield path
+    elif isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _anchors(item, name, (*path, step))
+
+
+def _refs_in_place(schema: Schema) -> Iterator[str]:
+    """Yield the references that are followed without a step into the value."""
+    if "$ref" in schema:
+        yield schema["$ref"]
+    inner: list[Schema] = []
+    map_subschemas(only(schema, IN_PLACE), lambda each, _: inner.append(each))
+    for each in inner:
+        yield from _refs_in_place(each)
+
+
+def _is_definition(path: Path) -> bool:
+    return len(path) > 1 and path[-2] in ("$defs", "definitions", "schemas")
+
+
+def _mistake(path: Path, message: str) -> DefinitionError:
+    pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
+    return DefinitionError(printable(f"#{pointer}: {message}"))

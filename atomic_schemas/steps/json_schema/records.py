@@ -1,0 +1,59 @@
+"""The classes of objects that list their properties."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, Field, SerializationInfo, SerializerFunctionWrapHandler, model_serializer
+from pydantic.fields import FieldInfo
+
+from atomic_schemas.steps.classes import is_field_name
+from atomic_schemas.steps.json_schema.keywords import Schema, only
+
+FIELD_NOTES = ("title", "description", "examples")
+
+
+def field_names(keys: Iterable[str]) -> dict[str, str]:
+    """Return the field's name for each property: its key, or the nearest name that Python and Pydantic allow."""
+    names = {key: key for key in keys}
+    for key in [key for key in names if not is_field_name(key)]:
+        name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", key)).strip("_")
+        if not is_field_name(f"{name}_"):
+            name = f"field_{re.sub(r'[^A-Za-z0-9_]', '', name)}"
+        while not is_field_name(name) or name in names.values():
+            name += "_"
+        names[key] = name
+    return names
+
+
+def field_for(key: str, name: str, notes: Schema, *, is_required: bool) -> FieldInfo:
+    """Return the field of a property, given its notes, of which ``default`` is one."""
+    options = only(notes, FIELD_NOTES) | ({"alias": key} if key != name else {})
+    if not is_required and "default" in notes:
+        # Validating it makes a class's instance of an object.
+        options |= {"default": notes["default"], "validate_default": isinstance(notes["default"], dict | list)}
+    elif not is_required:
+        options["default_factory"] = _absent
+    field: FieldInfo = Field(**options)
+    return field
+
+
+def serializers_for(fields: Iterable[FieldInfo]) -> dict[str, Any]:
+    """Return the class members that keep a property out of dumps if it was left out: null would be another value."""
+    if not any(field.default_factory is _absent for field in fields):
+        return {}
+    return {"_omit_absent": model_serializer(mode="wrap")(_omit_absent)}
+
+
+def _absent() -> None:
+    return None
+
+
+# With a return type, Pydantic would describe a dump by that, and not by the fields.
+def _omit_absent(self: BaseModel, handler: SerializerFunctionWrapHandler, info: SerializationInfo):  # type: ignore[no-untyped-def]  # noqa: ANN202
+    data = handler(self)
+    for name, field in type(self).model_fields.items():
+        if field.default_factory is _absent and name not in self.model_fields_set:
+            data.pop(name if info.by_alias is False or field.alias is None else field.alias, None)
+    return data

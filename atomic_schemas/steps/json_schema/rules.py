@@ -1,0 +1,120 @@
+"""Keywords that no Pydantic type expresses. The ``jsonschema`` package checks them, on the validated value."""
+
+import json
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError as Breach, validators  # type: ignore[import-untyped]
+from pydantic import BaseModel, GetJsonSchemaHandler, ValidationError
+from pydantic_core import InitErrorDetails, PydanticCustomError
+
+from atomic_schemas.display import Path, printable
+from atomic_schemas.steps.json_schema.document import Document
+from atomic_schemas.steps.json_schema.formats import CHECKED_FORMATS, format_fault
+from atomic_schemas.steps.json_schema.keywords import Schema, group_of, is_number, only, without
+from atomic_schemas.steps.json_schema.patterns import matcher_of
+
+# Beside the keywords that Pydantic writes for a type, these would change what those mean, or be taken for the type.
+_SHOWN_APART = ("anyOf", "oneOf", "properties", "patternProperties", "additionalProperties", "prefixItems", "items")
+# For these, the package's message names the keys and does not repeat the value.
+_WELL_WORDED = ("required", "dependentRequired", "additionalProperties", "unevaluatedProperties")
+_OWN_WORDING = ("format", "pattern", "multipleOf")
+_MESSAGE_LENGTH = 300
+
+
+class Checker:
+    """Checks JSON data against the schemas of one document."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        # Every $ref has been resolved to one of these definitions, so the package has nothing to fetch.
+        self._validator = _Validator(document.definitions())
+
+    def faults(self, data: Any, schema: Schema) -> list[tuple[Path, str]]:
+        """Return the path and a message for each way in which ``data`` falls short of ``schema``."""
+        breaches = self._validator.evolve(schema=schema).iter_errors(data)
+        return [(tuple(breach.path), self._message(breach)) for breach in breaches]
+
+    def _message(self, breach: Breach) -> str:
+        if breach.validator in (*_WELL_WORDED, *_OWN_WORDING):
+            message = breach.message
+        elif breach.validator == "not" and not breach.validator_value:
+            message = "No value is allowed here"
+        else:
+            rule = self.document.inlined(only(breach.schema, group_of(breach.validator)))
+            message = f"Should satisfy {json.dumps(rule, ensure_ascii=False)}"
+        return printable(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "...")
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Part of a schema, as an after validator."""
+
+    schema: Schema
+    checker: Checker
+
+    def check(self, value: Any) -> Any:
+        if faults := self.checker.faults(_as_given(value), self.schema):
+            errors = [
+                InitErrorDetails(type=PydanticCustomError("json_schema", "{text}", {"text": text}), loc=at, input=value)
+                for at, text in faults
+            ]
+            raise ValidationError.from_exception_data("JSON Schema", errors)
+        return value
+
+    def shown(self) -> Schema:
+        """Return the keywords that tell a model of this rule."""
+        rule = self.checker.document.inlined(self.schema)
+        apart = only(rule, _SHOWN_APART)
+        return {**without(rule, _SHOWN_APART), "allOf": [*rule.get("allOf", ()), apart]} if apart else rule
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """An annotation that adds keywords to a type's JSON Schema."""
+
+    keywords: Schema
+
+    def __get_pydantic_json_schema__(self, core_schema: Any, handler: GetJsonSchemaHandler) -> Schema:
+        schema = {**handler(core_schema)}
+        earlier = schema.get("allOf", [])
+        schema |= deepcopy(self.keywords)
+        return {**schema, "allOf": earlier + schema["allOf"]} if earlier and "allOf" in self.keywords else schema
+
+
+def _as_given(value: Any) -> Any:
+    """Return a validated value as JSON data, without the defaults that were filled in."""
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        return {
+            (fields[name].alias or name) if name in fields else name: _as_given(item)
+            for name, item in value
+            if name in value.model_fields_set
+        }
+    if isinstance(value, dict):
+        return {key: _as_given(item) for key, item in value.items()}
+    return list(map(_as_given, value)) if isinstance(value, list | tuple) else value
+
+
+def _check_format(_: Any, form: str, value: Any, __: Schema) -> Iterator[Breach]:
+    if isinstance(value, str) and form in CHECKED_FORMATS and (expected := format_fault(value, form)):
+        yield Breach(f"Should be {expected}")
+
+
+def _check_pattern(_: Any, pattern: str, value: Any, __: Schema) -> Iterator[Breach]:
+    if isinstance(value, str) and (matches := matcher_of(pattern)) and not matches(value):
+        yield Breach(f"String should match pattern '{pattern}'")
+
+
+def _check_multiple(_: Any, step: float, value: Any, __: Schema) -> Iterator[Breach]:
+    """Numbers are taken as they are written: in floats, 19.99 is no multiple of 0.01."""
+    if is_number(value) and (value - value != 0 or Fraction(str(value)) % Fraction(str(step))):
+        yield Breach(f"Input should be a multiple of {step}")
+
+
+_Validator = validators.extend(
+    Draft202012Validator, {"format": _check_format, "pattern": _check_pattern, "multipleOf": _check_multiple}
+)

@@ -1,0 +1,73 @@
+"""The types of strings, numbers and enums.
+
+They are strict, as JSON Schema is: in a union, a lax ``bool`` would take the 1 that a bounded integer had refused.
+"""
+
+import math
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from atomic_schemas.steps.json_schema.formats import CHECKED_FORMATS
+from atomic_schemas.steps.json_schema.keywords import Schema, only
+from atomic_schemas.steps.json_schema.patterns import is_native_pattern
+
+_BOUNDS = {"minimum": "ge", "exclusiveMinimum": "gt", "maximum": "le", "exclusiveMaximum": "lt"}
+# The whole number that lets the same integers through as a bound with a fraction.
+_ROUNDING = {"ge": math.ceil, "gt": math.floor, "le": math.floor, "lt": math.ceil}
+
+
+class Typed(NamedTuple):
+    """A type for a schema, and what of the schema the type does not express."""
+
+    annotation: Any
+    unchecked: Schema
+    notes: Schema
+
+
+def scalar_type(kind: str, schema: Schema) -> Typed:
+    """Return the type for the values of one kind that ``schema`` allows."""
+    if kind == "string":
+        return _string(schema)
+    if kind in ("integer", "number"):
+        return _number(schema, is_whole=kind == "integer")
+    return Typed(_strict(bool) if kind == "boolean" else None, {}, {})
+
+
+def choice_type(values: list[Any]) -> Typed:
+    """Return the type for an enum."""
+    # A Literal takes true for 1 and 0 for false, and holds no list or object.
+    if all(value is None or type(value) is str or (type(value) is int and value not in (0, 1)) for value in values):
+        return Typed(Literal[tuple(values)], {}, {})
+    kinds = set(map(type, values))
+    annotation = _strict(kinds.pop()) if kinds in ({int}, {bool}, {float}) else Any
+    return Typed(annotation, {"enum": values}, {})
+
+
+def limits(schema: Schema, low: str, high: str) -> dict[str, Any]:
+    """Return a pair of keywords for sizes under Pydantic's names."""
+    return {option: schema[name] for name, option in ((low, "min_length"), (high, "max_length")) if name in schema}
+
+
+def _string(schema: Schema) -> Typed:
+    options, unchecked, form = limits(schema, "minLength", "maxLength"), {}, only(schema, ("format",))
+    if "pattern" in schema:
+        (options if is_native_pattern(schema["pattern"]) else unchecked)["pattern"] = schema["pattern"]
+    if schema.get("format") in CHECKED_FORMATS:
+        return Typed(_strict(str, **options), unchecked | form, {})
+    return Typed(_strict(str, **options), unchecked, form)
+
+
+def _number(schema: Schema, *, is_whole: bool) -> Typed:
+    options = {option: schema[name] for name, option in _BOUNDS.items() if name in schema}
+    step = only(schema, ("multipleOf",))
+    if not is_whole:
+        return Typed(_strict(float, allow_inf_nan=False, **options), step, {})
+    options = {option: _ROUNDING[option](bound) for option, bound in options.items()}
+    if type(step.get("multipleOf")) is int:
+        options["multiple_of"] = step.pop("multipleOf")
+    return Typed(_strict(int, **options), step, {})
+
+
+def _strict(kind: type, **options: Any) -> Any:
+    return Annotated[kind, Field(strict=True, **options)]

@@ -1,0 +1,247 @@
+"""``Operative``: the types of one exchange with a model, and its latest result."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from atomic_schemas.errors import DefinitionError, ParseError
+from atomic_schemas.repairs import Repair
+from atomic_schemas.steps.exchange import Exchange, Message, Prompt, opening_messages, requested_calls
+from atomic_schemas.steps.field_model import FieldModel
+from atomic_schemas.steps.model_params import ModelParams
+from atomic_schemas.steps.reading import Outcome, checked_options, read, read_one_or_many
+from atomic_schemas.steps.recipes import require_model, response_recipe
+from atomic_schemas.steps.widening import widen
+from atomic_schemas.tools import ActionResponseModel, Toolbox
+from atomic_schemas.tools.toolbox import as_toolbox, require_count
+
+
+class Operative:
+    """Holds the types of one exchange, and what came of its latest reply.
+
+    A model is asked for the *request* type. The *response* type is that with what the program adds, such as the
+    results of tools.
+
+    >>> operative = Operative(request_params=ModelParams(field_models=[FieldModel(name="age", annotation=int)]))
+    >>> operative.update_response_model(text="Sure! {age: '36'}").age
+    36
+
+    Args:
+        max_retries: How many more times ``run`` may ask after a reply that does not fit.
+        auto_retry_parse: Whether ``run`` asks again at all.
+        parse_kwargs: Options for ``parse``: ``mode``, ``keys``, ``unknown_keys`` and ``context``.
+
+    Raises:
+        DefinitionError: There is neither a request recipe nor a request type, or an option is wrong.
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str | None = None,
+        request_params: ModelParams | None = None,
+        request_type: type[BaseModel] | None = None,
+        response_params: ModelParams | None = None,
+        response_type: type[BaseModel] | None = None,
+        max_retries: int = 3,
+        auto_retry_parse: bool = True,
+        parse_kwargs: Mapping[str, Any] | None = None,
+    ) -> None:
+        require_count("max_retries", max_retries, least=0)
+        if request_type is None:
+            if not isinstance(request_params, ModelParams):
+                raise DefinitionError("An Operative needs request_params=ModelParams(...), or a model as request_type")
+            request_type = request_params.create_new_model()
+        self.request_params = request_params
+        self.request_type = require_model(request_type, "request_type")
+        self.name = name or (request_params and request_params.name) or request_type.__name__
+        self.max_retries = max_retries
+        self.auto_retry_parse = auto_retry_parse
+        self.parse_kwargs = checked_options(parse_kwargs)
+        self.response_params = response_params
+        self.response_type = response_type and require_model(response_type, "response_type", extending=request_type)
+        self._outcome = Outcome()
+        if response_params is not None and response_type is None:
+            self.create_response_type(response_params)
+
+    def __repr__(self) -> str:
+        return f"Operative(name={self.name!r}, response_model={self.response_model!r})"
+
+    @property
+    def response_model(self) -> Any:
+        """The latest reply as an instance, or a list of them if it was a list; None after a failure."""
+        return self._outcome.value
+
+    @property
+    def response_str_dict(self) -> Any:
+        """The latest reply as it came; after a failure, its decoded data if it has any."""
+        return self._outcome.raw
+
+    @property
+    def error(self) -> ParseError | None:
+        """Why the latest reply was refused, if it was."""
+        return self._outcome.error
+
+    @property
+    def repairs(self) -> tuple[Repair, ...]:
+        """What was changed in the latest reply: each renamed or dropped key, for instance."""
+        return self._outcome.repairs
+
+    def update_response_model(self, text: object = None, data: Mapping[str, Any] | None = None) -> Any:
+        """Read a reply, add data to the latest one, or both. Return the instance, or after a failure the raw data.
+
+        Args:
+            text: A reply in any form that ``parse`` takes, to be read as the request type.
+            data: Values to put over the latest reply, making an instance of the response type. With no such reply,
+                it is parsed as the whole.
+        """
+        if text is None and data is None:
+            raise ValueError("update_response_model needs text or data")
+        if text is not None:
+            self._outcome = read_one_or_many(text, self.request_type, self.parse_kwargs)
+        if data is not None and self.response_model is not None:
+            self._outcome = self._widened(self._outcome, data, self.response_type or self.request_type)
+        elif text is None:
+            self._outcome = read_one_or_many(data, self.response_type or self.request_type, self.parse_kwargs)
+        return self.response_str_dict if self.error else self.response_model
+
+    def raise_validate_pydantic(self, text: object) -> None:
+        """Read a reply, losing nothing of it. Raises ``ParseError`` on any mismatch, an unknown key included."""
+        mode = "exact" if self.parse_kwargs.get("mode") == "exact" else "repair"
+        self._outcome = read(text, self.request_type, self.parse_kwargs | {"mode": mode, "unknown_keys": "refuse"})
+        if self.error:
+            raise self.error
+
+    def force_validate_pydantic(self, text: object) -> None:
+        """Salvage what is valid of a reply, with each loss in ``repairs``. A failure only sets ``error``."""
+        self._outcome = read(text, self.request_type, self.parse_kwargs | {"mode": "salvage", "unknown_keys": "drop"})
+
+    def create_response_type(
+        self,
+        response_params: ModelParams | None = None,
+        field_models: Sequence[FieldModel] | None = None,
+        parameter_fields: Mapping[str, FieldInfo] | None = None,
+        exclude_fields: Sequence[str] | None = None,
+        field_descriptions: Mapping[str, str] | None = None,
+        inherit_base: bool = True,
+        config_dict: Mapping[str, Any] | None = None,
+        doc: str | None = None,
+        frozen: bool = False,
+        validators: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Define the response type: the request's fields, the recipe's, and these. No reply is needed.
+
+        If the request has ``action_requests``, the response has ``action_responses``.
+        """
+        self.response_params = response_recipe(
+            self.request_type,
+            response_params,
+            field_models=field_models,
+            parameter_fields=parameter_fields,
+            exclude_fields=exclude_fields,
+            field_descriptions=field_descriptions,
+            inherit_base=inherit_base,
+            config_dict=config_dict,
+            doc=doc,
+            frozen=frozen,
+            validators=validators,
+        )
+        self.response_type = self.response_params.create_new_model()
+
+    def run(self, ask: Callable[[list[Message]], object], prompt: Prompt, *, toolbox: Toolbox | None = None) -> Any:
+        """Ask a model until its reply fits, run the actions that it requests, and return ``response_model``.
+
+        Args:
+            ask: Takes chat messages, and returns a reply in any form that ``parse`` takes.
+            prompt: The user's message, or a list of messages.
+            toolbox: The tools for ``action_requests``. With it, the result is of the response type.
+
+        Raises:
+            ParseError: The last reply allowed did not fit.
+        """
+        exchange, toolbox = self._start(prompt, toolbox)
+        while exchange.is_open:
+            if inspect.iscoroutine(reply := ask(exchange.messages())):
+                reply.close()
+                raise DefinitionError("ask is asynchronous; use run_async")
+            self._outcome = exchange.receive(reply)
+        answer = _answer(exchange.outcome)
+        return self._finish(exchange.outcome, toolbox.run_all(requested_calls(answer))) if toolbox else answer
+
+    async def run_async(
+        self, ask: Callable[[list[Message]], object], prompt: Prompt, *, toolbox: Toolbox | None = None
+    ) -> Any:
+        """Do as ``run`` does without blocking the event loop. ``ask`` may be sync or async."""
+        exchange, toolbox = self._start(prompt, toolbox)
+        while exchange.is_open:
+            messages = exchange.messages()
+            reply = ask(messages) if inspect.iscoroutinefunction(ask) else await asyncio.to_thread(ask, messages)
+            self._outcome = exchange.receive(await reply if inspect.isawaitable(reply) else reply)
+        answer = _answer(exchange.outcome)
+        if toolbox is None:
+            return answer
+        return self._finish(exchange.outcome, await toolbox.run_all_async(requested_calls(answer)))
+
+    def _start(self, prompt: Prompt, toolbox: Toolbox | None) -> tuple[Exchange, Toolbox | None]:
+        self._outcome = Outcome()
+        if toolbox is not None:
+            toolbox = as_toolbox(toolbox)
+            self._prepare_for_actions()
+        exchange = Exchange(
+            opening_messages(prompt, self.request_type, toolbox),
+            lambda reply: read(reply, self.request_type, self.parse_kwargs),
+            retries=self.max_retries if self.auto_retry_parse else 0,
+        )
+        return exchange, toolbox
+
+    def _prepare_for_actions(self) -> None:
+        """Find now what would otherwise go wrong after the model was paid and the tools had run."""
+        if "action_requests" not in self.request_type.model_fields:
+            raise DefinitionError(f"{self.name} has no action_requests for the toolbox; make it with actions=True")
+        if self.parse_kwargs.get("mode") == "salvage":
+            raise DefinitionError("Tools do not run on a salvaged reply; take mode out of parse_kwargs")
+        if self.response_type is None:
+            self.create_response_type()
+        fields = (self.response_type or self.request_type).model_fields
+        if "action_responses" not in fields:
+            raise DefinitionError(f"The response type of {self.name} has no action_responses")
+        for name, field in fields.items():
+            if field.is_required() and name not in (*self.request_type.model_fields, "action_responses"):
+                raise DefinitionError(f"run has no value for {name}; give it a default, or add the field afterwards")
+
+    def _finish(self, outcome: Outcome, results: list[ActionResponseModel]) -> Any:
+        self._outcome = outcome = self._widened(
+            outcome, {"action_responses": results}, self.response_type or self.request_type
+        )
+        return _answer(outcome)
+
+    def _respond(self, recipe: ModelParams, added: Mapping[str, Any] | None) -> None:
+        """Adopt a response type, and make the latest reply an instance of it; or raise, and change nothing."""
+        target, outcome = recipe.create_new_model(), self._outcome
+        if outcome.value is not None or added is not None:
+            if outcome.error:
+                raise outcome.error
+            _answer(outcome := self._widened(outcome, added or {}, target))
+        self.response_params, self.response_type, self._outcome = recipe, target, outcome
+
+    def _widened(self, outcome: Outcome, added: Mapping[str, Any], target: type[BaseModel]) -> Outcome:
+        if not isinstance(added, Mapping):
+            raise TypeError(f"The data to add must be a mapping, not a {type(added).__name__}")
+        reply, context = outcome.value, self.parse_kwargs.get("context")
+        try:
+            if isinstance(reply, list):
+                return replace(outcome, value=[widen(each, added, target, context) for each in reply])
+            return replace(outcome, value=widen(reply, added, target, context))
+        except ParseError as error:
+            return Outcome(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)
+
+
+def _answer(outcome: Outcome) -> Any:
+    if outcome.error:
+        raise outcome.error
+    return outcome.value

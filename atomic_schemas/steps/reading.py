@@ -1,0 +1,66 @@
+"""What comes of reading one reply, whether it fits or not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from atomic_schemas.errors import DefinitionError, ParseError
+from atomic_schemas.parsing import try_parse
+from atomic_schemas.parsing.api import Options
+from atomic_schemas.parsing.inputs import raw_text
+from atomic_schemas.repairs import Repair
+from atomic_schemas.replies import Reply, read_reply, response_marker
+from atomic_schemas.steps.definition import require_known
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The result of one parse. It is replaced whole, so that nothing of an earlier reply is left."""
+
+    value: Any = None
+    raw: Any = None
+    error: ParseError | None = None
+    repairs: tuple[Repair, ...] = ()
+
+
+def read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> Outcome:
+    """Return the one ``target`` that the reply holds, or else the error with the reply's data or text."""
+    # An agent's output has been validated, and a validator may not accept its own output.
+    if isinstance(reply, target):
+        return Outcome(reply, reply.model_dump_json())
+    result = try_parse(reply, target, **options)
+    if result.ok:
+        return Outcome(result.value, _as_received(reply), repairs=result.repairs)
+    decoded = try_parse(reply, Any).value
+    return Outcome(raw=decoded if isinstance(decoded, dict | list) else result.error.text, error=result.error)
+
+
+def read_one_or_many(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> Outcome:
+    """Do as ``read`` does, but take a list of several objects item by item."""
+    outcome = read(reply, target, options)
+    is_many = isinstance(outcome.raw, list) and len(outcome.raw) > 1 and all(type(each) is dict for each in outcome.raw)
+    if outcome.error is None or not is_many:
+        return outcome
+    result = try_parse(reply, list[target], **options)  # type: ignore[valid-type]
+    if result.ok and result.value:
+        return Outcome(result.value, _as_received(reply), repairs=result.repairs)
+    return Outcome(raw=outcome.raw, error=result.error or outcome.error)
+
+
+def checked_options(parse_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return a copy of options for ``parse``. Raises ``DefinitionError`` for one that it would refuse."""
+    options = dict(parse_kwargs or {})
+    require_known(options, Options.__annotations__, "key in parse_kwargs:")
+    try:
+        try_parse("0", int, **options)
+    except (TypeError, ValueError) as error:
+        raise DefinitionError(f"parse_kwargs: {error}") from None
+    return options
+
+
+def _as_received(reply: Any) -> Any:
+    if isinstance(reply, str | dict | list):
+        return reply
+    return raw_text(read_reply(reply) if not isinstance(reply, Reply) and response_marker(reply) else reply)
