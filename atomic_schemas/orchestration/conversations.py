@@ -6,6 +6,7 @@ from collections import OrderedDict, deque
 from collections.abc import AsyncIterator, Hashable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from itertools import islice
 
 from atomic_schemas.base import BaseIOSchema
 
@@ -54,6 +55,6 @@ class Conversations:
     def _forget_oldest(self) -> None:
         with self._lock:
             if (excess := len(self._by_key) - self._max_conversations) > 0:
-                idle = [key for key, each in self._by_key.items() if each.last_turn.done()]
-                for key in idle[:excess]:
+                idle = (key for key, each in self._by_key.items() if each.last_turn.done())
+                for key in list(islice(idle, excess)):
                     del self._by_key[key]

@@ -1,6 +1,8 @@
 """``Orchestrator``: ask the agent, run its tools, and ask again until it answers."""
 
+import json
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import instructor
 from atomic_agents import AgentConfig, AtomicAgent
 from atomic_agents.context import BaseSystemPromptGenerator
+from pydantic import BaseModel
 
 from atomic_schemas.base import with_repair
 from atomic_schemas.errors import DefinitionError
@@ -23,6 +26,7 @@ from atomic_schemas.tools.toolbox import as_toolbox, require_count
 
 _log = logging.getLogger("atomic_schemas.orchestration")
 
+_OPEN_OBJECT = re.compile(r'"(?:additionalProperties|patternProperties)": (?!false)')
 # Google's own SDK knows the assistant by another name.
 _ASSISTANT_ROLES = {instructor.Provider.GENAI: "model", instructor.Provider.VERTEXAI: "model"}
 
@@ -72,7 +76,8 @@ class Orchestrator:
         self._toolbox = as_toolbox(tools)
         self._max_steps = max_steps
         self._conversations = Conversations(max_exchanges=max_history, max_conversations=max_conversations)
-        self._agent_type: Any = AtomicAgent[UserMessage, self._toolbox.step_schema(output_schema)]  # type: ignore[misc]
+        step_schema = self._toolbox.step_schema(output_schema)
+        self._agent_type: Any = AtomicAgent[UserMessage, step_schema]  # type: ignore[valid-type]
         self._config = AgentConfig(
             client=with_repair(client),
             model=model,
@@ -81,7 +86,7 @@ class Orchestrator:
             assistant_role=_ASSISTANT_ROLES.get(client.provider, "assistant"),
             # The default is the system role, which would give a scraped page the authority of the instructions.
             tool_result_role="user",
-            model_api_parameters=dict(model_api_parameters or {}),
+            model_api_parameters=_default_parameters(client, step_schema) | dict(model_api_parameters or {}),
         )
 
     async def process(self, request: OrchestratorRequest | object) -> OrchestratorResponse:
@@ -132,3 +137,9 @@ class Orchestrator:
         is_async = isinstance(agent.client, instructor.AsyncInstructor)
         step: AgentStep = await (agent.run_async() if is_async else in_thread(agent.run))
         return step
+
+
+def _default_parameters(client: instructor.Instructor, step_schema: type[BaseModel]) -> dict[str, Any]:
+    """Leave strict mode where a tool takes a mapping: it cannot express one, and instructor would send nothing."""
+    has_mapping = _OPEN_OBJECT.search(json.dumps(step_schema.model_json_schema()))
+    return {"strict": False} if has_mapping and client.mode is instructor.Mode.JSON_SCHEMA else {}

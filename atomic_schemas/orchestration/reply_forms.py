@@ -11,6 +11,9 @@ from atomic_schemas.errors import ParseError
 from atomic_schemas.replies import Reply, read_reply, response_marker
 
 _TEXT_KEYS = ("content", "response", "text", "chat_message", "answer", "reply", "message")
+_MESSAGE_KEYS = frozenset({"role", "content", "tool_calls", "metadata"})
+_TEXT_BLOCKS = ("text", "output_text")
+_WORDLESS_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "tool_use", "tool_call", "function_call")
 # Pydantic's serialiser gives up not far below this.
 _MAX_DEPTH = 100
 
@@ -61,14 +64,17 @@ def _read_provider(reply: Any) -> Reply | None:
 
 
 def _words_in(data: Any) -> str | None:
+    """Return None for data that is no message at all, and an empty string for a message that says nothing."""
     if isinstance(data, str):
         return data
-    if isinstance(data, dict):
-        if data.get("role") == "assistant" and not data.get("content"):
-            return ""
-        found = [words for key in _TEXT_KEYS if (words := _words_in(data.get(key))) is not None]
-        return next(filter(None, found), "") if found else None
-    if isinstance(data, list) and all(isinstance(block, dict) and "type" in block for block in data):
-        texts = [str(block.get("text", "")) for block in data if block["type"] in ("text", "output_text")]
-        return "".join(texts) if texts else None
-    return None
+    if isinstance(data, list) and data and all(map(_is_block, data)):
+        return "".join(str(block.get("text", "")) for block in data if block["type"] in _TEXT_BLOCKS)
+    if not isinstance(data, dict):
+        return None
+    found = [words for key in _TEXT_KEYS if (words := _words_in(data.get(key))) is not None]
+    is_silent = "content" in data and data["content"] in (None, []) and data.keys() <= _MESSAGE_KEYS
+    return next(filter(None, found), "") if found or is_silent else None
+
+
+def _is_block(item: Any) -> bool:
+    return isinstance(item, dict) and item.get("type") in (*_TEXT_BLOCKS, *_WORDLESS_BLOCKS)

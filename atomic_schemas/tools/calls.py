@@ -45,7 +45,7 @@ def _calls_in(content: object, depth: int) -> Iterator[Call]:
         yield from _calls_in_text(content)
     elif isinstance(content, ToolCall):
         yield Call(content.name, given_or_empty(content.arguments), content.id)
-    elif isinstance(content, list | tuple):
+    elif isinstance(content, list | tuple | Iterator):
         for item in content:
             yield from _calls_in(item, depth + 1)
     elif _is_response(content):

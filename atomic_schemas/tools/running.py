@@ -3,11 +3,12 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from typing import Any
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.parsing import try_parse
+from atomic_schemas.replies import Reply, ToolCall
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.outputs import checked_output
 from atomic_schemas.tools.signatures import is_async
@@ -41,13 +42,18 @@ async def run_within(tool: Tool, arguments: Any, seconds: float | None) -> Any:
 def _start(tool: Tool, arguments: Any) -> Any:
     """Return the outcome, or what an async tool left to await. The schema's validators are the user's code too."""
     try:
-        parsed = try_parse(arguments, tool.input_schema)
+        parsed = try_parse(_as_reply(tool, arguments), tool.input_schema)
         if not parsed.ok:
             return failures.bad_arguments(tool.name, parsed.error)
         returned = tool.function(parsed.value)
     except _TOOL_FAILURES as error:
         return _report(tool, error)
     return returned if inspect.isawaitable(returned) else _check(tool, returned)
+
+
+def _as_reply(tool: Tool, arguments: Any) -> Any:
+    """Mark an object as arguments, or one with a role and content could be read as a provider's message."""
+    return Reply(tool_calls=(ToolCall(tool.name, arguments),)) if isinstance(arguments, Mapping) else arguments
 
 
 async def _finish(tool: Tool, pending: Awaitable[Any]) -> Any:

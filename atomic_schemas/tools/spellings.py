@@ -14,6 +14,8 @@ NAME_KEYS = (
     *("function", "name", "tool", "tool_name", "recipient", "recipient_name"),
     *("action", "action_name", "action_function"),
 )
+# Unlike "name", these are found in nothing but a call.
+_TELLING_NAME_KEYS = ("function", "tool", "tool_name")
 _ARGUMENT_WORDS = ("arguments", "argument", "args", "arg", "parameters", "parameter", "params", "param", "input")
 ARGUMENT_KEYS = (*_ARGUMENT_WORDS, *(f"action_{word}" for word in _ARGUMENT_WORDS), "tool_input")
 # OpenAI's Responses API gives both, and wants call_id back.
@@ -64,18 +66,20 @@ def entries_of(value: object) -> dict[Any, Any] | None:
 
 def is_other_block(entries: Mapping[Any, Any]) -> bool:
     """Say whether this is a part of a provider's message that is no call for us: text, thinking, a server's tool."""
-    return entries.get("type", "function") not in _CALL_TYPES or ("text" in entries and not names_a_tool(entries))
+    if any(key in entries for key in _TELLING_NAME_KEYS):
+        return False
+    return entries.get("type", "function") not in _CALL_TYPES or ("text" in entries and not _names_a_tool(entries))
 
 
-def names_a_tool(entries: Mapping[Any, Any]) -> bool:
+def _names_a_tool(entries: Mapping[Any, Any]) -> bool:
     return any(key in entries for key in (*NAME_KEYS, *_INNER_KEYS))
 
 
 def resembles_call(entries: Mapping[Any, Any]) -> bool:
     """Say whether an object that was found in text is meant as a call. A person with a name and an age is not."""
-    if is_other_block(entries) or not names_a_tool(entries):
+    if is_other_block(entries) or not _names_a_tool(entries):
         return False
-    is_telling = any(key in entries for key in (*ARGUMENT_KEYS, *_INNER_KEYS, "tool", "tool_name"))
+    is_telling = any(key in entries for key in (*ARGUMENT_KEYS, *_INNER_KEYS, *_TELLING_NAME_KEYS))
     return is_telling or entries.keys() <= _KNOWN_KEYS
 
 
@@ -94,7 +98,7 @@ def read_call(entries: Mapping[Any, Any]) -> Call:
     if not call.name:
         return call.refused("invalid", 'The call needs the name of a tool, under "function"')
     # Providers keep adding fields to their own calls. Anywhere else, an unknown key may be a misplaced argument.
-    is_providers = (inner or "type" in entries) and (arguments or ids)
+    is_providers = (inner or entries.get("type") in _CALL_TYPES) and (arguments or ids)
     if not is_providers and (strays := [key for layer in layers for key in layer if key not in _KNOWN_KEYS]):
         return call.refused("invalid", f'Unknown key {excerpt(str(strays[0]))}; arguments go under "arguments"')
     return call

@@ -8,15 +8,25 @@ from pydantic.json_schema import SkipJsonSchema
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.tools.actions import ActionRequestModel
+from atomic_schemas.tools.spellings import ARGUMENT_KEYS, resembles_call
 from atomic_schemas.tools.tool import Tool
 
-_TAG_OF_KEY = {"calls": "call_tools", "answer": "final_answer"}
+
+def _require_every_key(schema: dict[str, Any]) -> None:
+    """A tag has a default, since a reply is plain without it; but the model should still be asked for it."""
+    schema["required"] = list(schema["properties"])
 
 
 class _Closed(BaseIOSchema):
     """A part of a step. With no unknown keys allowed, a step cannot hold both calls and an answer."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", json_schema_extra=_require_every_key)
+
+
+class _OtherCall(_Closed):
+    """A call of a tool that is not listed, which fails."""
+
+    function: str = Field(description="The tool's name")
 
 
 class AgentStep(_Closed):
@@ -37,9 +47,13 @@ class AgentStep(_Closed):
     @model_validator(mode="before")
     @classmethod
     def _take_bare_action(cls, value: Any) -> Any:
-        """Models often leave out the outer object, and the tag with it."""
-        keys = [key for key in _TAG_OF_KEY if key in value] if isinstance(value, dict) else []
-        return {"action": {"type": _TAG_OF_KEY[keys[0]], **value}} if keys and "action" not in value else value
+        """Models often leave out the outer object, and the tag with it, or send a lone call."""
+        if not isinstance(value, dict) or "action" in value:
+            return value
+        if "calls" in value or "answer" in value:
+            return {"action": value}
+        is_call = resembles_call(value) and any(key in value for key in ARGUMENT_KEYS)
+        return {"action": {"type": "call_tools", "calls": [value]}} if is_call else value
 
 
 def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep]:
@@ -56,8 +70,8 @@ def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep]:
 def _call_tools(tools: Sequence[Tool]) -> type[BaseIOSchema]:
     # The model is shown each tool's own schema, but names and arguments are checked only when the calls are run.
     # So a bad call gets its own error, the others still run, and a tool's validators see raw input just once.
-    # The hidden last member is what makes the parser hand over each call as it was written.
-    shown = _any_of([*map(_call_of, tools), SkipJsonSchema[dict[str, Any]]])
+    # The hidden members make the parser hand each call over as written, and never infer a name from its arguments.
+    shown = _any_of([*map(_call_of, tools), SkipJsonSchema[_OtherCall], SkipJsonSchema[dict[str, Any]]])
     call: Any = Annotated[
         ActionRequestModel,
         PlainValidator(_read_request, json_schema_input_type=shown),
@@ -93,8 +107,7 @@ def _final_answer(answer: Any) -> type[BaseIOSchema]:
 
 
 def _tag(value: str, description: str) -> Any:
-    """A tag has no default, which would make it optional in the JSON Schema."""
-    return Literal[value], Field(description=description)
+    return Literal[value], Field(default_factory=lambda: value, description=description)
 
 
 def _any_of(members: Sequence[Any]) -> Any:

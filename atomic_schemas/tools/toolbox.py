@@ -133,8 +133,15 @@ def _only_call(content: object) -> Call:
 
 def _result(call: Call, outcome: Any) -> ActionResponseModel:
     output, error = (None, outcome) if isinstance(outcome, ToolErrorSchema) else (outcome, None)
-    # A name that holds half of a surrogate pair could not be serialised.
-    name = call.name.encode(errors="backslashreplace").decode()
     return ActionResponseModel(
-        function=name, arguments=call.recorded_arguments(), output=output, error=error, id=call.id
+        function=_encodable(call.name),
+        arguments=call.recorded_arguments(),
+        output=output,
+        error=error,
+        id=call.id and _encodable(call.id),
     )
+
+
+def _encodable(text: str) -> str:
+    """Half of a surrogate pair could not be serialised."""
+    return text.encode(errors="backslashreplace").decode()

@@ -46,7 +46,7 @@ class Offline:
         self.sent, self.files, self.may_reply = [], [], True
 
     def message(self, content="Hi", channel="dm", **data):
-        data = {"id": "9", "type": 0, "content": content, "author": ANN, **data}
+        data = {"id": "9", "type": 0, "content": content, "author": ANN, "mentions": [], **data}
         return discord.Message(state=self.state, channel=self.channels[channel], data=data)
 
     async def _receive(self, channel_id, *, params):

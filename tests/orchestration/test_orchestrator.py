@@ -62,7 +62,7 @@ def test_the_loop_recovers_from_tool_errors(kind, mode):
     assert [each.output or each.error.code for each in response.results] == ["unknown_tool", "tool_failed", 0.5]
     messages = model.requests[-1]["messages"]
     assert [each["role"] for each in messages[:8]] == ["system", "user", *["assistant", "user"] * 3]
-    assert json.loads(messages[7]["content"]) == {"tool_results": [{"function": "divide", "output": 0.5}]}
+    assert messages[7]["content"].startswith('{"tool_results":[{"function":"divide","output":0.5}]}')
     assert "divide(a, b): Divide a by b." in messages[0]["content"] and len(model.requests) == 4
 
 
@@ -81,6 +81,16 @@ def test_an_answer_that_may_be_null_allows_a_tool_only_response():
     _, orchestrator = make([calls("divide", a=1, b=2), answer(None)], output_schema=str | None)
     response = ask(orchestrator, "Quietly")
     assert (response.reply, response.error, len(response.tool_calls)) == (None, None, 1)
+
+
+def test_only_a_mapping_turns_strict_mode_off():
+    def total(prices: dict[str, int]) -> int:
+        return sum(prices.values())
+
+    for tools, is_strict in [([total], False), ([divide], True)]:
+        model, orchestrator = make([answer("Hi")], tools=tools, mode=instructor.Mode.JSON_SCHEMA)
+        assert ask(orchestrator, "Hello").reply == "Hi"
+        assert bool(model.requests[0]["response_format"]["json_schema"].get("strict")) is is_strict
 
 
 def test_the_standard_flow():

@@ -26,7 +26,12 @@ def add(a: int, b: int = 0) -> int:
     return a + b
 
 
+def echo(n: int, text: str) -> str:
+    return text
+
+
 TOOLBOX = Toolbox([add])
+ECHO = Toolbox([echo])
 
 
 def completion(finish_reason, **message):
@@ -99,6 +104,8 @@ def test_each_providers_call_keeps_its_id(call):
         "{name: add, args: {a: 1, b: '2'}}",
         "```python\nadd(a=1, b=2)\n```",
         "[add(a=1, b=2)]",
+        {"type": "action", "tool": "add", "args": ARGS},
+        iter([CALL]),
         completion("stop", content=CALL),
     ],
 )
@@ -191,11 +198,6 @@ def test_text_reaches_the_tool_unchanged(text):
     assert ECHO.run(call).output == ECHO.run(json.dumps(call)).output == text
 
 
-def echo(n: int, text: str) -> str:
-    return text
-
-
-ECHO = Toolbox([echo])
 KEYS = st.sampled_from(["function", "name", "args", "arguments", "id", "type", "calls", "action", "role", "a"])
 LEAVES = st.sampled_from([None, True, 1, 1.5, "add", "", "assistant", "function", '{"a": 1', "\ud800"])
 
@@ -206,6 +208,14 @@ def test_no_data_makes_a_run_raise(data):
         result = TOOLBOX.run(content)
         assert (result.error is None) != (result.output is None)
         assert json.loads(result.model_dump_json())["output"] == result.output
+
+
+def test_arguments_that_resemble_a_providers_message_are_arguments():
+    def post(role: str, content: str, refusal: str, annotations: list[str]) -> str:
+        return content
+
+    arguments = {"role": "assistant", "content": "Hi", "refusal": "", "annotations": []}
+    assert Toolbox([post]).run({"tool": "post", "args": arguments}).output == "Hi"
 
 
 def test_a_subclass_keeps_its_own_fields():

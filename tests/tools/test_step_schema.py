@@ -62,7 +62,7 @@ def test_the_json_schema_is_tagged_and_portable():
 
 def test_each_call_of_a_step_succeeds_or_fails_alone():
     listed = '{"function": "Wiki"}, {"tool": "web"}, {"function": "pay", "arguments": {"amount": 1.10}}'
-    results = TOOLBOX.run_all(try_parse(f'{{"calls": [{listed}]}}', STEP).value)
+    results = TOOLBOX.run_all(try_parse(f'{{"action": {{"type": "call_tools", "calls": [{listed}]}}}}', STEP).value)
     assert [result.output or result.error.code for result in results] == ["unknown_tool", "invalid_arguments", "1.10"]
 
 
@@ -77,6 +77,17 @@ def test_each_call_of_a_step_succeeds_or_fails_alone():
 )
 def test_a_step_without_one_meaning_is_refused(action):
     assert not try_parse(f'{{"action": {action}}}', STEP).ok
+
+
+@pytest.mark.parametrize("reply", ['{"calls": [%s]}', '{"type": "call_tools", "calls": [%s]}', "%s"])
+def test_the_outer_objects_may_be_left_out(reply):
+    step = try_parse(reply % '{"tool": "wiki", "args": {"query": "x"}}', STEP).value
+    assert TOOLBOX.run(step).output == "wiki: x"
+
+
+def test_calls_beside_an_answer_are_not_dropped():
+    assert not try_parse({**ANSWER, "calls": [{"function": "web"}]}, STEP).ok
+    assert not try_parse({"answer": {"response": "Done"}, "calls": [{"function": "web"}]}, STEP).ok
 
 
 def test_an_empty_toolbox_offers_only_the_answer():

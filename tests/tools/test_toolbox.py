@@ -11,7 +11,7 @@ import pytest
 from atomic_agents import BaseTool, BaseToolConfig
 from pydantic import Field, field_validator
 
-from atomic_schemas import BaseIOSchema, DefinitionError, SearchInputSchema, ToolErrorSchema
+from atomic_schemas import BaseIOSchema, DefinitionError, ToolErrorSchema
 from atomic_schemas.catalog import ToolInputSchema, ToolOutputSchema
 from atomic_schemas.tools import Toolbox
 
@@ -91,7 +91,7 @@ def test_every_kind_of_callable(run):
 
 
 def test_a_sole_model_parameter_is_the_input_schema(run):
-    def search(params: SearchInputSchema) -> str:
+    def search(params: ToolInputSchema) -> str:
         return params.query
 
     assert run(search, query="x").output == run(search, params={"query": "x"}).output == "x"
