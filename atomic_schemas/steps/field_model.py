@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
 from pydantic import ConfigDict, Field, PydanticUserError
@@ -63,14 +63,16 @@ class FieldModel(Definition):
     def field_info(self) -> FieldInfo:
         """A new ``FieldInfo`` for the field."""
         annotation = read_type(self.annotation) if isinstance(self.annotation, str) else self.annotation
-        return FieldInfo.from_annotated_attribute(annotation, Field(**self._options()))
+        # Assigned as a default, a Field would lose to the same constraint inside a type such as Email.
+        annotated: Any = Annotated[annotation, Field(**self._options())]
+        return FieldInfo.from_annotation(annotated)
 
     @property
     def field_validator(self) -> dict[str, Any] | None:
         """The validator as the one entry of a dict for a class body, or None if there is none."""
         if self.validator is None:
             return None
-        decorate = pydantic.field_validator(self.name, **(self.validator_kwargs or {}))
+        decorate: Callable[[Any], Any] = pydantic.field_validator(self.name, **(self.validator_kwargs or {}))
         return {f"{self.name}_validator": decorate(_as_classmethod(self.validator))}
 
     def _options(self) -> dict[str, Any]:
@@ -134,4 +136,6 @@ def _takes_one_argument(function: Callable[..., Any]) -> bool:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # Builtins such as `int` have no signature.
         return True
+    if not parameters:
+        raise DefinitionError("the validator takes no arguments; its signature should be (cls, value)")
     return sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters) == 1

@@ -1,3 +1,4 @@
+import json
 import sys
 from typing import get_args
 
@@ -42,6 +43,7 @@ MODELS = """
     def helper(size: int): ...
 """
 ITEM = {"size": 1}
+ITEM_SCHEMA = '{"properties": {"size": {"type": "integer", "minimum": 1}, "note": {"type": "string"}}}'
 
 
 def read_back(name, data):
@@ -134,6 +136,22 @@ def test_the_catalogue(write):
     assert read_back("models.py:Box[Priority]", {"item": "high"}) == {"item": "high"}
 
 
+@pytest.mark.parametrize("file", ["item.json", "v1.2/[a]:Item.JSON", "~/item.json"])
+def test_a_json_schema(write, project, monkeypatch, file):
+    monkeypatch.setenv("HOME", str(project))
+    write(file.removeprefix("~/"), ITEM_SCHEMA)
+    assert read_back(file, ITEM) == ITEM
+    assert read_back(f"list[{file}]", [ITEM]) == [ITEM]
+
+
+def test_validating_against_a_json_schema(run, project):
+    (project / "item.json").write_text(ITEM_SCHEMA, encoding="utf-16")
+    status, out, _ = run("validate", "item.json", stdin="{Size: '1'}")
+    assert (status, json.loads(out)) == (0, ITEM)
+    status, _, err = run("validate", "item.json", stdin='{"size": 0}')
+    assert (status, "size: Input should be greater than or equal to 1" in err) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [
@@ -158,12 +176,17 @@ def test_the_catalogue(write):
         ("models.py:helper", "is not a type, but a value of type function"),
         ("models.py:Plain", "cannot use models.py:Plain as a schema: PydanticSchemaGenerationError"),
         ("models.py:Broken", "name 'Missing' is not defined"),
+        ("gone.json", "cannot read gone.json: No such file"),
+        ("data.json", 'cannot use data.json as a schema: #: the keyword "size" cannot be honoured'),
+        ("data.json:Item", "name it without :Item"),
+        ("data.json[int]", "takes no arguments"),
         ("models.py:Item[int]", "cannot use models.py:Item[int] as a schema: TypeError"),
     ],
 )
 def test_a_bad_name_gets_one_line(write, name, message):
     write("models.py", MODELS)
     write("notes.txt")
+    write("data.json", json.dumps(ITEM))
     with pytest.raises(UsageError) as caught:
         load_schema(name)
     assert message in str(caught.value)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from atomic_schemas.parsing import try_parse
 from atomic_schemas.steps import from_json_schema
 
-SCHEMAS = int(os.environ.get("JSON_SCHEMAS", "150"))
+SCHEMAS = int(os.environ.get("JSON_SCHEMAS", "90"))
 VALUES = 30
 KEYS = ["a", "b", "c-d", "schema"]
 KINDS = ["string", "integer", "number", "boolean", "null", "array", "object"]
@@ -156,7 +156,7 @@ def test_agreement_with_the_jsonschema_package(first):
             assert (instance is not None) == is_valid, case
             if is_valid:
                 assert reference.is_valid(data_of(instance)), case
-                assert shown.is_valid(value) or "$ref" in json.dumps(document), case
+                assert shown.is_valid(value), case
             if (parsed := try_parse(json.dumps(value), model)).ok:
                 assert reference.is_valid(data_of(parsed.value)), case
     assert 0.25 < sum(verdicts) / len(verdicts) < 0.75

@@ -35,7 +35,7 @@ def from_json_schema(schema: Mapping[str, Any] | str, *, name: str | None = None
         # As text, the schema is safe from later changes by the caller.
         return _build(schema if isinstance(schema, str) else _as_text(schema), name)
     except RecursionError:
-        raise DefinitionError("the schema is nested too deeply, or extends itself without end") from None
+        raise DefinitionError("the schema is nested too deeply") from None
     except (SchemaError, OverflowError) as error:
         raise DefinitionError(f"Pydantic cannot honour the schema: {printable(str(error))}") from error
 

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Annotated, Any, ForwardRef, Union
 from uuid import uuid4
 
-from pydantic import AfterValidator, Discriminator, Field, RootModel, Tag, model_validator
+from pydantic import AfterValidator, Field, RootModel, model_validator
 from pydantic.fields import FieldInfo
 
 from atomic_schemas.base import BaseIOSchema
@@ -28,7 +28,7 @@ from atomic_schemas.steps.json_schema.merging import flatten
 from atomic_schemas.steps.json_schema.records import FIELD_NOTES, field_for, field_names, serializers_for
 from atomic_schemas.steps.json_schema.rules import Checker, Rule, Shown
 from atomic_schemas.steps.json_schema.scalars import Typed, choice_type, limits, scalar_type
-from atomic_schemas.steps.json_schema.unions import are_disjoint, assumed_kinds, find_tag, listed_values, tag_reader
+from atomic_schemas.steps.json_schema.unions import are_disjoint, assumed_kinds, find_tag, listed_values
 
 # A few definitions that each use the next twice would otherwise make types without end.
 MAX_TYPES = 20_000
@@ -46,7 +46,7 @@ class _Place:
     is_watched: bool = False
     """A rule further out will look at this value, so no key of it may be dropped."""
     around: frozenset[str] = frozenset()
-    """The references followed since the nearest class."""
+    """The schemas that this one is inside, up to the nearest class."""
     is_root: bool = False
 
     def inside(self, name: str, unchecked: Schema) -> "_Place":
@@ -96,13 +96,12 @@ class _Builder:
     def _type(self, schema: Schema, place: _Place) -> Any:
         if next(self._types_made) > MAX_TYPES:
             raise DefinitionError(f"with its references followed, the schema has more than {MAX_TYPES:,} parts")
-        if (ref := _sole_reference(schema)) is None:
-            return self._flat_type(self._flat(schema), place)
-        if ref in place.around:
+        if (ref := _sole_reference(schema)) is not None:
+            return self._type(self._document.schemas[ref], replace(place, name=self._names.get(ref, place.name)))
+        if (text := repr(schema)) in place.around:
             # Only a class can hold itself; a list or a union that does is checked, and left untyped.
-            return self._checked(Typed(Any, {"$ref": ref}, {}))
-        named = replace(place, name=self._names.get(ref, place.name), around=place.around | {ref})
-        return self._type(self._document.schemas[ref], named)
+            return self._checked(Typed(Any, without(schema, NOTES), {}))
+        return self._flat_type(self._flat(schema), replace(place, around=place.around | {text}))
 
     def _noted_type(self, schema: Schema, place: _Place) -> Any:
         """Return the type with its description, for a place that is not a field."""
@@ -119,7 +118,7 @@ class _Builder:
             return self._union(flat, keyword, place)
         if not (kinds := assumed_kinds(flat)):
             return self._checked(Typed(Any, NOTHING if "type" in flat else without(flat, NOTES), {}))
-        return _either([self._kind_type(kind, flat, place) for kind in kinds])
+        return Union[*(self._kind_type(kind, flat, place) for kind in kinds)]
 
     def _kind_type(self, kind: str, flat: Schema, place: _Place) -> Any:
         # IN_PLACE holds dependentSchemas, which a value of another kind passes.
@@ -145,12 +144,13 @@ class _Builder:
         flats = [self._flat(branch) for branch in branches]
         is_checked = keyword == "oneOf" and not are_disjoint(flats, self._document)
         unchecked = only(flat, (keyword,)) if is_checked else {}
-        members = [
-            self._noted_type(branch, place.inside(self._name_of(written, place.name), unchecked))
-            for written, branch in zip(flat[keyword], branches, strict=True)
-        ]
         tag = find_tag(flats, self._document)
-        return self._checked(Typed(_tagged(members, *tag) if tag else _either(members), unchecked, {}))
+        names = [place.name + _capitalised(label) for label in tag.labels] if tag else [place.name] * len(branches)
+        members = [
+            self._noted_type(branch, place.inside(self._name_of(written, name), unchecked))
+            for written, branch, name in zip(flat[keyword], branches, names, strict=True)
+        ]
+        return self._checked(Typed(tag.union_of(members) if tag else Union[*members], unchecked, {}))
 
     def _array(self, flat: Schema, place: _Place) -> Typed:
         unchecked = {keyword: value for keyword, value in only(flat, _ARRAY_RULES).items() if value is not False}
@@ -213,10 +213,10 @@ class _Builder:
         # Generators write a default of null for "may be left out", whatever the type.
         if faults and notes.pop("default") is not None:
             raise DefinitionError(f"the default of {excerpt(key)} in {place.name} is not valid: {faults[0][1]}")
-        words = re.findall(r"[^\W_]+", key)
-        inner = replace(place, name=self._name_of(schema, "".join(word[0].upper() + word[1:] for word in words)))
+        inner = replace(place, name=self._name_of(schema, _capitalised(key)))
         annotation = self._checked(Typed(self._type(schema, inner), {}, without(notes, (*FIELD_NOTES, "default"))))
-        return annotation, field_for(key, name, notes, is_required=is_required)
+        takes_null = not self._checker.faults(None, schema)
+        return annotation, field_for(key, name, notes, is_required=is_required, takes_null=takes_null)
 
     def _name_of(self, schema: Schema, otherwise: str) -> str:
         return self._names.get(schema.get("$ref", "")) or schema.get("title") or otherwise
@@ -259,20 +259,9 @@ def _object_rules(flat: Schema) -> Schema:
     return rules
 
 
-def _either(members: list[Any]) -> Any:
-    return Union[*members]
-
-
-def _tagged(members: list[Any], key: str, positions: dict[str, int]) -> Any:
-    """Without a tag Pydantic tries every member, which takes exponential time in a union that holds itself."""
-    labels = {position: tag for tag, position in reversed(positions.items())}
-    discriminator = Discriminator(
-        tag_reader(key, {tag: labels[position] for tag, position in positions.items()}),
-        custom_error_type="json_schema",
-        custom_error_message=f"{excerpt(key)} must be one of {', '.join(map(excerpt, positions))}",
-    )
-    return Annotated[_either([Annotated[each, Tag(labels[at])] for at, each in enumerate(members)]), discriminator]
+def _capitalised(text: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", text))
 
 
 def _doc(notes: Schema, name: str) -> str:
-    return notes.get("description", "").strip() or notes.get("title", "").strip() or f"The data of {name}."
+    return notes.get("description", "").strip() or notes.get("title", "").strip() or name

@@ -25,6 +25,7 @@ from atomic_schemas.steps.json_schema.patterns import matcher_of
 
 _DEFINITIONS = "#/$defs/"
 ROOT = f"{_DEFINITIONS}0"
+_REFERENCES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,22 @@ class Document:
         """Return a schema in which every ``$ref`` resolves."""
         return {"$defs": {ref.removeprefix(_DEFINITIONS): schema for ref, schema in self.schemas.items()}}
 
-    def inlined(self, schema: Schema, around: tuple[str, ...] = ()) -> Schema:
-        """Return ``schema`` for showing, with no ``$ref``. Where it holds itself, anything is shown as allowed."""
-        shown = map_subschemas(schema, lambda each, _: each != NOTHING and self.inlined(each, around))
-        if (ref := shown.pop("$ref", None)) is None or ref in around:
-            return shown
-        target = self.inlined(self.schemas[ref], (*around, ref))
-        return {**shown, "allOf": [target, *shown.get("allOf", ())]} if shown else target
+    def inlined(self, schema: Schema) -> Schema | None:
+        """Return ``schema`` for showing, with no ``$ref``; None if that takes too many, as when it holds itself."""
+        followed = 0
+
+        def inline(part: Schema) -> Schema:
+            nonlocal followed
+            shown = map_subschemas(part, lambda each, _: each != NOTHING and inline(each))
+            ref = shown.pop("$ref", None)
+            followed += ref is not None
+            if ref is None or followed > _REFERENCES_SHOWN:
+                return shown
+            target = inline(self.schemas[ref])
+            return {**shown, "allOf": [target, *shown.get("allOf", ())]} if shown else target
+
+        result = inline(schema)
+        return result if followed <= _REFERENCES_SHOWN else None
 
 
 def read_document(source: Any) -> Document:

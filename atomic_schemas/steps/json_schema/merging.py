@@ -43,7 +43,7 @@ def merge(first: Schema, second: Schema) -> Schema:
         elif (folded := _fold(ours, theirs, group)) is not None:
             merged |= folded
         else:
-            merged["allOf"] = [*merged.get("allOf", ()), theirs]
+            merged["allOf"] = _distinct([*merged.get("allOf", ()), theirs])
     return merged
 
 
@@ -52,7 +52,7 @@ def _fold(ours: Schema, theirs: Schema, group: tuple[str, ...]) -> Schema | None
     if keyword in LOWER_LIMITS or keyword in UPPER_LIMITS:
         return {keyword: (max if keyword in LOWER_LIMITS else min)(ours[keyword], theirs[keyword])}
     if keyword in ("required", "allOf"):
-        return {keyword: [*ours[keyword], *theirs[keyword]]}
+        return {keyword: _distinct([*ours[keyword], *theirs[keyword]])}
     if keyword == "type":
         return {"type": common_kinds(kinds_of(ours), kinds_of(theirs))}
     if group == PROPERTY_KEYWORDS and "patternProperties" not in ours | theirs:
@@ -81,6 +81,13 @@ def _fold_properties(ours: Schema, theirs: Schema) -> Schema:
 
 
 def _both(first: Schema, second: Schema) -> Schema:
-    if NOTHING in (first, second):
+    sides = [side["allOf"] if side.keys() == {"allOf"} else [side] for side in (first, second) if side]
+    parts = _distinct([part for side in sides for part in side])
+    if NOTHING in parts:
         return NOTHING
-    return {"allOf": [first, second]} if first and second and repr(first) != repr(second) else first or second
+    return {"allOf": parts} if len(parts) > 1 else first or second
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    """With repeats kept, a schema that extends itself would grow at each level, and never be known again."""
+    return list({repr(item): item for item in items}.values())

@@ -27,27 +27,33 @@ def field_names(keys: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def field_for(key: str, name: str, notes: Schema, *, is_required: bool) -> FieldInfo:
+def field_for(key: str, name: str, notes: Schema, *, is_required: bool, takes_null: bool) -> FieldInfo:
     """Return the field of a property, given its notes, of which ``default`` is one."""
-    options = only(notes, FIELD_NOTES) | ({"alias": key} if key != name else {})
+    options: dict[str, Any] = only(notes, FIELD_NOTES) | ({"alias": key} if key != name else {})
     if not is_required and "default" in notes:
         # Validating it makes a class's instance of an object.
         options |= {"default": notes["default"], "validate_default": isinstance(notes["default"], dict | list)}
     elif not is_required:
-        options["default_factory"] = _absent
+        # Left out, it is None, and stays out of dumps: null would be invalid, or another value.
+        options |= {"default_factory": _absent, "exclude_if": None if takes_null else _is_none}
     field: FieldInfo = Field(**options)
     return field
 
 
 def serializers_for(fields: Iterable[FieldInfo]) -> dict[str, Any]:
-    """Return the class members that keep a property out of dumps if it was left out: null would be another value."""
-    if not any(field.default_factory is _absent for field in fields):
+    """Return the class members that tell a null from a property that was left out, if a field can hold both."""
+    # Only then, since a compatibility check cannot see through a serializer.
+    if not any(field.default_factory is _absent and field.exclude_if is None for field in fields):
         return {}
     return {"_omit_absent": model_serializer(mode="wrap")(_omit_absent)}
 
 
 def _absent() -> None:
     return None
+
+
+def _is_none(value: object) -> bool:
+    return value is None
 
 
 # With a return type, Pydantic would describe a dump by that, and not by the fields.

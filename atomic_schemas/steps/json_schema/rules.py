@@ -45,7 +45,7 @@ class Checker:
             message = "No value is allowed here"
         else:
             rule = self.document.inlined(only(breach.schema, group_of(breach.validator)))
-            message = f"Should satisfy {json.dumps(rule, ensure_ascii=False)}"
+            message = f"Should satisfy {json.dumps(rule, ensure_ascii=False) if rule else breach.validator}"
         return printable(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "...")
 
 
@@ -67,7 +67,7 @@ class Rule:
 
     def shown(self) -> Schema:
         """Return the keywords that tell a model of this rule."""
-        rule = self.checker.document.inlined(self.schema)
+        rule = self.checker.document.inlined(self.schema) or {}
         apart = only(rule, _SHOWN_APART)
         return {**without(rule, _SHOWN_APART), "allOf": [*rule.get("allOf", ()), apart]} if apart else rule
 

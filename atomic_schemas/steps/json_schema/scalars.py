@@ -50,7 +50,8 @@ def limits(schema: Schema, low: str, high: str) -> dict[str, Any]:
 
 
 def _string(schema: Schema) -> Typed:
-    options, unchecked, form = limits(schema, "minLength", "maxLength"), {}, only(schema, ("format",))
+    options, form = limits(schema, "minLength", "maxLength"), only(schema, ("format",))
+    unchecked: Schema = {}
     if "pattern" in schema:
         (options if is_native_pattern(schema["pattern"]) else unchecked)["pattern"] = schema["pattern"]
     if schema.get("format") in CHECKED_FORMATS:

@@ -1,14 +1,39 @@
 """What can be told of a union's branches before any value is seen."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Annotated, Any, Union
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Discriminator, Tag
 
+from atomic_schemas.display import excerpt
 from atomic_schemas.steps.json_schema.document import Document
 from atomic_schemas.steps.json_schema.keywords import Schema, kinds_of
 from atomic_schemas.steps.json_schema.merging import common_kinds, flatten
+
+
+@dataclass(frozen=True, eq=False)
+class UnionTag:
+    """A required key whose text says which branch an object is of."""
+
+    key: str
+    labels: list[str]
+    """The first text of each branch."""
+    label_of: dict[str, str]
+
+    def union_of(self, members: list[Any]) -> Any:
+        """Without a tag Pydantic tries every member, which takes exponential time in a union that holds itself."""
+        message = f"{excerpt(self.key)} must be one of {', '.join(map(excerpt, self.label_of))}"
+        discriminator = Discriminator(self._read, custom_error_type="json_schema", custom_error_message=message)
+        labelled = [Annotated[member, Tag(label)] for member, label in zip(members, self.labels, strict=True)]
+        return Annotated[Union[*labelled], discriminator]
+
+    def _read(self, value: Any) -> str | None:
+        # Pydantic passes data when it validates, and an instance when it dumps.
+        if isinstance(value, BaseModel):
+            value = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
+        text = value.get(self.key) if isinstance(value, dict) else None
+        return self.label_of.get(text) if isinstance(text, str) else None
 
 
 def assumed_kinds(flat: Schema) -> list[str]:
@@ -23,28 +48,16 @@ def are_disjoint(branches: list[Schema], document: Document) -> bool:
     return all(_differ(*pair) or find_tag(list(pair), document) for pair in combinations(branches, 2))
 
 
-def find_tag(branches: list[Schema], document: Document) -> tuple[str, dict[str, int]] | None:
-    """Return a required key whose text tells the flat ``branches`` apart, and the branch's position for each text."""
+def find_tag(branches: list[Schema], document: Document) -> UnionTag | None:
+    """Return what tells the flat ``branches`` apart, if they are objects and one key does."""
     if len(branches) < 2 or any(assumed_kinds(branch) != ["object"] for branch in branches):
         return None
     for key in branches[0].get("required", ()):
         choices = [_tags(branch, key, document) for branch in branches]
-        positions = {tag: position for position, tags in enumerate(choices) for tag in tags}
-        if all(choices) and len(positions) == sum(map(len, choices)):
-            return key, positions
+        label_of = {text: texts[0] for texts in choices for text in texts}
+        if all(choices) and len(label_of) == sum(map(len, choices)):
+            return UnionTag(key, [texts[0] for texts in choices], label_of)
     return None
-
-
-def tag_reader(key: str, labels: dict[str, str]) -> Callable[[Any], str | None]:
-    """Return Pydantic's discriminator, which sees data when validating and an instance when dumping."""
-
-    def branch_of(value: Any) -> str | None:
-        if isinstance(value, BaseModel):
-            value = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
-        tag = value.get(key) if isinstance(value, dict) else None
-        return labels.get(tag) if isinstance(tag, str) else None
-
-    return branch_of
 
 
 def listed_values(flat: Schema) -> list[Any] | None:
