@@ -3,7 +3,7 @@
 import json
 import math
 from collections import deque
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, RootModel, TypeAdapter
@@ -12,11 +12,19 @@ from pydantic.fields import FieldInfo
 
 def to_json_data(value: object, schema: Any) -> Any:
     """Return ``value`` as plain data, written by the schema's own serializers."""
-    return _mend(TypeAdapter(schema).dump_python(value, mode="json", by_alias=True, round_trip=True), value)
+    return json_dumper(schema)(value)
+
+
+def json_dumper(schema: Any) -> Callable[[object], Any]:
+    """Return ``to_json_data`` for one schema, which is then read only once."""
+    adapter = TypeAdapter(schema)
+    return lambda value: _mend(adapter.dump_python(value, mode="json", by_alias=True, round_trip=True), value)
 
 
 def _mend(data: Any, value: object) -> Any:
     """Correct Pydantic's dump of ``value`` where it would not be JSON, not read back, or differ from run to run."""
+    if data is None or isinstance(data, str | int):
+        return data
     if isinstance(value, RootModel):
         return _mend(data, value.root)
     if isinstance(data, float) and not math.isfinite(data):

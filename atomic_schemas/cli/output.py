@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from atomic_schemas.cli.failures import PIPE_CLOSED, UsageError
 from atomic_schemas.display import printable
@@ -16,8 +16,13 @@ _UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 def write_json(data: object, *, indent: int | None = None) -> None:
     """Write ``data`` to standard output as JSON that is safe for a terminal."""
+    write_result(json_text(data, indent=indent))
+
+
+def json_text(data: object, *, indent: int | None = None) -> str:
+    """Return ``data`` as JSON that is safe for a terminal."""
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, indent=indent)
-    write_result(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def write_result(text: str) -> None:
@@ -25,13 +30,21 @@ def write_result(text: str) -> None:
     if sys.stdout is None:
         raise UsageError("cannot write the result: standard output is closed")
     try:
-        sys.stdout.buffer.write(f"{text}\n".encode())
-        sys.stdout.buffer.flush()
+        write_line(sys.stdout.buffer, text)
     except OSError as error:
         _discard(sys.stdout)
         if isinstance(error, BrokenPipeError):
             sys.exit(PIPE_CLOSED)
         raise UsageError(f"cannot write the result: {error.strerror}") from error
+
+
+def write_line(stream: BinaryIO, text: str) -> None:
+    """Write all of ``text`` and a newline, and flush them."""
+    rest = memoryview(f"{text}\n".encode())
+    while rest:
+        # An unbuffered stream stops short when a signal arrives.
+        rest = rest[stream.write(rest) :]
+    stream.flush()
 
 
 def report(*lines: str) -> None:

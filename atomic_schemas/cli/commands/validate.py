@@ -1,14 +1,15 @@
-"""``atomic-schemas validate``: one reply in, validated JSON out."""
+"""``atomic-schemas validate``: replies in, validated JSON out."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from enum import Enum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from atomic_schemas.cli.failures import FALLS_SHORT
 from atomic_schemas.cli.input_text import STANDARD_INPUT, read_text
+from atomic_schemas.cli.outcomes import describe_outcome
 from atomic_schemas.cli.output import report, write_json
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 from atomic_schemas.cli.user_code import running_user_code
@@ -22,22 +23,58 @@ class Mode(Enum):
     SALVAGE = "salvage"
 
 
-_FILE_HELP = "The file that holds the reply, or - for standard input."
+_FILE_HELP = "Files or folders that hold the replies, or - for standard input, which is the default."
 _MODE_HELP = "exact repairs nothing; repair recovers what the reply plainly says; salvage may also drop data."
-_JSON_HELP = "Print one JSON object with ok, value, repairs and error, and no report."
+_JSON_HELP = "Print one JSON object with ok, value, repairs and error, and no report. In a batch, report in JSON."
+_RECORDS_HELP = "Read every input as JSON Lines or a JSON array, whatever its name."
+_FIELD_HELP = "The key, or dotted path, under which each record holds its reply. Implies --records."
+_ID_HELP = "The same for its id, if that is not custom_id or id. Implies --records."
+_REJECTS_HELP = "Write refused records to this new or empty file, and not among the results."
+_JOBS_HELP = "The number of processes that parse; 1 by default. The order of the results stays the same."
 
 
 def run(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help=SCHEMA_HELP)],
-    file: Annotated[str, typer.Argument(metavar="FILE", help=_FILE_HELP)] = STANDARD_INPUT,
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help=_FILE_HELP)] = None,
     *,
     mode: Annotated[Mode, typer.Option(help=_MODE_HELP)] = Mode.REPAIR,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
+    records: Annotated[bool, typer.Option("--records", help=_RECORDS_HELP)] = False,
+    field: Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD_HELP)] = None,
+    id_field: Annotated[str | None, typer.Option(metavar="NAME", help=_ID_HELP)] = None,
+    rejects: Annotated[str | None, typer.Option(metavar="FILE", help=_REJECTS_HELP)] = None,
+    jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help=_JOBS_HELP)] = None,
 ) -> None:
-    """Turn a model's reply into validated JSON.
+    """Turn a model's reply, or a batch of them, into validated JSON.
 
     The JSON goes to standard output. Repairs, or the reasons for a refusal, go to standard error.
+
+    Several files, a folder, a .jsonl file, an OpenAI or Anthropic batch output file, or any option from --records
+    on makes it a batch. Each record then gets one line of JSON, and a summary goes to standard error.
     """
+    from atomic_schemas.batches.layout import Layout
+
+    files = files or [STANDARD_INPUT]
+    layout = Layout(records, field, id_field)
+    if not layout.has_records and rejects is None and jobs is None and _is_one_reply(files):
+        raise typer.Exit(_validate_one(schema, files[0], mode, as_json=as_json))
+
+    from atomic_schemas.cli.batch.checker import JsonChecker
+    from atomic_schemas.cli.batch.run import run_batch
+
+    checker = JsonChecker(schema, layout, {"mode": mode.value})
+    raise typer.Exit(run_batch(checker, files, rejects=rejects, jobs=jobs or 1, as_json=as_json))
+
+
+def _is_one_reply(files: list[str]) -> bool:
+    from atomic_schemas.batches.reading import holds_records
+
+    file, *others = files
+    # Path.is_dir takes an empty name for the current folder, and raises for a name that it may not look up.
+    return not others and (file == STANDARD_INPUT or not (os.path.isdir(file) or holds_records(file)))  # noqa: PTH112
+
+
+def _validate_one(schema: str, file: str, mode: Mode, *, as_json: bool) -> int:
     from atomic_schemas.cli.json_data import to_json_data
     from atomic_schemas.parsing import try_parse
 
@@ -48,28 +85,13 @@ def run(
         data = to_json_data(result.value, target) if result.ok else None
 
     if as_json:
-        write_json(_outcome(data, result.repairs, result.error))
+        write_json(describe_outcome(data, result.repairs, result.error))
     elif result.error is not None:
         _report_problems(result.error)
     else:
         _report_repairs(result.repairs)
         write_json(data, indent=2)
-    if not result.ok:
-        raise typer.Exit(FALLS_SHORT)
-
-
-def _outcome(data: object, repairs: Sequence[Repair], error: ParseError | None) -> dict[str, Any]:
-    return {
-        "ok": error is None,
-        "value": data,
-        "repairs": [asdict(repair) for repair in repairs],
-        "error": None if error is None else _describe_error(error),
-    }
-
-
-def _describe_error(error: ParseError) -> dict[str, Any]:
-    problems = [asdict(problem) for problem in error.problems]
-    return {"code": error.code, "problems": problems, "feedback": error.feedback()}
+    return 0 if result.ok else FALLS_SHORT
 
 
 def _report_repairs(repairs: Sequence[Repair]) -> None:

@@ -1,0 +1,122 @@
+"""``parse_many`` and ``parse_files``."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from atomic_schemas.batches.checker import Checker
+from atomic_schemas.batches.decoding import UndecodableError, decode_whole
+from atomic_schemas.batches.files import find_sources, require_path
+from atomic_schemas.batches.layout import Layout
+from atomic_schemas.batches.reading import Reader
+from atomic_schemas.batches.records import BatchResult, Record, record_error
+from atomic_schemas.parsing import try_parse
+from atomic_schemas.parsing.api import Options
+from atomic_schemas.replies import Reply
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+class BatchOptions(Options, total=False):
+    records: bool
+    field: str | None
+    id_field: str | None
+    jobs: int
+
+
+@overload
+def parse_many[T](
+    replies: Iterable[object], target: TypeForm[T], **options: Unpack[BatchOptions]
+) -> Generator[BatchResult[T]]: ...
+@overload
+def parse_many(
+    replies: Iterable[object], target: Any, **options: Unpack[BatchOptions]
+) -> Generator[BatchResult[Any]]: ...
+def parse_many(
+    replies: Iterable[object],
+    target: Any,
+    *,
+    records: bool = False,
+    field: str | None = None,
+    id_field: str | None = None,
+    jobs: int = 1,
+    **options: Unpack[Options],
+) -> Generator[BatchResult[Any]]:
+    """Yield one result for each reply, lazily and in order. No reply, however bad, raises.
+
+    >>> [result.value for result in parse_many(["[1, 2,]", "No idea."], list[int])]
+    [[1, 2], None]
+
+    Args:
+        replies: Whatever ``parse`` takes, lines of an OpenAI or Anthropic batch, or records that hold a reply.
+        target: Any type that Pydantic validates.
+        records: Whether each string is a line of JSON Lines, and not a reply. Naming a field implies it.
+        field: The key, or dotted path, under which a record holds its reply. By default the record is the reply.
+        id_field: The same for its id. By default it is ``custom_id`` or ``id``, if there is one.
+        jobs: The number of processes that parse. With more than one, the target and its values must pickle.
+        options: ``mode``, ``context``, ``keys`` and ``unknown_keys``, as for ``parse``.
+
+    Raises:
+        DefinitionError: With several jobs, the target cannot be sent to another process.
+    """
+    if isinstance(replies, str | bytes | os.PathLike | Mapping):
+        raise TypeError("parse_many takes an iterable of replies; use parse for one, or parse_files for a file")
+    checker = _checker(target, Layout(records, field, id_field), options, jobs)
+    return checker.check_all(_numbered(iter(replies), is_json=checker.layout.has_records), jobs)
+
+
+@overload
+def parse_files[T](paths: Paths, target: TypeForm[T], **options: Unpack[BatchOptions]) -> Generator[BatchResult[T]]: ...
+@overload
+def parse_files(paths: Paths, target: Any, **options: Unpack[BatchOptions]) -> Generator[BatchResult[Any]]: ...
+def parse_files(
+    paths: Paths,
+    target: Any,
+    *,
+    records: bool = False,
+    field: str | None = None,
+    id_field: str | None = None,
+    jobs: int = 1,
+    **options: Unpack[Options],
+) -> Generator[BatchResult[Any]]:
+    """Do as ``parse_many`` does for one or more files and folders, reading them a little at a time.
+
+    A file is one reply, unless it is named ``.jsonl``, ``.ndjson`` or ``.jsonlines``, is a provider's batch output,
+    or ``records`` or a field is given. A file that cannot be read gives a refused result.
+
+    Raises:
+        OSError: A path does not exist. This is raised by the call, before anything is read.
+    """
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    for name in names:
+        require_path(name)
+    checker = _checker(target, Layout(records, field, id_field), options, jobs)
+    sources = chain.from_iterable(map(find_sources, names))
+    return checker.check_all(Reader(target, checker.layout).read(sources), jobs)
+
+
+def _checker(target: Any, layout: Layout, options: Options, jobs: int) -> Checker:
+    if not isinstance(jobs, int) or jobs < 1:
+        raise ValueError(f"jobs must be a whole number from 1, not {jobs!r}")
+    # A bad target or option should raise now, and not be blamed on every record. A refusal runs no validator.
+    try_parse(Reply(refusal=""), target, **options)
+    return Checker(target, layout, options)
+
+
+def _numbered(replies: Iterator[object], *, is_json: bool) -> Iterator[Record]:
+    for number, reply in enumerate(replies, 1):
+        yield _json_record(reply, number) if is_json else Record(reply, number=number)
+
+
+def _json_record(line: object, number: int) -> Record:
+    try:
+        text = decode_whole(line) if isinstance(line, bytes) else line
+    except UndecodableError as error:
+        return Record(line, number=number, error=record_error("no_answer", f"The record cannot be read: {error}"))
+    return Record(text.removeprefix("\ufeff") if isinstance(text, str) else text, number=number, is_json=True)

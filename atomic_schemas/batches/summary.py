@@ -1,0 +1,101 @@
+"""What a batch says about a prompt: how many replies were usable, and what most often went wrong."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from atomic_schemas.batches.field_names import field_name
+from atomic_schemas.batches.records import BatchResult
+from atomic_schemas.batches.tally import Tally
+from atomic_schemas.display import Path, printable
+from atomic_schemas.shapes import shape_of
+
+_ENTRIES_SHOWN = 10
+
+
+class BatchSummary:
+    """Running totals of a batch's results. Summaries of its parts can be added with ``+``, and ``str`` is a report.
+
+    >>> from atomic_schemas.batches import parse_many
+    >>> BatchSummary(list[int], parse_many(["[1]", "[1, '2']", "[0.5]"], list[int])).repaired
+    1
+
+    Attributes:
+        clean: The records that needed no repair.
+        repaired: Those that gave a value after repairs.
+        refused: Those that gave none.
+    """
+
+    def __init__(self, target: Any, results: Iterable[BatchResult[Any]] = ()) -> None:
+        self._target = target
+        self._faults = Tally()
+        self._repairs = Tally()
+        self.clean = self.repaired = self.refused = 0
+        for result in results:
+            self.add(result)
+
+    @property
+    def total(self) -> int:
+        """The number of records."""
+        return self.clean + self.repaired + self.refused
+
+    @property
+    def faults(self) -> list[tuple[str, str, int]]:
+        """The field, message and number of records for each cause of refusal, the most frequent first."""
+        return self._faults.most_frequent()
+
+    @property
+    def repairs(self) -> list[tuple[str, str, int]]:
+        """The field, kind and number of records for each repair, the most frequent first."""
+        return self._repairs.most_frequent()
+
+    def add(self, result: BatchResult[Any]) -> None:
+        """Count one more result."""
+        if result.error is not None:
+            self.refused += 1
+            faults = [(self._field(problem.path), problem.message) for problem in result.error.problems]
+            self._faults.add_record(faults or [("", result.error.code)])
+        elif result.repairs:
+            self.repaired += 1
+            self._repairs.add_record((self._field(repair.path), repair.kind) for repair in result.repairs)
+        else:
+            self.clean += 1
+
+    def __add__(self, other: "BatchSummary") -> "BatchSummary":
+        if not isinstance(other, BatchSummary):
+            return NotImplemented
+        both = BatchSummary(self._target)
+        for part in (self, other):
+            both.clean += part.clean
+            both.repaired += part.repaired
+            both.refused += part.refused
+            both._faults.absorb(part._faults)
+            both._repairs.absorb(part._repairs)
+        return both
+
+    def __str__(self) -> str:
+        if not self.total:
+            return "No records."
+        counts = {"clean": self.clean, "repaired": self.repaired, "refused": self.refused}
+        shares = ", ".join(f"{count:,} {name} ({self._share(count)})" for name, count in counts.items())
+        headline = f"{self.total:,} record{'' if self.total == 1 else 's'}: {shares}"
+        return "\n".join([headline, *self._table("faults", self.faults), *self._table("repairs", self.repairs)])
+
+    def _table(self, subject: str, entries: list[tuple[str, str, int]]) -> list[str]:
+        if not entries:
+            return []
+        width = len(f"{self.total:,}")
+        rows = [
+            printable(f"  {count:>{width},} {self._share(count):>6}  {f'{field}: ' if field else ''}{message}")
+            for field, message, count in entries[:_ENTRIES_SHOWN]
+        ]
+        return [f"Most frequent {subject}:", *rows]
+
+    def _share(self, count: int) -> str:
+        # Rounding must not turn a few records into none, or nearly all into all.
+        share = f"{count / self.total:.1%}"
+        if 0 < count < self.total:
+            return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(share, share)
+        return share
+
+    def _field(self, path: Path) -> str:
+        return field_name(path, shape_of(self._target)) if path else ""

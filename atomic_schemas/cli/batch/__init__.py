@@ -1,0 +1,1 @@
+"""The batch form of ``atomic-schemas validate``."""

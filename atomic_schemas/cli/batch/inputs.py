@@ -1,0 +1,76 @@
+"""The files that a batch reads, which never include those that it writes."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from atomic_schemas.batches.files import Source, find_sources, require_path
+from atomic_schemas.cli.failures import UsageError
+from atomic_schemas.cli.input_text import STANDARD_INPUT, open_standard_input
+
+
+class Inputs:
+    """The files and folders named on the command line. Raises ``UsageError`` for one that cannot be used."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._outputs: list[os.stat_result] = []
+        if names.count(STANDARD_INPUT) > 1:
+            raise UsageError("standard input is named more than once")
+        for name in names:
+            try:
+                if name != STANDARD_INPUT:
+                    require_path(name)
+            except OSError as error:
+                raise UsageError(f"cannot read {name or "''"}: {error.strerror}") from error
+        self._standard_input = open_standard_input("records") if STANDARD_INPUT in names else None
+
+    def leave_out(self, output: IO[Any] | None) -> None:
+        """Pass over an output file where a folder holds it. Reading one's own results would never end."""
+        if status := _status_of_stream(output):
+            self._outputs.append(status)
+        if clash := next((name for name in self._names if self._is_output(name)), None):
+            raise UsageError(f"{'standard input' if clash == STANDARD_INPUT else clash} is both read and written")
+
+    def sources(self) -> Iterator[Source]:
+        for name in self._names:
+            if name == STANDARD_INPUT:
+                yield Source(name, self._standard_input)
+            else:
+                yield from (source for source in find_sources(name) if not self._is_output(source.name))
+
+    def size(self) -> int | None:
+        """Return the number of bytes to read, unless some come through a pipe."""
+        total = 0
+        for source in self.sources():
+            if status := _status_of(source.name):
+                total += status.st_size
+            elif not source.fault:
+                return None
+        return total
+
+    def _is_output(self, name: str) -> bool:
+        status = _status_of(name) if self._outputs else None
+        return status is not None and any(os.path.samestat(status, output) for output in self._outputs)
+
+
+def _status_of(name: str) -> os.stat_result | None:
+    if name == STANDARD_INPUT:
+        return _status_of_stream(sys.stdin)
+    with suppress(OSError):
+        return _if_regular(Path(name).stat())
+    return None
+
+
+def _status_of_stream(stream: IO[Any] | None) -> os.stat_result | None:
+    with suppress(OSError):
+        return _if_regular(os.fstat(stream.fileno())) if stream else None
+    return None
+
+
+def _if_regular(status: os.stat_result) -> os.stat_result | None:
+    return status if stat.S_ISREG(status.st_mode) else None
