@@ -1,6 +1,6 @@
 """Schemas as contracts between a model, an agent and a tool.
 
-The names here are the public API; every submodule is internal.
+These names, `testing` and the modules of `integrations` are the public API; every other submodule is internal.
 Each name is loaded on first use, so that parsing does not wait for the agent framework to import.
 """
 
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
         SchemaContextProvider as SchemaContextProvider,
         repairs_of as repairs_of,
         with_repair as with_repair,
+    )
+    from atomic_schemas.batches import (
+        BatchResult as BatchResult,
+        BatchSummary as BatchSummary,
+        parse_files as parse_files,
+        parse_many as parse_many,
     )
     from atomic_schemas.catalog import (
         AddressSchema as AddressSchema,
@@ -48,7 +54,18 @@ if TYPE_CHECKING:
         ToolOutputSchema as ToolOutputSchema,
         TurnSchema as TurnSchema,
     )
+    from atomic_schemas.catalog.image_history import ImageChatHistory as ImageChatHistory
+    from atomic_schemas.compatibility import (
+        Compatibility as Compatibility,
+        Mismatch as Mismatch,
+        check_compatible as check_compatible,
+    )
     from atomic_schemas.errors import DefinitionError as DefinitionError, ParseError as ParseError, Problem as Problem
+    from atomic_schemas.exporting import (
+        ExportError as ExportError,
+        export_request as export_request,
+        export_schema as export_schema,
+    )
     from atomic_schemas.fields import (
         CalendarDate as CalendarDate,
         Confidence as Confidence,
@@ -62,13 +79,49 @@ if TYPE_CHECKING:
         ordered as ordered,
         required_if as required_if,
     )
+    from atomic_schemas.linting import Finding as Finding, lint as lint
+    from atomic_schemas.orchestration import (
+        Orchestrator as Orchestrator,
+        OrchestratorRequest as OrchestratorRequest,
+        OrchestratorResponse as OrchestratorResponse,
+        StepLimitError as StepLimitError,
+    )
+    from atomic_schemas.orchestration.pipeline import (
+        Joint as Joint,
+        Pipeline as Pipeline,
+        PipelineError as PipelineError,
+    )
     from atomic_schemas.parsing import ParseResult as ParseResult, parse as parse, try_parse as try_parse
     from atomic_schemas.prompting import describe as describe
     from atomic_schemas.repairs import Repair as Repair
     from atomic_schemas.replies import Reply as Reply, ToolCall as ToolCall, read_reply as read_reply
+    from atomic_schemas.steps import (
+        FieldModel as FieldModel,
+        ModelParams as ModelParams,
+        Operative as Operative,
+        Reason as Reason,
+        Step as Step,
+        StepModel as StepModel,
+        from_json_schema as from_json_schema,
+    )
+    from atomic_schemas.streaming import (
+        StreamParser as StreamParser,
+        stream_drafts as stream_drafts,
+        stream_drafts_async as stream_drafts_async,
+        stream_items as stream_items,
+        stream_items_async as stream_items_async,
+    )
+    from atomic_schemas.tools import (
+        ActionRequestModel as ActionRequestModel,
+        ActionResponseModel as ActionResponseModel,
+        Tool as Tool,
+        Toolbox as Toolbox,
+        tool_messages as tool_messages,
+    )
 
 _EXPORTS = {
     "base": ["BaseIOSchema", "SchemaContextProvider", "repairs_of", "with_repair"],
+    "batches": ["BatchResult", "BatchSummary", "parse_files", "parse_many"],
     "catalog": [
         "AddressSchema",
         "AnalysisOutputSchema",
@@ -103,7 +156,10 @@ _EXPORTS = {
         "ToolOutputSchema",
         "TurnSchema",
     ],
+    "catalog.image_history": ["ImageChatHistory"],
+    "compatibility": ["Compatibility", "Mismatch", "check_compatible"],
     "errors": ["DefinitionError", "ParseError", "Problem"],
+    "exporting": ["ExportError", "export_request", "export_schema"],
     "fields": [
         "CalendarDate",
         "Confidence",
@@ -117,10 +173,16 @@ _EXPORTS = {
         "ordered",
         "required_if",
     ],
+    "linting": ["Finding", "lint"],
+    "orchestration": ["Orchestrator", "OrchestratorRequest", "OrchestratorResponse", "StepLimitError"],
+    "orchestration.pipeline": ["Joint", "Pipeline", "PipelineError"],
     "parsing": ["ParseResult", "parse", "try_parse"],
     "prompting": ["describe"],
     "repairs": ["Repair"],
     "replies": ["Reply", "ToolCall", "read_reply"],
+    "steps": ["FieldModel", "ModelParams", "Operative", "Reason", "Step", "StepModel", "from_json_schema"],
+    "streaming": ["StreamParser", "stream_drafts", "stream_drafts_async", "stream_items", "stream_items_async"],
+    "tools": ["ActionRequestModel", "ActionResponseModel", "Tool", "Toolbox", "tool_messages"],
 }
 _HOME_OF = {name: home for home, names in _EXPORTS.items() for name in names}
 

@@ -1,10 +1,12 @@
 """Puts a schema's description in an agent's system prompt."""
 
+import json
 from typing import Any
 
 from atomic_agents.context import BaseDynamicContextProvider
 
 from atomic_schemas.prompting import describe
+from atomic_schemas.shapes import Record, resolve, shape_of
 
 
 class SchemaContextProvider(BaseDynamicContextProvider):
@@ -15,7 +17,16 @@ class SchemaContextProvider(BaseDynamicContextProvider):
 
     def __init__(self, target: Any, title: str = "Reply format") -> None:
         super().__init__(title)
-        self._info = f"Reply with only a JSON value of this type, filled in with real values:\n{describe(target)}"
+        self._info = f"{describe(target)}\n{_instruction(target)}"
 
     def get_info(self) -> str:
         return self._info
+
+
+def _instruction(target: Any) -> str:
+    record = resolve(shape_of(target))
+    if not isinstance(record, Record):
+        return "Always reply with JSON of this type."
+    # Small models follow a form better than a type. Unlike an example's values, its gaps are refused if copied.
+    form = ", ".join(f"{json.dumps(field.key, ensure_ascii=False)}: ..." for field in record.fields)
+    return f"Always reply in this form: {{{form}}}"

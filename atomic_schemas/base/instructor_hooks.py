@@ -12,7 +12,6 @@ The hooks go on those subclasses alone, so the user's own class keeps Pydantic's
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import Any
@@ -72,25 +71,25 @@ def original_of(cls: type) -> type[BaseModel] | None:
     return _users_class(cls.__bases__[0])
 
 
-def _users_class(cls: Any) -> Any:
+def _users_class(cls: type[BaseModel]) -> type[BaseModel]:
     return vars(cls).get("__reply_target__") or vars(cls).get("_original_model") or cls
 
 
 def install_hooks(cls: Any, target: type[BaseModel]) -> None:
     """Make instructor's subclass ``cls`` turn replies into instances of ``target``."""
 
-    def validate(_: type, reply: Any, *, context: Any = None, **_strictness: Any) -> BaseModel:
+    def validate(_: type, /, reply: Any, *, context: Any = None, **_strictness: Any) -> BaseModel:
         exchange = _exchange.get()
         result = try_parse((exchange and exchange.take()) or reply, target, context=context)
         if not result.ok:
             raise _AskAgain(result.error.code, result.error.problems, result.error.text)
         return accept(result.value, result.repairs)
 
-    def stream(_: type, completion: Any, stream_extractor: Any, *, context: Any = None, **__: Any) -> Iterator[Any]:
+    def stream(_: type, /, completion: Any, stream_extractor: Any, *, context: Any = None, **__: Any) -> Iterator[Any]:
         return LiveReply(target, context).follow(completion, stream_extractor)
 
     def stream_async(
-        _: type, completion: Any, stream_extractor: Any, *, context: Any = None, **__: Any
+        _: type, /, completion: Any, stream_extractor: Any, *, context: Any = None, **__: Any
     ) -> AsyncIterator[Any]:
         return LiveReply(target, context).follow_async(completion, stream_extractor)
 
@@ -107,11 +106,10 @@ def with_repair[C: instructor.Instructor](client: C) -> C:
     It reaches what ``BaseIOSchema`` cannot: schemas with another base class, MD_JSON mode, and an answer that came as
     plain content where a tool call was asked for. The copy shares the client's connection and hooks.
     """
-    wrapped = copy(client)
+    create = client.create_fn
     if client.mode not in instructor.Mode.parallel_modes():
-        wrap = _wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap
-        wrapped.create_fn = wrap(client.create_fn, client.mode)
-    return wrapped
+        create = (_wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap)(create, client.mode)
+    return type(client)(client.client, create, client.mode, client.provider, client.hooks, **client.kwargs)
 
 
 def _wrap(create: Callable[..., Any], mode: instructor.Mode) -> Callable[..., Any]:

@@ -3,10 +3,10 @@
 import copyreg
 import re
 import sys
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
 import atomic_agents
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from atomic_schemas.base import history, identity
 from atomic_schemas.base.instructor_hooks import install_hooks, original_of
@@ -18,6 +18,7 @@ else:
     ModelMetaclass = type(BaseModel)
 
 
+@dataclass_transform(kw_only_default=True, field_specifiers=(Field,))
 class _SchemaType(ModelMetaclass):
     """A metaclass of our own is the only way to tell pickle how to find a generic or run-time class."""
 
@@ -33,14 +34,14 @@ class _SchemaType(ModelMetaclass):
             identity.register(cls)
 
 
-copyreg.pickle(_SchemaType, identity.reduce_class)  # type: ignore[misc]
+copyreg.pickle(_SchemaType, identity.reduce_class)  # type: ignore[arg-type]
 
 
 class BaseIOSchema(atomic_agents.BaseIOSchema, metaclass=_SchemaType):
     """Base class for the input and output of agents and tools."""
 
     @classmethod
-    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+    def model_parametrized_name(cls, params: tuple[Any, ...]) -> str:
         """Name ``Page[PersonSchema]`` as ``PageOfPersonSchema``, since providers reject brackets."""
         words = re.findall(r"\w+(?![\w.])", super().model_parametrized_name(params).removeprefix(cls.__name__))
         return legal_name(f"{cls.__name__}Of{''.join(word[0].upper() + word[1:] for word in words)}")

@@ -11,7 +11,7 @@ class AnalysisOutputSchema(BaseIOSchema):
 
     summary: NonBlankText = Field(description="The main conclusion, in a few sentences")
     findings: list[str] = Field(default_factory=list, description="What was found, one point per item")
-    confidence: Confidence = Field(description="How sure the conclusion is, from 0 (a guess) to 1 (certain)")
+    confidence: Confidence = Field(description="How sure, from 0 (a guess) to 1 (certain)")
     recommendations: list[str] = Field(default_factory=list, description="What to do next, one action per item")
 
 

@@ -20,8 +20,8 @@ _MAX_SOURCES_LISTED = 10
 class CitationSchema(BaseIOSchema):
     """A passage from a source that supports an answer."""
 
-    source: NonBlankText = Field(description="The source's URL, path or name, exactly as it was given")
-    quote: NonBlankText = Field(description="One unbroken passage, copied from that source word for word")
+    source: NonBlankText = Field(description="Its URL, path or name, exactly as given")
+    quote: NonBlankText = Field(description="One unbroken passage, copied word for word")
 
     @model_validator(mode="after")
     def _check_against_sources(self, info: ValidationInfo) -> Self:

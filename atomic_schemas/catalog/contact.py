@@ -9,9 +9,9 @@ from atomic_schemas.fields import CountryCode, Email, NonBlankText
 class AddressSchema(BaseIOSchema):
     """A postal address."""
 
-    street: NonBlankText = Field(description="Street name with the building number")
+    street: NonBlankText = Field(description="Street and building number")
     city: NonBlankText = Field(description="City, town or village")
-    country: CountryCode = Field(description="Two-letter ISO 3166-1 code of the country")
+    country: CountryCode = Field(description="Two-letter ISO 3166-1 code")
 
 
 class PersonSchema(BaseIOSchema):

@@ -24,9 +24,9 @@ class SentimentSchema(BaseIOSchema):
     """The feeling that a text expresses."""
 
     sentiment: Literal["positive", "negative", "neutral", "mixed"] = Field(
-        description="The overall feeling; neutral if there is none, mixed if it is both positive and negative"
+        description="The overall feeling; mixed if both good and bad"
     )
-    confidence: Confidence = Field(description="How sure the sentiment is, from 0 (a guess) to 1 (certain)")
+    confidence: Confidence = Field(description="How sure, from 0 (a guess) to 1 (certain)")
 
 
 class DecisionSchema(BaseIOSchema):

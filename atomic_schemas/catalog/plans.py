@@ -17,7 +17,7 @@ _MAX_ITEMS_LISTED = 10
 class PlanStepSchema(BaseIOSchema):
     """One step of a plan."""
 
-    id: NonBlankText = Field(description="A short name for the step, which no other step has")
+    id: NonBlankText = Field(description="A short name that no other step has")
     description: NonBlankText = Field(description="What to do")
     depends_on: list[str] = Field(default_factory=list, description="The ids of the steps that must finish first")
 

@@ -11,8 +11,7 @@ from atomic_schemas.parsing.job import Job, Mode, Verdict, refusal
 from atomic_schemas.parsing.options import KeyMatching, UnknownKeys, fault_for, forbidden_repairs
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of, validator_of
-from atomic_schemas.syntax.limits import MAX_DEPTH
-from atomic_schemas.syntax.tree import TooDeepError
+from atomic_schemas.syntax.limits import LimitError
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -117,8 +116,8 @@ def _run(reply: object, job: Job, keys: KeyMatching, unknown_keys: UnknownKeys) 
         raise ParseError("invalid", [problem], raw_text(reply)) from None
     try:
         verdict = judge_input(reply, job)
-    except TooDeepError:
-        verdict = refusal("too_large", f"It is nested more than {MAX_DEPTH} levels deep")
+    except LimitError as error:
+        verdict = refusal("too_large", str(error))
     except ParseError as error:
         raise ParseError(error.code, error.problems, raw_text(reply)) from None
     if forbidden and not verdict.faults:

@@ -13,8 +13,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from atomic_schemas.display import Path
 from atomic_schemas.errors import ParseError, Problem
-from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_DIGITS
-from atomic_schemas.syntax.tree import TooDeepError
+from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepError
 from atomic_schemas.syntax.values import Number, Word
 
 _TOO_BIG = 10**MAX_DIGITS

@@ -3,15 +3,16 @@
 The walk never raises for a bad value. It records a fault and goes on, so that every problem is found.
 """
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from math import isfinite
 from typing import Any, Literal, NamedTuple
 
-from atomic_schemas.display import Path, excerpt
+from atomic_schemas.display import Path, at_path, excerpt
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.lax import lax_readings
 from atomic_schemas.repairs import RepairKind
 from atomic_schemas.shapes import Items, Map, Record, Reference, Shape, members_of, resolve
+from atomic_schemas.syntax.limits import MAX_DOUBTS, LimitError
 from atomic_schemas.syntax.values import Fault, Note, Number, Word
 
 type Fitter = Callable[[Fit, Any, Any, Path], Any]
@@ -38,6 +39,8 @@ class Fit:
         self._fitters = fitters
         self._declined = declined
         self._attempts: dict[tuple[int, Shape, Path, bool], tuple[Any, Attempt]] = {}
+        self._answers: dict[Hashable, Any] = {}
+        self._doubts: set[str] = set()
         self.salvage = salvage
         self.under_validator = False
         self.notes: list[Note] = []
@@ -83,7 +86,22 @@ class Fit:
     def fail(self, value: Any, path: Path, message: str, code: ErrorCode = "invalid") -> Any:
         """Record a fault, and return what stands in for the value."""
         self.faults.append((code, path, message))
+        if len(self.faults) > MAX_DOUBTS:
+            raise LimitError(f"It has more than {MAX_DOUBTS:,} problems, such as: {at_path(*self.faults[0][1:])}")
         return value
+
+    def once[T](self, question: Hashable, answer: Callable[[], T]) -> T:
+        """Answer a slow question only once, however many items of a list ask it."""
+        if question not in self._answers:
+            self._answers[question] = answer()
+        result: T = self._answers[question]
+        return result
+
+    def count_doubts(self, spellings: Iterable[str]) -> None:
+        """Count unknown keys or loosely written dates towards the limit, each spelling once."""
+        self._doubts.update(spellings)
+        if len(self._doubts) > MAX_DOUBTS:
+            raise LimitError(f"It has more than {MAX_DOUBTS:,} different unknown keys or loosely written dates")
 
     def offer(self, kind: OfferKind, path: Path, shape: Shape | None = None) -> bool:
         """Leave what is at ``path`` to the user's validator, if there is one and it has not declined already."""

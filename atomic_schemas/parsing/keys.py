@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_variant
 from atomic_schemas.parsing.traits import ready_types
+from atomic_schemas.repairs import RepairKind
 from atomic_schemas.shapes import Field, Record, per_shape
+
+# Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
+_MOST_TYPOS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,12 +49,35 @@ def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
     """Return the fields that each key plainly names: one, none, or several if the key is ambiguous."""
     index = index_of(record)
     matches = {key: same_name(key, index) for key in keys if key not in record.computed}
-    if unmatched := [key for key, fields in matches.items() if not fields and len(key) <= MAX_NAME_LENGTH]:
+    unmatched = [key for key, fields in matches.items() if not fields and len(key) <= MAX_NAME_LENGTH]
+    if 0 < len(unmatched) <= _MOST_TYPOS:
         filled = {field for fields in matches.values() for field in fields}
         unfilled = [field for field in record.fields if field not in filled]
         for key in unmatched:
             matches[key] = [field for field in unfilled if any(is_variant(key, name) for name in names_of(field))]
     return matches
+
+
+class Renaming(NamedTuple):
+    """How to read an object each of whose keys names another field."""
+
+    keys: list[str]
+    repairs: list[tuple[RepairKind, str, str]]
+
+
+def renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming | None:
+    """Return the renaming that ``matches`` amount to, or None if a key is unknown, ambiguous or repeated."""
+    fields = {key: found[0] for key, found in matches.items() if len(found) == 1}
+    if len(set(fields.values())) < len(matches):
+        return None
+    renamed = {key: renaming_note(key, field, record) for key, field in fields.items() if key not in field.keys}
+    keys = [field.key if key in renamed else key for key, field in fields.items()]
+    return Renaming(keys, [(kind, fields[key].key, detail) for key, (kind, detail) in renamed.items()])
+
+
+def renaming_note(key: str, field: Field, record: Record) -> tuple[RepairKind, str]:
+    """Return the kind and the detail of the repair that takes ``key`` for ``field``."""
+    return "renamed_key" if field in same_name(key, index_of(record)) else "similar_key", f'from "{key}"'
 
 
 def known_keys(value: dict[str, Any], record: Record) -> list[str]:

@@ -29,9 +29,15 @@ def fold(name: str) -> str:
 
 def words_of(name: str) -> list[str]:
     """Split a name in any case style into lower-case words."""
-    return [word.casefold() for word in _WORD.findall(name[:MAX_NAME_LENGTH])]
+    return list(_words_of(name[:MAX_NAME_LENGTH]))
 
 
+@lru_cache(maxsize=4096)
+def _words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.casefold() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
 def singular(word: str) -> str:
     """Return a stem that the singular and the plural of ``word`` share; it need not be a word itself."""
     word = _IRREGULAR_PLURALS.get(word, word)

@@ -6,7 +6,7 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.echoes import is_schema
 from atomic_schemas.parsing.fit import Fit
-from atomic_schemas.parsing.keys import index_of, known_keys, match_keys, same_name
+from atomic_schemas.parsing.keys import Renaming, index_of, known_keys, match_keys, renaming_for, renaming_note
 from atomic_schemas.parsing.names import fold, resembles
 from atomic_schemas.parsing.strays import doubt_about, unfilled_fields
 from atomic_schemas.parsing.traits import non_null_members, ready_types, sole_member
@@ -27,7 +27,10 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
         return unwrap(fit, value, next(iter(value)), record, path)
     if value.keys() <= index_of(record).main_keys:
         return _fit_members(fit, value, record, path)
-    matches = match_keys(value, record)
+    matches, renaming = fit.once((record, *value), lambda: _plan(fit, value, record))
+    if renaming and not fit.under_validator:
+        fit.notes += [(kind, (*path, key), detail) for kind, key, detail in renaming.repairs]
+        return _fit_members(fit, dict(zip(renaming.keys, value.values(), strict=True)), record, path)
     # Unknown keys go first to the user's validator, if there is one.
     offered = {
         key: value[key]
@@ -44,6 +47,13 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
         | _fit_strays(fit, strays, members, record, path)
         | fit.plain(offered, path)
     )
+
+
+def _plan(fit: Fit, value: dict[str, Any], record: Record) -> tuple[dict[str, list[Field]], Renaming | None]:
+    if not isinstance(record.extras, Shape):
+        fit.count_doubts(value.keys() - index_of(record).by_key.keys())
+    matches = match_keys(value, record)
+    return matches, renaming_for(matches, record) if len(matches) == len(value) else None
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], record: Record, path: Path) -> dict[str, Any]:
@@ -105,12 +115,10 @@ def _sort_keys(
                 fit.fail(None, (*path, field.key), message, "ambiguous")
         else:
             taken[field] = key
-            if key in field.keys:
-                members[key] = value[key]
-            else:
-                members[field.key] = value[key]
-                is_same_name = field in same_name(key, index_of(record))
-                fit.note("renamed_key" if is_same_name else "similar_key", (*path, field.key), f'from "{key}"')
+            members[key if key in field.keys else field.key] = value[key]
+            if key not in field.keys:
+                kind, detail = renaming_note(key, field, record)
+                fit.note(kind, (*path, field.key), detail)
     return members, strays
 
 

@@ -1,6 +1,7 @@
 """Fits text, numbers, booleans and dates."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from math import isfinite
 from typing import Any
@@ -18,6 +19,11 @@ from atomic_schemas.syntax.values import Number, Word
 PLAIN_DECIMAL = re.compile(r"-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]{1,9})?")
 
 _NOT_FINITE = re.compile(r"(?i)[+-]?(?:nan|inf|infinity)")
+# The commonest repair of all, which needs none of the care that other spellings do.
+_QUOTED_NUMBERS: dict[str, tuple[Callable[[str], object], type]] = {
+    "integer": (re.compile(r"-?[0-9]{1,30}").fullmatch, int),
+    "number": (re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?").fullmatch, float),
+}
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
     **dict.fromkeys(("false", "no", "n", "off", "0"), False),
@@ -39,8 +45,14 @@ _EXPECTED_MOMENT = {
 
 def fit_scalar(fit: Fit, value: Any, shape: Scalar, path: Path) -> Any:
     kind = shape.kind
-    if kind == "string" and type(value) is str and shape.format not in ISO_FORMS:
-        return value
+    if type(value) is str:
+        if kind == "string" and shape.format not in ISO_FORMS:
+            return value
+        if kind in _QUOTED_NUMBERS and _QUOTED_NUMBERS[kind][0](value):
+            fit.note("number", path)
+            return _QUOTED_NUMBERS[kind][1](value)
+    elif kind == "number" and type(value) is Number and isfinite(number := float(value)):
+        return number
     if holds_data(value) or (value is None) != (kind == "null"):
         return fit_misshapen(fit, value, shape, path, _EXPECTED[kind])
     if kind == "null":
@@ -84,7 +96,8 @@ def _fit_moment(fit: Fit, value: Any, form: str, path: Path) -> Any:
     text = str(value)
     if ISO_FORMS[form].fullmatch(text):
         return text
-    if (moment := read_moment(text.strip(), form)) is None:
+    fit.count_doubts([text])
+    if (moment := fit.once((text, form), lambda: read_moment(text.strip(), form))) is None:
         return _refuse(fit, value, path, _EXPECTED_MOMENT[form])
     fit.note("date", path)
     return moment
@@ -96,8 +109,6 @@ def _fit_number(fit: Fit, value: int | str, shape: Scalar, path: Path) -> Any:
         return 0
     if isinstance(value, int):
         return value if kind != "number" or value.bit_length() < 1024 else _refuse(fit, value, path, "a finite number")
-    if kind == "number" and type(value) is Number and isfinite(float(value)):
-        return float(value)
     if kind == "decimal" and PLAIN_DECIMAL.fullmatch(value):
         return str(value)
     if shape.allows_nan and _NOT_FINITE.fullmatch(value):

@@ -37,9 +37,16 @@ def is_introduced(text: str, candidate: Candidate) -> bool:
 def is_slight(candidate: Candidate) -> bool:
     """Say whether prose often holds such a thing: ``{}``, a citation such as ``[2]``, or words in brackets."""
     value = candidate.value
-    if not isinstance(value, list):
-        return value == {} and not candidate.fault
-    return all(type(item) is Word or (type(item) is int and 0 <= item < 1000) for item in value)
+    return _is_slight_list(value) or (value == {} and not candidate.fault)
+
+
+def could_be_aside(value: Any, before: str) -> bool:
+    """Say whether a value that is still arriving, after the text ``before``, may be a part of the prose."""
+    return _is_slight_list(value) and not (_STARTS_LINE.search(before) or before.rstrip().endswith(":"))
+
+
+def _is_slight_list(value: Any) -> bool:
+    return type(value) is list and all(type(item) is Word or (type(item) is int and 0 <= item < 1000) for item in value)
 
 
 def is_member_of_something(text: str, candidate: Candidate) -> bool:

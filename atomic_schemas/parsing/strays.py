@@ -57,4 +57,4 @@ def _belongs_inside(key: str, strays: dict[str, Any], nested: Any, field: Field)
     if isinstance(nested, dict):
         return fold(key) not in map(fold, nested)
     # One such key may be chance; more are the nested object, flattened.
-    return nested is None and sum(fold(other) in by_fold for other in strays) > 1
+    return nested is None and any(other != key and fold(other) in by_fold for other in strays)

@@ -24,7 +24,12 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     if type(value) in ready_types(union):
         return value
     members = non_null_members(union)
-    if is_blank(value) and any(map(is_null, members_of(union))) and not _is_a_choice(value, members):
+    if (
+        isinstance(value, str)
+        and is_blank(value)
+        and any(map(is_null, members_of(union)))
+        and not _is_a_choice(value, members)
+    ):
         fit.note("null", path)
         return None
     if len(members) == 1:

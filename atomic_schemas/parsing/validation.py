@@ -23,6 +23,10 @@ class _Everywhere:
         return True
 
 
+EVERYWHERE = _Everywhere()
+"""As the declined paths, it has everything repaired and nothing left to a validator."""
+
+
 def judge(value: Any, job: Job) -> Verdict:
     """Fit ``value`` and validate it.
 
@@ -37,7 +41,7 @@ def judge(value: Any, job: Job) -> Verdict:
         if not unwanted:
             return verdict
         declined.update(unwanted)
-    return _fit_and_validate(value, job, _Everywhere())[1]
+    return _fit_and_validate(value, job, EVERYWHERE)[1]
 
 
 def validate(data: Any, job: Job, members: Sequence[tuple[Path, str]] = ()) -> Verdict:

@@ -7,7 +7,7 @@ from typing import Any
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.echoes import SCHEMA_KEYWORDS, is_schema
 from atomic_schemas.parsing.fit import Fit
-from atomic_schemas.parsing.names import fold, singular, words_of
+from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, singular, words_of
 from atomic_schemas.parsing.traits import is_container, is_empty, is_text, show
 from atomic_schemas.shapes import Opaque, Record, Shape
 from atomic_schemas.syntax.bare import can_label_answer
@@ -117,7 +117,7 @@ def _names(key: str, shape: Shape, path: Path) -> bool:
     names = [step for step in path if isinstance(step, str)][-1:]
     if isinstance(shape, Record):
         names += [shape.name, shape.name.removesuffix("Schema")]
-    return singular(fold(key)) in {singular(fold(name)) for name in names}
+    return singular(fold(key)[:MAX_NAME_LENGTH]) in {singular(fold(name)) for name in names}
 
 
 def _is_label(envelope: dict[str, Any], key: str, inner_key: str, shape: Shape) -> bool:

@@ -46,7 +46,7 @@ class _Writer:
 
     def document(self) -> str:
         limits = limits_of(self._root)
-        text = self._body(self._root, "") + (f" // {', '.join(limits)}" if limits else "")
+        text = self._body(self._root, "") + (f" //{', '.join(limits)}" if limits else "")
         written = {self._root}
         while pending := [shape for shape in self._names if shape not in written]:
             written.update(pending)
@@ -115,8 +115,10 @@ class _Writer:
         if not is_tag and field.default is not NO_DEFAULT and field.default not in (None, [], {}):
             notes.append(f"default {_json(field.default)}")
         key = field.key if field.key.isidentifier() else _json(field.key)
-        first, newline, rest = f"{key}{'' if field.required or is_tag else '?'}: {self._type(shape, indent)}".partition("\n")
-        return first + (f" // {', '.join(notes)}" if notes else "") + newline + rest
+        first, newline, rest = f"{key}{'' if field.required or is_tag else '?'}: {self._type(shape, indent)}".partition(
+            "\n"
+        )
+        return first + (f" //{', '.join(notes)}" if notes else "") + newline + rest
 
 
 def _parts(shape: Shape) -> list[Shape]:

@@ -19,6 +19,7 @@ from atomic_schemas.syntax.words import UNQUOTED_ITEM, UNQUOTED_MEMBER, could_be
 
 _END_OF_DATA = re.compile(END_OF_DATA)
 _KEY = re.compile(rf"(?:(?P<quoted>{QUOTED_KEY})|(?P<bare>{UNQUOTED_KEY}))\s*+(?P<separator>{COLON}|=)")
+_NOT_A_KEY = re.compile(r"""[^"'“‘`{}]*+[{}]""")
 _START_OF_KEY = re.compile(rf"""(?:["'“‘][^\n]{{0,250}}|{UNQUOTED_KEY})\s*+\Z""")
 _AFTER_FIRST_STRING = re.compile(rf"{QUOTED_KEY}\s*+(\S)")
 _PREFIX = re.compile(rf"""{CONSTRUCTOR}|r(?=["'])""")
@@ -60,6 +61,7 @@ class BracketReader:
 
     def _read_entry(self, frame: Frame) -> Reading[None]:
         source, tree = self._source, self.tree
+        source.count_irregularity()
         commas = yield from read_gap(source, tree)
         if (yield from self._at_end_of_data()):
             only_objects = all(isinstance(each.items, dict) for each in tree.stack)
@@ -111,9 +113,9 @@ class BracketReader:
 
     def _read_key(self, frame: Frame) -> Reading[str]:
         source, tree = self._source, self.tree
-        match = yield from source.peek(_KEY)
+        match = yield from source.peek(_KEY, settled_by=_NOT_A_KEY)
         if match is None:
-            if _START_OF_KEY.match(source.text, source.pos) and not source.text.rstrip().endswith("}"):
+            if source.ended and _START_OF_KEY.match(source.text, source.pos) and "}" not in source.text[source.pos :]:
                 source.pos = len(source.text)
                 raise _Stop
             raise self._stuck(frame.path, "a key and a colon")

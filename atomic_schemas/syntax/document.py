@@ -40,7 +40,7 @@ class Document:
 
 
 def read_document(text: str) -> Document:
-    """Find the candidates in ``text``. Raises ``TooDeepError`` for nesting beyond the limit."""
+    """Find the candidates in ``text``. Raises ``LimitError`` beyond a limit."""
     start = len(text) - len(text.lstrip(JSON_SPACE))
     if text.startswith('"', start) and (clean := read_clean(text, start)) and not text[clean[1] :].strip(JSON_SPACE):
         return Document(text, [Candidate(clean[0], start, clean[1])], [])

@@ -11,8 +11,8 @@ from bisect import bisect_right
 RAW_LOOKING = re.compile(r"\\[fb][A-Za-z]")
 """Valid JSON that is far more often ``\\frac`` or ``\\beta``. This also matches after an escaped backslash."""
 
-_JSON_ESCAPE = r"""\\(?:["\\/nrt]|[fb](?![A-Za-z])|u[0-9a-fA-F]{4})"""
-_ONLY_JSON_ESCAPES = re.compile(rf'(?:[^\\"]++|{_JSON_ESCAPE})*+')
+JSON_ESCAPE = r"""\\(?:["\\/nrt]|[fb](?![A-Za-z])|u[0-9a-fA-F]{4})"""
+_ONLY_JSON_ESCAPES = re.compile(rf'(?:[^\\"]++|{JSON_ESCAPE})*+')
 _HEX = "[0-9a-fA-F]"
 _ESCAPE = re.compile(
     rf"\\(?:u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}|u{_HEX}{{4}}|x{_HEX}{{2}}|U00(?:0{_HEX}|10){_HEX}{{4}}|.)",

@@ -27,9 +27,12 @@ def read_gap(source: Source, tree: Tree) -> Reading[int]:
         if char in (",", "，"):
             source.pos += 1
             commas += 1
+            if commas > 1:
+                source.count_irregularity()
             if char != ",":
                 tree.note("punctuation", frame.path)
         elif char in ("/", "#") and (comment := (yield from _read_comment(source))) is not None:
+            source.count_irregularity()
             tree.note("comment", frame.path)
             if isinstance(frame.items, list) and _OMISSION.search(comment):
                 # "// 38 more" is a gap in the list, as "..." is.

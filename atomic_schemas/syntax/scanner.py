@@ -4,6 +4,7 @@ import re
 
 from atomic_schemas.syntax.brackets import BracketReader
 from atomic_schemas.syntax.clean import read_clean
+from atomic_schemas.syntax.limits import MAX_CANDIDATES, LimitError
 from atomic_schemas.syntax.source import Reading, Source
 from atomic_schemas.syntax.tokens import (
     COLON,
@@ -32,6 +33,7 @@ _STRAY_TAIL = re.compile(
       | ,\s*+["'][^\n]{{0,80}}+(?<![.!?])\Z""",
     re.VERBOSE,
 )
+_MOVED_ON = re.compile(r"""[^{\[<`\n]*+(?:[{\[<`]|\n\s*+[^"',}\]])""")
 _WRECKAGE = re.compile(rf'(?P<end>{END_OF_DATA})|"(?:[^"\\\n]|\\.){{0,1000}}+"|(?P<open>[{{\[])|(?P<close>[}}\]])')
 # Each failure of the C decoder costs time in proportion to its position, so it gets only so many.
 _CLEAN_FAILURES_ALLOWED = 8
@@ -46,19 +48,27 @@ class Scanner:
         self.candidates: list[Candidate] = []
         self.reader: BracketReader | None = None
         """The reader of the value that is arriving."""
+        self.start = 0
+        """Where that value starts."""
         self.reasoning: list[tuple[int, int]] = []
         """The start and end of each stretch of reasoning."""
         self.ends_in_reasoning = False
 
     def scan(self) -> Reading[None]:
         source = self._source
+        openings = 0
         while landmark := (yield from source.find(_LANDMARK)):
+            if not source.ended and landmark[0] == "[" and _may_become_a_tag(source):
+                yield
+                continue
             start = source.offset
             source.pos = landmark.end()
             if landmark["reasoning"]:
                 yield from self._pass_reasoning(start, _FENCE if landmark[0][0] == "`" else _END_OF_REASONING)
             elif landmark["reasoned"]:
                 self._end_unmarked_reasoning()
+            elif (openings := openings + 1) > MAX_CANDIDATES:
+                raise LimitError(f"It has more than {MAX_CANDIDATES:,} separate objects, lists or opening brackets")
             elif not self._take_clean(start, landmark.start()) and not landmark["encoded"]:
                 yield from self._take_tolerantly(start, landmark[0])
 
@@ -87,15 +97,20 @@ class Scanner:
 
     def _take_tolerantly(self, start: int, opener: str) -> Reading[None]:
         source = self._source
+        self.start = start
         self.reader = reader = BracketReader(source, opener)
         tree = reader.tree
         yield from reader.read()
-        while not tree.stack and isinstance(tree.root.items, dict) and (yield from source.peek(_MORE_MEMBERS)):
+        while (
+            not tree.stack
+            and isinstance(tree.root.items, dict)
+            and (yield from source.peek(_MORE_MEMBERS, settled_by=_MOVED_ON))
+        ):
             tree.note("extra_closer", ())
             tree.stack.append(tree.root)
             yield from reader.read()
         if not reader.is_stuck:
-            if (yield from source.peek(_STRAY_TAIL)):
+            if (yield from source.peek(_STRAY_TAIL, settled_by=_MOVED_ON)):
                 tree.fail("ambiguous", (), "More data follows the closing bracket; a bracket or a quote is misplaced")
         elif self._holds_data(reader):
             yield from self._pass_wreckage(len(tree.stack))
@@ -123,3 +138,8 @@ class Scanner:
         while depth and (token := (yield from source.find(_WRECKAGE))) and not token["end"]:
             source.pos = token.end()
             depth += bool(token["open"]) - bool(token["close"])
+
+
+def _may_become_a_tag(source: Source) -> bool:
+    rest = source.text[source.pos : source.pos + 8]
+    return "[THINK]".startswith(rest) or "[/THINK]".startswith(rest)

@@ -6,6 +6,8 @@ The readers are generators that yield when they need more text. Given a whole re
 import re
 from collections.abc import Generator
 
+from atomic_schemas.syntax.limits import MAX_IRREGULARITIES, LimitError
+
 type Reading[T] = Generator[None, None, T]
 
 # No decision looks further ahead than this, so a stream is never held back, or read again, for longer.
@@ -17,13 +19,14 @@ _LOOKBEHIND = 8
 class Source:
     """A position in the part of a reply that has arrived and has not yet been read."""
 
-    __slots__ = ("_dropped", "ended", "pos", "text")
+    __slots__ = ("_dropped", "_irregularities", "ended", "pos", "text")
 
     def __init__(self, text: str = "", *, ended: bool = False) -> None:
         self.text = text
         self.pos = 0
         self.ended = ended
         self._dropped = 0
+        self._irregularities = 0
 
     @property
     def offset(self) -> int:
@@ -37,12 +40,27 @@ class Source:
         self.pos -= read
         self._dropped += read
 
-    def peek(self, pattern: re.Pattern[str]) -> Reading[re.Match[str] | None]:
-        """Match here, once more text could not change the outcome."""
+    def count_irregularity(self) -> None:
+        """Count one slow step towards the limit, unless it is slow only because the rest has not arrived."""
+        self._irregularities += self.ended or len(self.text) - self.pos > 2 * LOOKAHEAD
+        if self._irregularities > MAX_IRREGULARITIES:
+            raise LimitError(f"Its JSON has more than {MAX_IRREGULARITIES:,} faults of syntax")
+
+    def peek(
+        self, pattern: re.Pattern[str], settled_by: re.Pattern[str] | None = None
+    ) -> Reading[re.Match[str] | None]:
+        """Match here, once more text could not change the outcome.
+
+        A match is final once text follows it, or if it ends in a group named "final".
+        A failure is final after the lookahead, or as soon as ``settled_by`` matches.
+        """
         while True:
-            match = pattern.match(self.text, self.pos)
-            if self.ended or (match.end() < len(self.text) if match else len(self.text) - self.pos > LOOKAHEAD):
+            text, pos = self.text, self.pos
+            match = pattern.match(text, pos)
+            if self.ended or (match and (match.end() < len(text) or match.lastgroup == "final")):
                 return match
+            if not match and (len(text) - pos > LOOKAHEAD or (settled_by and settled_by.match(text, pos))):
+                return None
             yield
 
     def next_char(self) -> Reading[str]:

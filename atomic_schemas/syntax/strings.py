@@ -28,23 +28,23 @@ _NEXT_KEY = rf"{QUOTED_KEY}\s*+{COLON}"
 _NEXT_BARE_KEY = rf"{UNQUOTED_KEY}[ \t]*+(?:{COLON}|=)"
 
 
-def _follower(closer: str, after_comma: str, after_space: str) -> re.Pattern[str]:
+def _follower(closer: str, after_comma: str, after_space: str, on_next_line: str = "(?!)") -> re.Pattern[str]:
     return re.compile(
-        rf"{_GAP}(?:{closer}|{_END}|{_AFTER_COMMA}(?:{closer}|{_END}|{_GAP_MARK}|{after_comma})"
-        rf"|(?<=\s)(?:{after_space}|{_EXPRESSION}|{_GAP_MARK}))"
+        rf"{_GAP}(?:(?P<final>{closer})|{_END}|{_AFTER_COMMA}(?:{closer}|{_END}|{_GAP_MARK}|{after_comma})"
+        rf"|(?<=\s)(?:{after_space}|{_EXPRESSION}|{_GAP_MARK}))|[ \t\r]*+\n\s*+{on_next_line}"
     )
 
 
-_BARE_MEMBER = rf"""\w{{1,80}}{COLON}\s*+(?:["'\d{{\[-]|true|false|null|True|False|None)"""
+_BARE_MEMBER = rf"""[\w\\-]{{1,80}}+{COLON}\s*+(?:["'\d{{\[-]|true|false|null|True|False|None)"""
 FOLLOWERS = {
-    "}": _follower(r"\}", rf"(?P<next>{_NEXT_KEY})|{_NEXT_BARE_KEY}", rf"{_NEXT_KEY}|{_BARE_MEMBER}"),
+    "}": _follower(r"\}", rf"(?P<next>{_NEXT_KEY})|{_NEXT_BARE_KEY}", rf"{_NEXT_KEY}|{_BARE_MEMBER}", _NEXT_BARE_KEY),
     "]": _follower(r"\]", rf"(?P<next>{_ITEM})", r"""["'“‘{\[]"""),
     "set": _follower(r"\}", rf"(?P<next>{_ITEM})", r"""["']"""),
     ")": _follower(r"\)", rf"(?P<next>{_ITEM})|{_NEXT_BARE_KEY}", r"""["']"""),
 }
 """What may follow a string, by the closer of the container that holds it."""
 
-_SWALLOWED_KEY = re.compile(r"""[,{\n]\s*(["'])[^"'\n]{1,80}\1\s*:""")
+_SWALLOWED_KEY = re.compile(r"""[,{\n]\s*(["'])[^"'\n]{1,80}\1\s*[:：]""")
 
 
 @dataclass(slots=True)
@@ -106,6 +106,7 @@ class QuotedString:
                 open_brackets += _bracket_balance("".join(self.parts[counted:]))
                 counted = len(self.parts)
                 self.is_ambiguous |= open_brackets <= 0
+            source.count_irregularity()
             self.parts.append(quote)
             self.has_inner_quotes |= quote == self.opener or quote in "”’"
             if not is_apostrophe:

@@ -6,14 +6,10 @@ from typing import Any
 from atomic_schemas.display import Path
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.repairs import RepairKind
-from atomic_schemas.syntax.limits import MAX_DEPTH
+from atomic_schemas.syntax.limits import MAX_DEPTH, TooDeepError
 from atomic_schemas.syntax.values import Fault, Note, same_value
 
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
-
-
-class TooDeepError(ValueError):
-    """Containers are nested beyond the limit."""
 
 
 @dataclass(slots=True)

@@ -23,7 +23,7 @@ def completion(reply: Reply, model: str) -> Body:
 
 def completion_events(reply: Reply, model: str, chunk_size: int) -> str:
     """Return the server-sent events of a streamed response."""
-    choices = [{"delta": delta, "finish_reason": None} for delta in _deltas(reply, chunk_size)]
+    choices: list[Body] = [{"delta": delta, "finish_reason": None} for delta in _deltas(reply, chunk_size)]
     choices.append({"delta": {}, "finish_reason": _finish_reason(reply)})
     events = [json.dumps(_body("chat.completion.chunk", model, **choice)) for choice in choices]
     return "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])

@@ -10,8 +10,7 @@ from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import setting
 from atomic_schemas.replies import Reply, ToolCall, read_reply, response_marker
 from atomic_schemas.syntax.document import read_document
-from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_LENGTH
-from atomic_schemas.syntax.tree import TooDeepError
+from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_LENGTH, LimitError, TooDeepError
 from atomic_schemas.syntax.values import Candidate, Number, Word
 from atomic_schemas.tools.python_calls import read_python_calls
 from atomic_schemas.tools.spellings import (
@@ -32,8 +31,8 @@ def read_calls(content: object) -> list[Call]:
     """Return every call in ``content``, in order. One that cannot be read has a fault; nothing is raised."""
     try:
         return list(_calls_in(content, 0))
-    except TooDeepError:
-        return [Call().refused("too_large", f"It is nested more than {MAX_DEPTH} levels deep")]
+    except LimitError as error:
+        return [Call().refused("too_large", str(error))]
     except ParseError as error:
         return [Call(fault=error)]
 

@@ -1,27 +1,43 @@
-"""Scores `parse` on the labelled replies: python -m tests.benchmarks.accuracy"""
+"""Scores parsers on the labelled replies."""
 
 from collections import Counter
+from functools import cache, partial
 
-from atomic_schemas import try_parse
+from atomic_schemas import parse
+from tests.benchmarks.peers import PEERS
+from tests.benchmarks.timing import print_table
 from tests.corpus.cases import TYPES_OF_FILE, load
 
+OURS = "atomic_schemas"
+PARSERS = {OURS: lambda target: partial(parse, target=target), **PEERS}
 
-def tally(cases):
+
+def tally(name, cases):
+    parser_for = cache(PARSERS[name])
     counts = Counter(case.outcome for case in cases)
     for case in cases:
-        if (result := try_parse(case.text, case.target)).ok:
-            is_right = case.outcome != "refuse" and case.is_expected(result.value)
-            counts[f"{case.outcome} recovered" if is_right else "wrong"] += 1
+        parser = parser_for(case.target)
+        try:
+            value = parser(case.text)
+        except Exception:  # noqa: BLE001  A peer refuses with any exception.
+            continue
+        counts[f"{case.outcome} recovered" if case.outcome != "refuse" and case.is_expected(value) else "wrong"] += 1
     return counts
 
 
-def main():
-    print("| File | Replies | Must be recovered | May be recovered | Silently wrong |\n|---|---|---|---|---|")
-    for name in TYPES_OF_FILE:
-        counts = tally(cases := load(name))
-        must, may = (f"{counts[f'{outcome} recovered']} of {counts[outcome]}" for outcome in ("value", "either"))
-        print(f"| `{name}.jsonl` | {len(cases)} | {must} | {may} | {counts['wrong']} |")
+def cells(counts):
+    return [
+        *(f"{counts[f'{outcome} recovered']} of {counts[outcome]}" for outcome in ("value", "either")),
+        counts["wrong"],
+    ]
 
 
-if __name__ == "__main__":
-    main()
+def report():
+    """Print the tables, and return each parser's counts on the replies whose types every peer can take."""
+    columns = ["Must be recovered", "May be recovered", "Silently wrong"]
+    cases = load("written") + load("recorded")
+    counts = {name: tally(name, cases) for name in PARSERS}
+    print_table([f"Parser, on {len(cases)} replies", *columns], [[name, *cells(each)] for name, each in counts.items()])
+    by_file = [[f"`{name}.jsonl`", len(load(name)), *cells(tally(OURS, load(name)))] for name in TYPES_OF_FILE]
+    print_table(["Ours, by file", "Replies", *columns], by_file)
+    return counts

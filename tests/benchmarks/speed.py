@@ -1,93 +1,109 @@
-"""Times `parse` beside plain Pydantic and json_repair: python -m tests.benchmarks.speed
+"""Times parsers on whole replies, streams, larger replies, and import."""
 
-The contenders take turns, in CPU time, and each ratio is the median over the rounds of one run.
-"""
-
-import json
-import re
+import resource
 import statistics
-import time
+import subprocess
+import sys
+import tracemalloc
+from collections import deque
+from functools import partial
 
-import json_repair
-from pydantic import BaseModel
+from instructor import Partial
 
-from atomic_schemas import parse
-
-ROUNDS = 31
-SECONDS_A_TURN = 0.02
-
-
-class Product(BaseModel):
-    product_name: str
-    quantity: int
-    unit_price: float
-    tags: list[str]
-    in_stock: bool
-    note: str | None = None
+from atomic_schemas import parse, stream_drafts
+from tests.benchmarks import workloads
+from tests.benchmarks.accuracy import OURS, PARSERS
+from tests.benchmarks.timing import print_table, ratios, seconds_a_call
 
 
-class Catalogue(BaseModel):
-    title: str
-    products: list[Product]
+def gives(function, expected):
+    try:
+        return function() == expected
+    except Exception:  # noqa: BLE001  A peer refuses with any exception.
+        return False
 
 
-def catalogue(size):
-    products = [
-        Product(
-            product_name=f"Walnut shelf, model {number}",
-            quantity=number,
-            unit_price=number * 1.25,
-            tags=["wood", "living room"],
-            in_stock=number % 3 > 0,
-            note="Ships in two boxes" if number % 2 else None,
-        )
-        for number in range(size)
+def whole_replies(names=tuple(PARSERS)):
+    """Print the table, and return its ratios by type and spelling."""
+    results = {}
+    for kind, make in workloads.VALUES.items():
+        value = make()
+        baseline = partial(PARSERS["pydantic"](type(value)), workloads.clean(value))
+        for spelling, spell in workloads.SPELLINGS.items():
+            calls = {name: partial(PARSERS[name](type(value)), spell(value)) for name in names if name != "pydantic"}
+            assert calls[OURS]() == value
+            results[kind, spelling] = ratios(baseline, {name: f for name, f in calls.items() if gives(f, value)})
+    columns = [name for name in names if name != "pydantic"]
+    rows = [
+        [*work, *(f"{row[name]:.1f}" if name in row else "fails" for name in columns)] for work, row in results.items()
     ]
-    return Catalogue(title="Spring range", products=products)
+    print_table(["Type", "Reply", *columns], rows)
+    return results
 
 
-def with_broken_syntax(text):
-    """Unquoted keys, single quotes and trailing commas."""
-    return re.sub(r"(?=[}\]])", ",", re.sub(r'"(\w+)":', r"\1:", text).replace('"', "'"))
+def last_draft(drafts):
+    return deque(drafts, maxlen=1)[0]
 
 
-def seconds_a_call(function, calls):
-    start = time.process_time()
-    for _ in range(calls):
-        function()
-    return (time.process_time() - start) / calls
+def chunks_of(value):
+    text = workloads.clean(value)
+    return [text[start : start + 4] for start in range(0, len(text), 4)]
 
 
-def compare(ours, theirs, expected):
-    """Return our time, theirs, and the ratio of ours to theirs."""
-    assert ours() == theirs() == expected
-    calls = [max(1, int(SECONDS_A_TURN / seconds_a_call(function, 3))) for function in (ours, theirs)]
-    rounds = [(seconds_a_call(ours, calls[0]), seconds_a_call(theirs, calls[1])) for _ in range(ROUNDS)]
-    return *map(statistics.median, zip(*rounds, strict=True)), statistics.median(a / b for a, b in rounds)
+def streams():
+    value = workloads.records(10)
+    chunks, results = chunks_of(value), []
+    ours = seconds_a_call(lambda: results.append(last_draft(stream_drafts(chunks, type(value)))))
+    theirs = seconds_a_call(lambda: results.append(last_draft(Partial[type(value)].model_from_chunks(chunks))))
+    assert [each.model_dump() for each in results] == [value.model_dump()] * 2
+    print_table(
+        ["50 KB in chunks of 4, a draft for each", "Seconds"], [[OURS, f"{ours:.2f}"], ["instructor", f"{theirs:.1f}"]]
+    )
 
 
-def report(work, peer, ours, theirs, ratio):
-    verdict = f"{ratio:.1f} times its time" if ratio >= 1 else f"{1 / ratio:.1f} times faster"
-    print(f"| {work} | {ours * 1e6:,.0f} µs | {peer}, {theirs * 1e6:,.0f} µs | {verdict} |")
+def peak_memory(function):
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
-def main():
-    expected = catalogue(32)
-    clean = json.dumps(expected.model_dump())
-    fenced = f"Here is the catalogue:\n\n```json\n{clean}\n```\n\nAnything else?"
-    broken = with_broken_syntax(clean)
-    loose = re.sub(r": (\d[\d.]*)", r': "\1"', re.sub(r"_(\w)", lambda match: match[1].upper(), clean))
-    pydantic = "Pydantic on clean JSON", lambda: Catalogue.model_validate_json(clean)
-    repairer = "json_repair and Pydantic", lambda: Catalogue.model_validate(json_repair.loads(broken))
-    print(f"| Reply of {len(clean):,} characters | Ours | Compared with | Ratio |\n|---|---|---|---|")
-    for work, text, (peer, theirs) in [
-        ("clean", clean, pydantic),
-        ("in a fence, with prose", fenced, pydantic),
-        ("camelCase keys, numbers as strings", loose, pydantic),
-        ("unquoted keys, single quotes, trailing commas", broken, repairer),
-    ]:
-        report(work, peer, *compare(lambda text=text: parse(text, Catalogue), theirs, expected))
+def scaling():
+    values = workloads.records(2), workloads.records(20)
+    target = type(values[0])
+    pairs = {name: [partial(parse, spell(v), target) for v in values] for name, spell in workloads.SPELLINGS.items()}
+    pairs["streamed"] = [lambda c=chunks_of(v): last_draft(stream_drafts(c, target)) for v in values]  # noqa: B008
+    rows = [
+        [name, f"{ratios(small, {name: large}, rounds=9)[name]:.1f}", f"{peak_memory(large) / peak_memory(small):.1f}"]
+        for name, (small, large) in pairs.items()
+    ]
+    print_table(["100 KB against 10 KB", "Times the time", "Times the memory"], rows)
 
 
-if __name__ == "__main__":
-    main()
+def seconds_to_run(program):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, "-c", program], check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def imports():
+    model = "from pydantic import BaseModel\nclass M(BaseModel): n: int\n"
+    ours = "from atomic_schemas import parse\n"
+    pairs = {
+        "import": (ours, "from pydantic import BaseModel"),
+        "import, a model and a clean reply": (
+            ours + model + "parse('{\"n\": 1}', M)",
+            model + "M.model_validate_json('{\"n\": 1}')",
+        ),
+        "import, a model and a broken reply": (
+            ours + model + "parse('{n: 1}', M)",
+            model + "M.model_validate_json('{\"n\": 1}')",
+        ),
+    }
+    rows = [
+        [name, f"{statistics.median(seconds_to_run(a) / seconds_to_run(b) for _ in range(11)):.2f}"]
+        for name, (a, b) in pairs.items()
+    ]
+    print_table(["A new process", "Times Pydantic's"], rows)

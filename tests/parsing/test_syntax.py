@@ -15,6 +15,7 @@ Data = dict[str, Any]
         ('{,"a": 1,, "b": 2}', {"a": 1, "b": 2}, "extra_comma"),
         ('{"a": 1 "b": "x" "c": [1 2 "y" "z"]}', {"a": 1, "b": "x", "c": [1, 2, "y", "z"]}, "missing_comma"),
         ("{a: true b: 'x'\n c: null}", {"a": True, "b": "x", "c": None}, "missing_comma unquoted_key quote_style"),
+        ('{a: "x"\nb-c: Low}', {"a": "x", "b-c": "Low"}, "missing_comma unquoted_key unquoted_value"),
         ("{'a': 'the dogs' bowls'}", {"a": "the dogs' bowls"}, "quote_style inner_quote"),
         ("{'a': 'rock 'n' roll'}", {"a": "rock 'n' roll"}, "quote_style inner_quote"),
         ("{'a': 'caf\\xe9 \"x\"'}", {"a": 'café "x"'}, "quote_style"),

@@ -1,0 +1,164 @@
+"""Drafts: what has arrived of a value, as the target's own types.
+
+A drafter follows one container of the reader's tree. It converts each finished entry once, and each draft is a new
+copy of only the containers that are still open; so a draft never changes, and shares what is finished with the next.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from atomic_schemas.parsing.choices import matching_members
+from atomic_schemas.parsing.keys import index_of, same_name
+from atomic_schemas.parsing.records import only_field_shape
+from atomic_schemas.parsing.tags import tag_of
+from atomic_schemas.parsing.traits import non_null_members, ready_types
+from atomic_schemas.parsing.wrappers import names_a_failure
+from atomic_schemas.shapes import Items, Map, Opaque, Record, Shape, Union, resolve
+from atomic_schemas.streaming.construction import make_record, make_scalar
+
+_ANYTHING = Opaque()
+_INNER = object()
+"""The slot of an entry that is the value itself, inside a wrapper."""
+
+
+@dataclass(slots=True)
+class Edge:
+    """Where the reply has got to."""
+
+    open_ids: set[int]
+    """The containers that are still open."""
+    innermost: Any = None
+    key: str | None = None
+    text: str | None = None
+    """What there is of the string that the innermost container is receiving under ``key``."""
+
+
+class Drafter:
+    """Follows one object or list."""
+
+    def __init__(self, raw: Any, shape: Shape) -> None:
+        self.raw = raw
+        self._declared = resolve(shape)
+        self._start(None)
+
+    def _start(self, shape: Shape | None) -> None:
+        self._shape = shape
+        self._entries_read = 0
+        self._finished: Any = [] if type(self.raw) is list else {}
+        self._child: Drafter | None = None
+
+    def draft(self, edge: Edge) -> Any:
+        """Return the draft, or None while nothing shows that this is a value of the shape."""
+        if self._shape is None or isinstance(self._declared, Union):
+            if (member := _member_for(self.raw, self._declared)) is None:
+                return None
+            if member is not self._shape:
+                self._start(member)
+        shape = self._shape
+        if isinstance(shape, Record) and type(self.raw) is list:
+            return self._record_from_list(shape, edge)
+        if isinstance(shape, Items) and type(self.raw) is dict and shape.rest and is_item(self.raw, shape):
+            return [self._follow(self.raw, shape.rest, edge)]
+        entries = self._entries(edge)
+        if type(entries) is dict and _INNER in entries and (inner := entries.pop(_INNER)) is not None and not entries:
+            return inner
+        if isinstance(shape, Record):
+            return make_record(shape, entries) if entries or not self.raw else None
+        if isinstance(shape, Items) and type(entries) is dict:
+            return None
+        return tuple(entries) if isinstance(shape, Items) and shape.prefix else entries
+
+    def _entries(self, edge: Edge) -> Any:
+        raw = self.raw
+        unfinished = None
+        if len(raw) > self._entries_read:
+            new = _last(raw, len(raw) - self._entries_read)
+            for key, item in new:
+                entry = self._entry(key, item, edge)
+                if id(item) in edge.open_ids:
+                    unfinished = entry
+                    break
+                self._entries_read += 1
+                _add(self._finished, entry)
+        if raw is edge.innermost and edge.text is not None:
+            slot, shape = self._slot(len(raw) if edge.key is None else edge.key)
+            unfinished = (slot, edge.text) if slot is not None and str in ready_types(shape) else None
+        entries = self._finished.copy()
+        if unfinished and unfinished[1] is not None:
+            _add(entries, unfinished)
+        return entries
+
+    def _entry(self, key: str | int, item: Any, edge: Edge) -> tuple[Any, Any] | None:
+        slot, shape = self._slot(key)
+        if slot is None:
+            return None
+        return slot, self._follow(item, shape, edge) if type(item) in (dict, list) else make_scalar(item, shape)
+
+    def _slot(self, key: Any) -> tuple[Any, Shape]:
+        """Return where the entry under ``key`` goes in the draft, or None, and its shape."""
+        match shape := self._shape:
+            case Record() if len(fields := same_name(key, index_of(shape))) == 1:
+                return fields[0].name, fields[0].shape
+            case Items() if isinstance(key, int):
+                return key, shape.prefix[key] if key < len(shape.prefix) else shape.rest or _ANYTHING
+            case Record() | Items():
+                may_wrap = type(self.raw.get(key)) in (dict, list) and not names_a_failure(key)
+                return _INNER if may_wrap else None, shape
+            case Map():
+                return make_scalar(key, shape.keys), shape.values
+        return key, _ANYTHING
+
+    def _follow(self, raw: Any, shape: Shape, edge: Edge) -> Any:
+        if self._child is None or self._child.raw is not raw:
+            self._child = Drafter(raw, shape)
+        return self._child.draft(edge)
+
+    def _record_from_list(self, record: Record, edge: Edge) -> Any:
+        if isinstance(only_field_shape(record), Items):
+            field = record.fields[0]
+            return make_record(record, {field.name: self._follow(self.raw, field.shape, edge)})
+        return self._follow(self.raw[0], record, edge) if self.raw and type(self.raw[0]) is dict else None
+
+
+def is_item(keys: Iterable[str], shape: Items) -> bool:
+    """Say whether an object is an item of a list, to judge by its first key."""
+    records = [each for each in non_null_members(shape.rest or _ANYTHING) if isinstance(each, Record)]
+    return any(same_name(key, index_of(record)) for key in islice(keys, 1) for record in records)
+
+
+def _last(raw: Any, count: int) -> list[tuple[Any, Any]]:
+    if type(raw) is list:
+        return list(enumerate(raw[-count:], len(raw) - count))
+    return list(islice(reversed(raw.items()), count))[::-1]
+
+
+def _add(entries: Any, entry: tuple[Any, Any] | None) -> None:
+    if entry and type(entries) is list:
+        entries.append(entry[1])
+    elif entry:
+        entries[entry[0]] = entry[1]
+
+
+def _member_for(raw: Any, shape: Shape) -> Shape | None:
+    """Return the member of ``shape`` that ``raw`` is a value of, once that is plain."""
+    members = non_null_members(shape)
+    if len(members) > 1:
+        kinds = (Items, Opaque) if type(raw) is list else (Record, Map, Opaque)
+        members = tuple(member for member in members if isinstance(member, kinds))
+    if len(members) > 1 and type(raw) is dict and isinstance(shape, Union):
+        if (tag := tag_of(shape)) and tag.key in raw:
+            members = tuple(record for record, names in tag.choices.items() if matching_members(raw[tag.key], names))
+        else:
+            members = _knowing_most(raw, members)
+    fits = len(members) == 1 and isinstance(members[0], Record | Items | Opaque | (Map if type(raw) is dict else Items))
+    return members[0] if fits else None
+
+
+def _knowing_most(raw: dict[str, Any], members: tuple[Shape, ...]) -> tuple[Shape, ...]:
+    known = [
+        sum(bool(same_name(key, index_of(each))) for key in raw) if isinstance(each, Record) else len(raw)
+        for each in members
+    ]
+    return tuple(each for each, count in zip(members, known, strict=True) if count == max(known))

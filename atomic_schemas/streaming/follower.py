@@ -1,0 +1,103 @@
+"""Follows the scanner through a reply that is arriving, and says which value is being written."""
+
+from typing import Any
+
+from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.parsing.setting import could_be_aside
+from atomic_schemas.parsing.traits import sole_member
+from atomic_schemas.shapes import Items, Shape
+from atomic_schemas.streaming.drafts import Edge, is_item
+from atomic_schemas.streaming.growing_text import GrowingText
+from atomic_schemas.syntax.limits import MAX_LENGTH, LimitError
+from atomic_schemas.syntax.scanner import Scanner
+from atomic_schemas.syntax.source import LOOKAHEAD, Source
+
+
+class Follower:
+    """Reads each character once. What it reports is provisional: only the whole reply shows what the answer is."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._source = Source()
+        self._scanner = Scanner(self._source)
+        self._scanning = self._scanner.scan()
+        self._chunks: list[str] = []
+        self._excess = ""
+        self._recent = ""
+        self._length = 0
+        self._candidates_seen = 0
+        self._growing: GrowingText | None = None
+        self._reasoning = self._scanner.reasoning
+        self._preceded_by: tuple[int, str] = (-1, "")
+        self._list_shape = _list_shape(shape)
+        self._consecutive: list[Any] = []
+        self.edge = Edge(set())
+        self.was_reset = False
+        """All that came before the latest chunk has proved to be reasoning."""
+
+    def text(self) -> str:
+        """Return all that has arrived."""
+        return "".join(self._chunks)
+
+    def feed(self, chunk: str | None) -> list[Any]:
+        """Return the values that this chunk may have added to, in order. Raises ``ParseError`` beyond a limit."""
+        if not isinstance(chunk, str | None):
+            raise TypeError(f"a chunk must be text, not {type(chunk).__name__}")
+        if chunk and not self._excess:
+            self._chunks.append(chunk)
+            self._length += len(chunk)
+            try:
+                if self._length <= MAX_LENGTH:
+                    return self._read(chunk)
+                self._excess = f"It has more than {MAX_LENGTH:,} characters"
+            except LimitError as error:
+                self._excess = str(error)
+        if self._excess:
+            raise ParseError("too_large", [Problem((), self._excess)], self.text())
+        self.was_reset = False
+        return []
+
+    def _read(self, chunk: str) -> list[Any]:
+        scanner = self._scanner
+        self._recent = self._recent[-2 * LOOKAHEAD :] + chunk
+        self._source.append(chunk)
+        next(self._scanning)
+        self.was_reset = scanner.reasoning is not self._reasoning
+        if self.was_reset:
+            self._reasoning, self._candidates_seen, self._consecutive = scanner.reasoning, 0, []
+        finished = scanner.candidates[self._candidates_seen :]
+        values = [(each.value, each.start) for each in finished if not (each.fault or each.unclosed)]
+        self._candidates_seen = len(scanner.candidates)
+        self.edge = self._edge()
+        if scanner.reader and not scanner.reader.tree.fault:
+            values.append((scanner.reader.tree.root.items, scanner.start))
+        return [self._joined(value) for value, start in values if not self._is_aside(value, start)]
+
+    def _edge(self) -> Edge:
+        reader = self._scanner.reader
+        if reader is None or not (stack := reader.tree.stack):
+            return Edge({id(self._consecutive)})
+        open_ids = {id(self._consecutive), *(id(frame.items) for frame in stack)}
+        if reader.string is None:
+            return Edge(open_ids)
+        if self._growing is None or self._growing.string is not reader.string:
+            self._growing = GrowingText(reader.string)
+        return Edge(open_ids, stack[-1].items, reader.key, self._growing.text())
+
+    def _is_aside(self, value: Any, start: int) -> bool:
+        if self._preceded_by[0] != start:
+            position = max(len(self._recent) - (self._length - start), 0)
+            self._preceded_by = start, self._recent[max(position - LOOKAHEAD, 0) : position]
+        return type(value) is str or could_be_aside(value, self._preceded_by[1])
+
+    def _joined(self, value: Any) -> Any:
+        """Gather objects that come one after another where a list is wanted."""
+        if not (self._list_shape and type(value) is dict and is_item(value or [self.edge.key or ""], self._list_shape)):
+            return value
+        if not self._consecutive or self._consecutive[-1] is not value:
+            self._consecutive.append(value)
+        return self._consecutive
+
+
+def _list_shape(shape: Shape) -> Items | None:
+    member = sole_member(shape)
+    return member if isinstance(member, Items) else None

@@ -1,0 +1,110 @@
+"""The items of a list in a reply, each validated as soon as it is finished."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel
+
+from atomic_schemas.errors import DefinitionError, ParseError, Problem
+from atomic_schemas.parsing import parse
+from atomic_schemas.parsing.job import Job
+from atomic_schemas.parsing.keys import index_of, same_name
+from atomic_schemas.parsing.texts import judge_reply_text
+from atomic_schemas.parsing.traits import sole_member
+from atomic_schemas.parsing.validation import judge
+from atomic_schemas.parsing.wrappers import names_a_failure
+from atomic_schemas.shapes import Field, Items, Record, Shape, shape_of, validator_of
+from atomic_schemas.streaming.follower import Follower
+from atomic_schemas.syntax.values import same_value
+
+
+class ItemReader:
+    """Reads the items of the target, or of its list ``field``."""
+
+    def __init__(self, target: Any, field: str | None, context: Any) -> None:
+        self._target = target
+        self._whole = Job(shape_of(target), validator_of(target), context=context)
+        self._record = member if isinstance(member := sole_member(self._whole.shape), Record) else None
+        self._field = _list_field(self._record, field) if self._record else None
+        if self._field is None and (field is not None or not _is_list(self._whole.shape)):
+            raise DefinitionError(f"{target!r} is neither a list nor a schema with a list field")
+        list_type = _annotation(self._record, self._field) if self._record and self._field else target
+        # A bound on the whole list does not hold for one item at a time.
+        list_type = get_args(list_type)[0] if get_origin(list_type) is Annotated else list_type
+        self._one_item = Job(shape_of(list_type), validator_of(list_type), context=context)
+        self._follower = Follower(self._whole.shape)
+        self._source: list[Any] | None = None
+        self._given: list[Any] = []
+        """The fitted data of each item given so far."""
+        self._is_waiting_for_the_end = False
+
+    def feed(self, chunk: str | None) -> Iterator[Any]:
+        """Yield the items that ``chunk`` finishes."""
+        for value in self._follower.feed(chunk):
+            items = self._find_list(value)
+            if items is not None and (not self._given or items is self._source):
+                self._is_waiting_for_the_end &= items is self._source
+                self._source = items
+                yield from self._newly_finished(items)
+
+    def close(self) -> Iterator[Any]:
+        """Validate the whole reply, and yield the items that only it reveals."""
+        text = self._follower.text()
+        result = parse(text, self._target, context=self._whole.context)
+        if self._field:
+            result = result.get(self._field.name) if isinstance(result, dict) else getattr(result, self._field.name)
+        if self._given and not same_value(self._final_data(text)[: len(self._given)], self._given):
+            problem = Problem((), "The items given so far are not the start of the reply's final list")
+            raise ParseError("ambiguous", [problem], text)
+        yield from list(result or ())[len(self._given) :]
+
+    def _final_data(self, text: str) -> list[Any]:
+        """Return the list as it went to Pydantic, before any default or validator could make its items differ."""
+        data = judge_reply_text(text, self._whole).data
+        if self._field:
+            data = next((data[key] for key in self._field.keys if key in data), None)
+        return data if isinstance(data, list) else []
+
+    def _newly_finished(self, items: list[Any]) -> Iterator[Any]:
+        for item in items[len(self._given) :]:
+            if self._is_waiting_for_the_end or id(item) in self._follower.edge.open_ids:
+                return
+            verdict = judge([item], self._one_item)
+            # An invalid item may belong to a template. If not, the whole reply is refused at its end.
+            self._is_waiting_for_the_end = bool(verdict.faults)
+            if not verdict.faults:
+                self._given += verdict.data
+                yield from verdict.value
+
+    def _find_list(self, value: Any) -> list[Any] | None:
+        """Return the list as the reader holds it, looking inside any wrappers."""
+        while type(value) is dict and value:
+            named = {key: same_name(key, index_of(self._record)) for key in value} if self._record else {}
+            if any(named.values()):
+                found = next((value[key] for key, fields in named.items() if fields == [self._field]), None)
+                return found if type(found) is list else None
+            if len(value) > 1 or names_a_failure(key := next(iter(value))):
+                return None
+            value = value[key]
+        is_whole_target = self._record is None or len(self._record.fields) == 1
+        return value if type(value) is list and is_whole_target else None
+
+
+def _is_list(shape: Shape) -> bool:
+    return isinstance(member := sole_member(shape), Items) and not member.prefix
+
+
+def _list_field(record: Record, name: str | None) -> Field:
+    lists = [field for field in record.fields if _is_list(field.shape)]
+    wanted = [field for field in lists if name in (None, field.name)]
+    if len(wanted) != 1:
+        names = ", ".join(field.name for field in lists) or "none"
+        raise DefinitionError(f"field= must name one list field of {record.name}; it has {names}")
+    return wanted[0]
+
+
+def _annotation(record: Record, field: Field) -> Any:
+    cls = record.origin()
+    if cls and issubclass(cls, BaseModel):
+        return cls.__pydantic_fields__[field.name].annotation
+    return get_type_hints(cls, include_extras=True)[field.name]

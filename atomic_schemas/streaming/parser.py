@@ -1,0 +1,98 @@
+"""``StreamParser``."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, overload
+
+from atomic_schemas.parsing import try_parse
+from atomic_schemas.parsing.job import Mode
+from atomic_schemas.parsing.options import forbidden_repairs
+from atomic_schemas.parsing.traits import sole_member
+from atomic_schemas.repairs import Repair
+from atomic_schemas.replies import Reply
+from atomic_schemas.shapes import Items, Map, Record, Shape, shape_of
+from atomic_schemas.streaming.construction import make_record
+from atomic_schemas.streaming.drafts import Drafter
+from atomic_schemas.streaming.follower import Follower
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+
+class StreamParser[T]:
+    """Parses a reply chunk by chunk.
+
+    >>> parser = StreamParser(list[str])
+    >>> parser.feed('Sure: ["tea", "cof')
+    ['tea', 'cof']
+    >>> parser.feed('fee"]') and parser.close()
+    ['tea', 'coffee']
+    """
+
+    @overload
+    def __init__(self, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None) -> None: ...
+    @overload
+    def __init__(self: StreamParser[Any], target: Any, *, mode: Mode = "repair", context: Any = None) -> None: ...
+    def __init__(self, target: Any, *, mode: Mode = "repair", context: Any = None) -> None:
+        forbidden_repairs(mode, "similar", "drop")
+        self._target, self._mode, self._context = target, mode, context
+        self._shape = shape_of(target)
+        self._follower = Follower(self._shape)
+        self._drafter: Drafter | None = None
+        self._draft = _empty(self._shape)
+        self._is_closed = False
+        self.repairs: tuple[Repair, ...] = ()
+        """The repairs that the result took, once ``close`` has returned."""
+
+    def feed(self, chunk: str | None) -> Any:
+        """Add the next piece of the reply, and return a draft of the answer.
+
+        A draft has the target's own types, with None for what has not arrived. It is not validated, holds no half of
+        a number or an enum member, and never changes. A single value, such as a number, has no draft: it is None.
+
+        Raises:
+            ParseError: The reply has grown beyond a limit.
+        """
+        if self._is_closed:
+            raise ValueError("this StreamParser is closed")
+        values = self._follower.feed(chunk)
+        if self._follower.was_reset:
+            self._draft = _empty(self._shape)
+        # Near the limit of nesting, a draft may need more stack than there is; the last one then stands.
+        with suppress(RecursionError):
+            for value in values:
+                self._update_draft(value)
+        return self._draft
+
+    def close(self, *, cut_off: bool = False) -> T:
+        """Return what ``parse`` gives for the whole text, or raise its ``ParseError``.
+
+        Pass ``cut_off=True`` if the provider said that it stopped the reply early.
+        """
+        self._is_closed = True
+        reply = Reply(self._follower.text(), cut_off=cut_off)
+        result = try_parse(reply, self._target, mode=self._mode, context=self._context)
+        if not result.ok:
+            raise result.error
+        self.repairs = result.repairs
+        value: T = result.value
+        return value
+
+    def _update_draft(self, value: Any) -> None:
+        if self._drafter is None or self._drafter.raw is not value:
+            self._drafter = Drafter(value, self._shape)
+        # A bracket with nothing in it yet may be prose, so it does not wipe the draft of an earlier value.
+        if (value or self._follower.edge.text) and (draft := self._drafter.draft(self._follower.edge)) is not None:
+            self._draft = draft
+
+
+def _empty(shape: Shape) -> Any:
+    match member := sole_member(shape):
+        case Record():
+            return make_record(member, {})
+        case Items():
+            return []
+        case Map():
+            return {}
+    return None

@@ -1,0 +1,63 @@
+"""What `base/` relies on in instructor and atomic-agents. A failure here means that upstream has moved it."""
+
+import inspect
+
+import instructor
+import pytest
+from atomic_agents.context import ChatHistory
+from instructor.core.exceptions import ResponseParsingError
+from instructor.dsl.partial import PartialBase
+from instructor.utils.core import prepare_response_model
+from pydantic import BaseModel
+
+from atomic_schemas.base.instructor_hooks import original_of
+from atomic_schemas.testing import ScriptedModel
+from tests.base.agents import MODES
+
+REQUEST = {"model": "m", "messages": []}
+
+
+class Plain(BaseModel):
+    text: str
+
+
+@pytest.mark.parametrize("make", [prepare_response_model, instructor.Partial.__class_getitem__])
+def test_instructor_adds_one_base_class_of_its_own(make):
+    subclass = make(Plain)
+    assert subclass.__bases__[0] is Plain
+    assert subclass.__bases__[1].__module__.startswith("instructor.")
+    assert original_of(subclass) is Plain
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_instructor_calls_model_validate_json_and_asks_again_after_its_parsing_error(mode):
+    seen = []
+
+    class Watching(Plain):
+        @classmethod
+        def model_validate_json(cls, text, **options):
+            seen.append((cls is not Watching, text))
+            if len(seen) == 1:
+                raise ResponseParsingError("Try harder")
+            return Plain(text=text)
+
+    model = ScriptedModel(["first,", "second,"])
+    assert model.client(mode).create(response_model=Watching, **REQUEST).text == "second,"
+    assert seen == [(True, "first,"), (True, "second,")]
+    assert "Try harder" in model.requests[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize("name", ["from_streaming_response", "from_streaming_response_async"])
+def test_instructor_hands_a_stream_to_the_partial_class(name):
+    assert list(inspect.signature(getattr(PartialBase, name)).parameters)[:2] == ["completion", "stream_extractor"]
+
+
+def test_a_client_sends_every_request_through_create_fn():
+    client = ScriptedModel([]).client()
+    client.create_fn = lambda **options: options
+    for create in (client.create, client.create_partial):
+        assert {"response_model", "hooks"} <= create(response_model=Plain, **REQUEST).keys()
+
+
+def test_a_history_loads_its_messages_itself():
+    assert "model_validate_json" in ChatHistory.load.__code__.co_names

@@ -1,0 +1,73 @@
+import json
+from typing import Annotated, Any, Literal
+
+import pytest
+from pydantic import BaseModel, Field
+
+from atomic_schemas import AnalysisOutputSchema, SchemaContextProvider, catalog, describe
+from atomic_schemas.testing import ScriptedModel, sample
+from tests.base.agents import make_agent
+from tests.corpus import schemas
+from tests.corpus.schemas import Address, Outline, Ticket
+
+type Nested = int | list[Nested]
+
+
+def test_a_record_with_descriptions_constraints_and_defaults():
+    assert describe(Ticket) == (
+        "{\n"
+        "title: string //One-line title, non-empty\n"
+        'priority?: "low"|"medium"|"high" //default "medium"\n'
+        'status?: "open"|"in_progress"|"closed" //default "open"\n'
+        "is_urgent: boolean //Whether it needs attention today\n"
+        "tags?: string[] //<=10 items\n"
+        "due_date?: string //YYYY-MM-DD\n"
+        "}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        (list[int | None], "(integer|null)[]"),
+        (list[Literal["a", "b"]], '("a"|"b")[]'),
+        (tuple[int, str], "[integer, string]"),
+        (dict[str, Any], "{[key: string]: any}"),
+        (Annotated[float, Field(gt=0, le=2.5)], "number //<=2.5, >0"),
+        (list[Annotated[str, Field(pattern="^a", max_length=3)]], "string[] //each <=3 chars, each /^a/"),
+        (Nested, "Value = integer|Value[]"),
+        (Outline, "Outline = {\nheading: string //Section heading\nchildren?: Outline[] //Subsections\n}"),
+    ],
+)
+def test_other_types(target, expected):
+    assert describe(target) == expected
+
+
+def test_a_record_that_is_used_twice_is_written_once():
+    class Trip(BaseModel):
+        start: Address = Field(alias="from here", description="Where\nit starts")
+        end: Address
+
+    text = describe(Trip)
+    assert text.startswith('{\n"from here": Address //Where it starts\nend: Address\n}\nAddress = {\n')
+    assert text.count("city") == 1
+
+
+MODELS = [
+    each
+    for each in [*vars(schemas).values(), *vars(catalog).values()]
+    if isinstance(each, type(BaseModel)) and each is not BaseModel
+]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.__name__)
+def test_it_is_much_shorter_than_the_json_schema(model):
+    assert len(describe(model)) < 0.4 * len(json.dumps(model.model_json_schema(), separators=(",", ":")))
+
+
+def test_the_context_provider_puts_it_in_the_system_prompt():
+    model = ScriptedModel([sample(AnalysisOutputSchema)])
+    agent = make_agent(model, AnalysisOutputSchema)
+    agent.register_context_provider("format", SchemaContextProvider(agent.output_schema))
+    agent.run()
+    assert describe(AnalysisOutputSchema) in model.requests[0]["messages"][0]["content"]
