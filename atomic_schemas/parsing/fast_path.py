@@ -13,6 +13,7 @@ from pydantic_core import ValidationError
 
 from atomic_schemas.parsing.dates import ISO_FORMS
 from atomic_schemas.parsing.job import Job, Verdict
+from atomic_schemas.parsing.reserved_keys import may_hold_reserved_key
 from atomic_schemas.parsing.scalars import PLAIN_DECIMAL
 from atomic_schemas.parsing.tags import tag_of
 from atomic_schemas.parsing.traits import is_text
@@ -41,7 +42,7 @@ _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]*")
 
 def judge_clean(text: str, job: Job) -> Verdict | None:
     """Return the verdict on a reply that needs no repair, and None for any other."""
-    if not knows_every_key(job.shape):
+    if not knows_every_key(job.shape) or may_hold_reserved_key(text):
         return None
     try:
         encoded = text.encode()

@@ -6,14 +6,17 @@ from typing import Any
 
 from atomic_schemas.display import Path
 from atomic_schemas.parsing.fit import Fit
+from atomic_schemas.parsing.reserved_keys import key_text
+from atomic_schemas.parsing.scalars import PLAIN_DECIMAL
 from atomic_schemas.parsing.traits import ready_types
 from atomic_schemas.parsing.wrappers import fit_misshapen, unwrap, wrapper_key
 from atomic_schemas.shapes import Map
-from atomic_schemas.syntax.values import same_value
+from atomic_schemas.syntax.values import Number, same_value
 
 
 def fit_map(fit: Fit, value: Any, shape: Map, path: Path) -> Any:
-    if type(value) is list and (pairs := _pairs(value)) is not None:
+    # As a whole reply, an empty list is more likely prose than a list of no pairs.
+    if type(value) is list and (value or path) and (pairs := _pairs(value)) is not None:
         # One record alone could also be the mapping itself, in a list of one item.
         is_mapping_itself = len(value) == 1 and "key" not in value[0] and not fit.attempt(value[0], shape, path).faults
         if not is_mapping_itself:
@@ -47,22 +50,22 @@ def _fit_key(fit: Fit, key: str, shape: Map, path: Path) -> str:
         fit.faults += attempt.faults
         return key
     fitted = attempt.data if isinstance(attempt.data, str) else json.dumps(attempt.data)
-    if fitted != key:
+    if fitted != key and not (type(attempt.data) is float and PLAIN_DECIMAL.fullmatch(key)):
         fit.notes += attempt.notes
     return fitted
 
 
 def _pairs(records: list[Any]) -> list[tuple[str, Any]] | None:
     """Read records such as ``{"name": "tone", "score": 4}`` as entries, where it is plain which part is the key."""
-    if not records or not all(
-        type(each) is dict and len(each) == 2 and each.keys() == records[0].keys() for each in records
-    ):
+    if not records:
+        return []
+    if not all(type(each) is dict and len(each) == 2 and each.keys() == records[0].keys() for each in records):
         return None
     first, second = ("key", "value") if records[0].keys() == {"key", "value"} else records[0]
     if first == "key":
-        is_plain = all(type(each[first]) in (str, int) for each in records)
+        is_plain = all(type(each[first]) in (str, int, bool, Number) for each in records)
     else:
         is_plain = all(
             type(each[first]) is str and (second == "value" or type(each[second]) is not str) for each in records
         )
-    return [(str(each[first]), each[second]) for each in records] if is_plain else None
+    return [(key_text(each[first]), each[second]) for each in records] if is_plain else None
