@@ -1,0 +1,7 @@
+"""One schema in each provider's dialect of JSON Schema, and the parts of a request that carry it."""
+
+from atomic_schemas.exporting.failures import ExportError
+from atomic_schemas.exporting.requests import export_request
+from atomic_schemas.exporting.schemas import export_schema
+
+__all__ = ["ExportError", "export_request", "export_schema"]

@@ -1,0 +1,122 @@
+"""What each provider accepts. The exporter knows providers only through these values."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from atomic_schemas.display import excerpt
+from atomic_schemas.errors import DefinitionError
+
+type Measure = Literal[
+    "properties",
+    "levels of nested objects",
+    "characters of names and enum values",
+    "enum values",
+    "characters in one enum of over 250 values",
+    "optional properties",
+    "unions",
+    "tools",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """A subset of JSON Schema. The defaults describe the whole of draft 2020-12."""
+
+    name: str
+    constraints: frozenset[str] | None = None
+    """The keywords for bounds, lengths and patterns that it takes; None for all."""
+    ceilings: Mapping[str, int] = field(default_factory=dict)
+    """The largest value that such a keyword may have."""
+    formats: frozenset[str] | None = None
+    refused_in_patterns: re.Pattern[str] | None = None
+    has_maps: bool = True
+    has_key_schemas: bool = True
+    has_tuples: bool = True
+    has_untyped_values: bool = True
+    has_optional_properties: bool = True
+    has_defaults: bool = True
+    has_ref_siblings: bool = True
+    has_boolean_enums: bool = True
+    recursion: Literal["any", "escapable", "none"] = "any"
+    """An escapable loop passes through something that can be left out, null or empty."""
+    schema_limits: Mapping[Measure, int] = field(default_factory=dict)
+    request_limits: Mapping[Measure, int] = field(default_factory=dict)
+    advised_limits: Mapping[Measure, int] = field(default_factory=dict)
+    """Our own estimates of limits that are not published. Lint warns of them, and export does not enforce them."""
+    advised_keys: re.Pattern[str] | None = None
+    refuses_reasoning_fields: bool = False
+
+    def takes(self, keyword: str) -> bool:
+        return self.constraints is None or keyword in self.constraints
+
+
+_FORMATS = frozenset({"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"})
+# Lookaround, backreferences and atomic forms; and the flags, anchors and classes that only Python or Rust can read.
+_UNPORTABLE = r"\(\?(?!:)|\\[1-9kAZzpP<>]|\\[xu]\{|[*+?}]\+|\[:\^?[a-z]+:\]|&&"
+
+_OPENAI = Dialect(
+    name="openai",
+    # String lengths and defaults are not documented, and Azure refuses defaults.
+    constraints=frozenset(
+        {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf", "pattern", "minItems", "maxItems"}
+    ),
+    formats=_FORMATS,
+    refused_in_patterns=re.compile(_UNPORTABLE),
+    has_maps=False,
+    has_tuples=False,
+    has_untyped_values=False,
+    has_optional_properties=False,
+    has_defaults=False,
+    has_ref_siblings=False,
+    schema_limits={
+        "properties": 5000,
+        "levels of nested objects": 10,
+        "characters of names and enum values": 120_000,
+        "enum values": 1000,
+        "characters in one enum of over 250 values": 15_000,
+    },
+)
+_ANTHROPIC = Dialect(
+    name="anthropic",
+    constraints=frozenset({"pattern", "minItems"}),
+    ceilings={"minItems": 1},
+    formats=_FORMATS | {"uri"},
+    # Which counts of repeats are too large is not published, so those of three digits are taken to be.
+    refused_in_patterns=re.compile(_UNPORTABLE + r"|\\[bB]|\{(?:\d*,)?\d{3}"),
+    has_maps=False,
+    has_tuples=False,
+    has_untyped_values=False,
+    recursion="none",
+    request_limits={"tools": 20, "optional properties": 24, "unions": 16},
+    advised_keys=re.compile(r"[A-Za-z0-9_.-]{1,64}"),
+    refuses_reasoning_fields=True,
+)
+_GEMINI = Dialect(
+    name="gemini",
+    constraints=frozenset({"minimum", "maximum", "minItems", "maxItems"}),
+    # Gemini blames formats and long array limits when it finds that a schema has too many states.
+    ceilings={"minItems": 100, "maxItems": 100},
+    formats=frozenset(),
+    has_key_schemas=False,
+    has_defaults=False,
+    has_ref_siblings=False,
+    has_boolean_enums=False,
+    recursion="escapable",
+    request_limits={"tools": 512},
+    advised_limits={"properties": 200, "enum values": 500},
+)
+PLAIN = Dialect(name="mcp")
+
+DIALECTS = {
+    dialect.name: dialect
+    for dialect in (_OPENAI, replace(_OPENAI, name="openai_responses"), _ANTHROPIC, _GEMINI, PLAIN)
+}
+
+
+def dialect_of(provider: str) -> Dialect:
+    """Return a provider's dialect. Raises ``DefinitionError`` for an unknown name."""
+    if not isinstance(provider, str) or provider not in DIALECTS:
+        raise DefinitionError(f"No provider is named {excerpt(str(provider))}; use one of {', '.join(DIALECTS)}")
+    return DIALECTS[provider]

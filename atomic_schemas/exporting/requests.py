@@ -1,0 +1,160 @@
+"""``export_request``: the parts of a request that name a reply's format and the tools."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from pydantic import TypeAdapter
+
+from atomic_schemas.display import legal_name
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.exporting.dialects import PLAIN, Dialect, dialect_of
+from atomic_schemas.exporting.limits import Excess
+from atomic_schemas.exporting.nodes import Schema
+from atomic_schemas.exporting.schemas import excess_error, export_alone, export_together, read_target
+from atomic_schemas.exporting.walk import Named
+from atomic_schemas.shapes import Record, resolve
+
+type Fragment = dict[str, Any]
+
+
+@runtime_checkable
+class ToolLike(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def description(self) -> str: ...
+    @property
+    def input_schema(self) -> Any: ...
+    @property
+    def output_schema(self) -> Any: ...
+
+
+@runtime_checkable
+class ToolboxLike(Protocol):
+    @property
+    def tools(self) -> Sequence[ToolLike]: ...
+
+
+class _Tool(NamedTuple):
+    arguments: Named
+    description: str
+    output: Any = None
+
+
+class _Layout(NamedTuple):
+    """Where an API wants each part."""
+
+    reply: Callable[[str, Schema], Fragment] | None
+    tool: Callable[[Fragment, Schema, bool], Fragment]
+    tools: Callable[[list[Fragment]], Fragment] = lambda tools: {"tools": tools}
+    whole: Callable[[Fragment], Fragment] = lambda request: request
+    has_strict_tools: bool = True
+    has_tool_outputs: bool = False
+
+
+_LAYOUTS = {
+    "openai": _Layout(
+        lambda name, schema: {
+            "response_format": {"type": "json_schema", "json_schema": {"name": name, "schema": schema, "strict": True}}
+        },
+        lambda head, schema, strict: {"type": "function", "function": {**head, "parameters": schema, "strict": strict}},
+    ),
+    "openai_responses": _Layout(
+        lambda name, schema: {
+            "text": {"format": {"type": "json_schema", "name": name, "schema": schema, "strict": True}}
+        },
+        lambda head, schema, strict: {"type": "function", **head, "parameters": schema, "strict": strict},
+    ),
+    "anthropic": _Layout(
+        lambda _, schema: {"output_config": {"format": {"type": "json_schema", "schema": schema}}},
+        lambda head, schema, strict: {**head, "input_schema": schema, "strict": strict},
+    ),
+    "gemini": _Layout(
+        lambda _, schema: {"response_mime_type": "application/json", "response_json_schema": schema},
+        lambda head, schema, _: {**head, "parameters_json_schema": schema},
+        tools=lambda tools: {"tools": [{"function_declarations": tools}]},
+        whole=lambda request: {"config": request},
+        has_strict_tools=False,
+    ),
+    "mcp": _Layout(
+        None, lambda head, schema, _: {**head, "inputSchema": schema}, has_strict_tools=False, has_tool_outputs=True
+    ),
+}
+
+
+def export_request(provider: str, *, output: Any = None, tools: Any = (), strict: bool = True) -> dict[str, Any]:
+    """Return the keyword arguments that ask a provider's SDK for a reply of type ``output``, or offer ``tools``.
+
+    >>> list(export_request("anthropic", output=list[int]))
+    ['output_config']
+
+    Args:
+        provider: As for ``export_schema``; ``"openai"`` is Chat Completions, and ``"openai_responses"`` Responses.
+        output: The type of the reply.
+        tools: A ``Toolbox``; or a schema, or a list of schemas and a toolbox's tools. A schema is a tool of that name.
+        strict: False sends the tools as plain JSON Schema, which has no limits but which the provider does not enforce.
+
+    Raises:
+        ExportError: A schema cannot be expressed, or the request is beyond a limit.
+        DefinitionError: The provider is unknown or has no reply format, or two tools have one name.
+    """
+    dialect = dialect_of(provider)
+    layout = _LAYOUTS[provider]
+    if output is not None and layout.reply is None:
+        raise DefinitionError(f"{provider} has no format for a reply; export the schema as a tool, or by itself")
+    offered = _read_tools(tools)
+    replies = [] if output is None else [read_target(output)]
+    enforced = offered if strict or not layout.has_strict_tools else []
+    _check_count(enforced, dialect)
+    schemas = [each.schema for each in export_together([*replies, *(tool.arguments for tool in enforced)], dialect)]
+    request = layout.reply(legal_name(replies[0].name), schemas.pop(0)) if replies and layout.reply else {}
+    schemas = schemas or [export_alone(tool.arguments, PLAIN).schema for tool in offered]
+    if offered:
+        request |= layout.tools([_define(*pair, layout, strict) for pair in zip(offered, schemas, strict=True)])
+    return layout.whole(request)
+
+
+def _read_tools(tools: Any) -> list[_Tool]:
+    if isinstance(tools, ToolboxLike) and not isinstance(tools, type):
+        tools = tools.tools
+    # list[int] can be iterated over too.
+    is_several = isinstance(tools, Iterable) and not isinstance(tools, type | str) and not hasattr(tools, "__origin__")
+    found = [_read_tool(each) for each in (tools if is_several else [tools])]
+    if repeated := [name for name, count in Counter(tool.arguments.name for tool in found).items() if count > 1]:
+        raise DefinitionError(f"Two tools are named {repeated[0]}; rename one of them")
+    return found
+
+
+def _read_tool(tool: Any) -> _Tool:
+    # An atomic-agents tool has schemas but no name; a Toolbox gives it one.
+    if isinstance(tool, ToolLike) and not isinstance(tool, type):
+        arguments = read_target(tool.input_schema)._replace(name=legal_name(tool.name))
+        return _Tool(arguments, tool.description, tool.output_schema)
+    if not isinstance(tool, type) and (hasattr(tool, "run") or hasattr(tool, "__code__")):
+        raise DefinitionError("Put functions and atomic-agents tools in a Toolbox, and pass that as tools")
+    part = read_target(tool)
+    return _Tool(part._replace(name=legal_name(part.name)), resolve(part.shape).description)
+
+
+def _check_count(tools: list[_Tool], dialect: Dialect) -> None:
+    if len(tools) > (limit := dialect.request_limits.get("tools", len(tools))):
+        raise excess_error(Excess("tools", len(tools), limit, tools[limit].arguments.name, ()), dialect, "request")
+
+
+def _define(tool: _Tool, schema: Schema, layout: _Layout, strict: bool) -> Fragment:
+    head = {"name": tool.arguments.name} | ({"description": tool.description} if tool.description else {})
+    if schema.get("description") == tool.description:
+        schema = {keyword: value for keyword, value in schema.items() if keyword != "description"}
+    output = _output_schema(tool) if layout.has_tool_outputs else None
+    return layout.tool(head, schema, strict) | ({"outputSchema": output} if output else {})
+
+
+def _output_schema(tool: _Tool) -> Schema | None:
+    """Return the schema of a tool's dumped result. Most versions of MCP allow one only for an object."""
+    if tool.output is None or not isinstance(resolve(read_target(tool.output).shape), Record):
+        return None
+    schema = TypeAdapter(tool.output).json_schema(mode="serialization")
+    # The root of a recursive model is only a reference, but MCP wants to see that it is an object.
+    root = {"type": "object", **schema} if "$ref" in schema else schema
+    return root if root.get("type") == "object" else None

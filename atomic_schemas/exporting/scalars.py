@@ -1,0 +1,105 @@
+"""Writes text, numbers and choices."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from types import NoneType
+from typing import Any
+
+from atomic_schemas.display import Path
+from atomic_schemas.exporting.constraints import constrained
+from atomic_schemas.exporting.nodes import Schema, any_of, as_json, described
+from atomic_schemas.exporting.walk import Walk
+from atomic_schemas.shapes import Choice, Scalar
+
+_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
+_PLAIN_DECIMAL = r"^-?[0-9]+(?:\.[0-9]+)?$"
+_CLOCK = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?"
+_LOCAL_TIMES = {"time": _CLOCK, "date-time": rf"[0-9]{{4}}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])T{_CLOCK}"}
+_FORMATS_IN_WORDS = {
+    "date": "YYYY-MM-DD",
+    "time": "HH:MM:SS",
+    "date-time": "YYYY-MM-DDTHH:MM:SS, then any offset from UTC",
+    "duration": "ISO 8601 duration, such as PT1H30M",
+}
+# Limits count an enum each time that it is written, so a longer one is written once and referred to.
+_MOST_INLINE_VALUES = 20
+
+
+def write_scalar(walk: Walk, shape: Scalar, path: Path) -> Schema:
+    constraints = walk.details.constraints_of(shape)
+    if shape.kind == "decimal":
+        schema = _decimal(walk, shape, constraints, path)
+    elif shape.format in _LOCAL_TIMES:
+        schema = constrained(walk, _time(walk, shape, constraints.get("timeZone"), path), constraints, path)
+    else:
+        schema = constrained(walk, _formatted(walk, shape, path), constraints, path)
+    if walk.details.is_json_text(shape):
+        return described(schema, after="JSON, written as a string")
+    if shape.allows_nan:
+        return any_of([schema, {"type": "string", "enum": ["NaN", "Infinity", "-Infinity"]}])
+    return schema
+
+
+def _formatted(walk: Walk, shape: Scalar, path: Path) -> Schema:
+    schema: Schema = {"type": shape.kind}
+    formats = walk.dialect.formats
+    if not shape.format:
+        return schema
+    if formats is None or shape.format in formats:
+        return {**schema, "format": shape.format}
+    walk.remark("moved", path, f"the format {shape.format}")
+    return described(schema, after=f"Format: {_FORMATS_IN_WORDS.get(shape.format, shape.format)}")
+
+
+def _time(walk: Walk, shape: Scalar, zone: object, path: Path) -> Schema:
+    """A provider that enforces the format demands an offset from UTC, which a local time does not have."""
+    schema = _formatted(walk, shape, path)
+    local = {"type": "string", "pattern": f"^{_LOCAL_TIMES[shape.format]}$"}
+    if zone == "naive":
+        return local if "format" in schema else schema
+    if zone or shape.format not in (walk.dialect.formats or ()):
+        return schema
+    return walk.define(shape.format, shape.format.title().replace("-", ""), lambda: any_of([schema, local]))
+
+
+def _decimal(walk: Walk, shape: Scalar, constraints: Mapping[str, Any], path: Path) -> Schema:
+    """A decimal goes as text, because an SDK that decodes the reply would round a number to a float."""
+    text = {"type": "string", "description": "A decimal number, such as 12.50"}
+    if walk.dialect.takes("pattern"):
+        text["pattern"] = _PLAIN_DECIMAL
+    written = constrained(walk, text, constraints, path)
+    # In a union, another member may take every string; and programs that call MCP tools send numbers.
+    if shape in walk.in_union or walk.dialect.constraints is None:
+        return any_of([constrained(walk, {"type": "number"}, constraints, path), written])
+    return written
+
+
+def write_choice(walk: Walk, shape: Choice, path: Path) -> Schema:
+    if walk.details.is_flag(shape):
+        bits = ", ".join(f"{value} ({name})" for name, value in shape.names.items())
+        return constrained(walk, {"type": "integer"}, {"flags": bits}, path)
+    if len(shape.values) > _MOST_INLINE_VALUES:
+        return walk.define(repr((shape.values, shape.constraints)), "Options", lambda: _choice(walk, shape, path))
+    return _choice(walk, shape, path)
+
+
+def _choice(walk: Walk, shape: Choice, path: Path) -> Schema:
+    by_type = defaultdict(list)
+    for value in shape.values:
+        by_type[_JSON_TYPES.get(type(value))].append(value)
+    if None in by_type or not by_type:
+        reason = f"the choice {as_json(by_type[None][0])} is no scalar" if by_type else "there is nothing to choose"
+        raise walk.error(path, reason, "Give the enum strings or numbers as its values")
+    schema = any_of(_enum(walk, str(kind), values, path) for kind, values in by_type.items())
+    # A number says nothing to a model without the member's name.
+    names = [f"{as_json(value)} is {name}" for name, value in shape.names.items() if not isinstance(value, str)]
+    return constrained(walk, described(schema, after=", ".join(names)), shape.constraints, path)
+
+
+def _enum(walk: Walk, kind: str, values: list[Any], path: Path) -> Schema:
+    if kind == "null" or (kind == "boolean" and len(values) > 1):
+        return {"type": kind}
+    if kind == "boolean" and not walk.dialect.has_boolean_enums:
+        walk.remark("moved", path, f"always {as_json(values[0])}")
+        return {"type": kind, "description": f"Always {as_json(values[0])}"}
+    return {"type": kind, "enum": values}

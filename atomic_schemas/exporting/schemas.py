@@ -1,0 +1,157 @@
+"""``export_schema``: from a type to a whole JSON Schema that keeps within a provider's limits."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, get_origin
+
+from pydantic import PydanticUndefinedAnnotation, PydanticUserError
+
+from atomic_schemas.display import Path, printable
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.exporting.constraints import constrained
+from atomic_schemas.exporting.containers import write_items, write_map, write_opaque
+from atomic_schemas.exporting.details import pair_up
+from atomic_schemas.exporting.dialects import Dialect, dialect_of
+from atomic_schemas.exporting.failures import ExportError
+from atomic_schemas.exporting.limits import FIXES, Excess, find_excess
+from atomic_schemas.exporting.nodes import Schema, any_of, closed_object, inner_schemas
+from atomic_schemas.exporting.records import write_record, write_record_inline
+from atomic_schemas.exporting.recursion import check_recursion
+from atomic_schemas.exporting.scalars import write_choice, write_scalar
+from atomic_schemas.exporting.walk import Named, Ration, Remark, Walk, Writer
+from atomic_schemas.shapes import (
+    Choice,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+    exact_shape_of,
+    resolve,
+    shape_of,
+)
+
+
+class Export(NamedTuple):
+    schema: Schema
+    remarks: list[Remark]
+
+
+def export_schema(target: Any, provider: str) -> dict[str, Any]:
+    """Return the JSON Schema of ``target`` in a provider's dialect. ``parse`` reads the replies that follow it.
+
+    What the dialect lacks is re-encoded, and constraints that it has no keyword for go into descriptions.
+
+    >>> export_schema(list[int], "openai")["properties"]
+    {'__root_value__': {'type': 'array', 'items': {'type': 'integer'}}}
+
+    Args:
+        target: Any type that Pydantic validates.
+        provider: ``"openai"``, ``"anthropic"``, ``"gemini"`` or ``"mcp"``.
+
+    Raises:
+        ExportError: The dialect cannot express the type, or the schema is beyond a limit.
+        DefinitionError: The provider is unknown, or ``target`` is not such a type.
+    """
+    return export_together([read_target(target)], dialect_of(provider))[0].schema
+
+
+def read_target(target: Any) -> Named:
+    """Return the name and the shape of a type. Raises ``DefinitionError`` for anything else."""
+    name = target.__name__ if isinstance(target, type) or hasattr(target, "__value__") else "Answer"
+    check_is_type(target)
+    try:
+        return Named(name, shape_of(target), pair_up(shape_of(target), exact_shape_of(target)))
+    except RecursionError:
+        raise DefinitionError(printable(f"{name} is nested too deeply to be read; flatten it")) from None
+    except (PydanticUserError, PydanticUndefinedAnnotation) as error:
+        cause = error.message.partition("\n")[0]
+        raise DefinitionError(printable(f"Pydantic cannot validate {target!r}: {cause}")) from error
+
+
+def check_is_type(target: Any) -> None:
+    # Pydantic would take a function for the type of its arguments, and text for a forward reference.
+    if not isinstance(target, type) and not (get_origin(target) or type(target).__module__.startswith("typing")):
+        raise DefinitionError(f"A schema must be a type, not a value of type {type(target).__name__}")
+
+
+def export_together(parts: Sequence[Named], dialect: Dialect) -> list[Export]:
+    """Export the schemas of one request, which share the limits on a request."""
+
+    def excess_of(exports: list[Export]) -> Excess | None:
+        named = [(part.name, export.schema) for part, export in zip(parts, exports, strict=True)]
+        return find_excess(named, dialect.request_limits)
+
+    exports = [export_alone(part, dialect) for part in parts]
+    if excess_of(exports) and (most := dialect.request_limits.get("optional properties")):
+        ration = Ration(most)
+        exports = [export_alone(part, dialect, ration=ration) for part in parts]
+    if excess := excess_of(exports):
+        raise excess_error(excess, dialect, "request")
+    return exports
+
+
+def export_alone(part: Named, dialect: Dialect, *, ration: Ration | None = None) -> Export:
+    """Export one schema, and check it against the limits on a single schema."""
+    walk = Walk(_WRITERS, dialect, part, ration)
+    try:
+        check_recursion(walk, part.shape)
+        schema = _write_root(walk, resolve(part.shape))
+    except RecursionError:
+        raise walk.error((), "it is nested too deeply to be written", "Flatten the schema") from None
+    if walk.definitions:
+        schema = {**schema, "$defs": walk.definitions}
+    if not dialect.has_ref_siblings:
+        for each in (schema, *walk.definitions.values()):
+            _set_references_apart(each)
+    if excess := find_excess([(part.name, schema)], dialect.schema_limits):
+        raise excess_error(excess, dialect, "schema")
+    if excess := find_excess([(part.name, schema)], dialect.advised_limits):
+        walk.remark("doubt", (), f"a schema with {excess.amount:,} {excess.measure} may be refused as too large")
+    return Export(schema, list(dict.fromkeys(walk.remarks)))
+
+
+def excess_error(excess: Excess, dialect: Dialect, scope: str) -> ExportError:
+    reason = f"the {scope} has {excess.amount:,} {excess.measure}, and the limit is {excess.limit:,}"
+    return ExportError(dialect.name, excess.schema, excess.path, reason, FIXES[excess.measure])
+
+
+def _write_root(walk: Walk, root: Shape) -> Schema:
+    schema = write_record_inline(walk, root, ()) if isinstance(root, Record) else walk.write(root, ())
+    if schema.get("type") == "object":
+        return schema
+    walk.remark("re-encoded", (), "a value that is not an object is sent inside one")
+    return closed_object({"__root_value__": schema})
+
+
+def _set_references_apart(schema: Schema) -> None:
+    for _, inner in inner_schemas(schema):
+        _set_references_apart(inner)
+    if "$ref" in schema and len(schema) > 1:
+        schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
+
+
+def _write_union(walk: Walk, union: Union, path: Path) -> Schema:
+    return any_of([walk.write(member, path) for member in union.members])
+
+
+def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:
+    shape = resolve(reference)
+    if isinstance(shape, Record):
+        return write_record(walk, shape, path)
+    schema = walk.define(shape, "Recursive", lambda: walk.write(shape, path))
+    return constrained(walk, schema, reference.constraints, path)
+
+
+_WRITERS: dict[type, Writer] = {
+    Scalar: write_scalar,
+    Choice: write_choice,
+    Items: write_items,
+    Map: write_map,
+    Record: write_record,
+    Union: _write_union,
+    Reference: _write_reference,
+    Opaque: write_opaque,
+}

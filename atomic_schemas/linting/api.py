@@ -1,0 +1,165 @@
+"""``lint``: finds the schemas in a target, runs the checks, and gives each hit its place."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path as FilePath
+from types import ModuleType
+from typing import Any
+
+from pydantic import RootModel
+
+from atomic_schemas.display import Path
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.exporting.dialects import dialect_of
+from atomic_schemas.exporting.requests import ToolboxLike
+from atomic_schemas.exporting.schemas import check_is_type, read_target
+from atomic_schemas.exporting.walk import Named
+from atomic_schemas.linting.classes import classes_in, declared_fields, is_configuration, written_class
+from atomic_schemas.linting.declarations import check_annotation, check_class, check_default
+from atomic_schemas.linting.findings import SEVERITIES, Finding, Hit
+from atomic_schemas.linting.places import Place, Places, place_of_function
+from atomic_schemas.linting.portability import check_export, check_reasoning, check_request
+from atomic_schemas.linting.settings import Settings, checked_settings, find_settings
+from atomic_schemas.linting.structure import check_structure
+from atomic_schemas.linting.unions import check_unions
+from atomic_schemas.linting.wording import check_description, check_meaning
+from atomic_schemas.shapes import Record, models_in, resolve
+
+
+def lint(target: Any, *, providers: Iterable[str] = (), ignore: Iterable[str] | None = None) -> list[Finding]:
+    """Return what is weak in a schema, in a module's schemas and toolboxes, or in a ``Toolbox``.
+
+    >>> [finding.rule for finding in lint(dict[str, Any], ignore=[])]
+    ['any-type']
+
+    Args:
+        target: A type, a module or a ``Toolbox``. The schemas nested in it are checked too.
+        providers: Also check that these can be sent the schemas, as ``export_schema`` names them.
+        ignore: The rules to leave out. Unless it is given, the nearest ``pyproject.toml`` supplies it, and
+            supplies ``providers`` if there are none.
+
+    Raises:
+        DefinitionError: The target is none of these, a rule or provider is unknown, or the settings are faulty.
+    """
+    given = checked_settings(ignore or (), providers)
+    stored = find_settings(FilePath.cwd()) if ignore is None else given
+    linter = _Linter(Settings(stored.ignore, given.providers or stored.providers))
+    if isinstance(target, ModuleType):
+        findings = linter.module(target)
+    else:
+        findings = linter.toolbox(target, "Toolbox", {}) if is_toolbox(target) else linter.schema(target)
+    return without_repeats(each for each in findings if not linter.settings.hides(each))
+
+
+def is_toolbox(value: object) -> bool:
+    return not isinstance(value, type | ModuleType) and isinstance(value, ToolboxLike) and type(value.tools) is tuple
+
+
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """A field is reported once, however many schemas inherit or hold it."""
+    unique: dict[object, Finding] = {}
+    for each in findings:
+        is_located_field = each.line and each.path
+        place = (each.file, each.line, each.path[-1]) if is_located_field else (each.file, each.schema, each.path)
+        unique.setdefault((each.rule, each.message, place), each)
+    return list(unique.values())
+
+
+class _Linter:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._dialects = [dialect_of(name) for name in settings.providers]
+        self._places = Places()
+        self._checked: set[type] = set()
+
+    def module(self, module: ModuleType) -> Iterator[Finding]:
+        file = getattr(module, "__file__", None)
+        for model in models_in(module).values():
+            if not is_configuration(model):
+                yield from _placed_if_not(self.schema(model), Place(file))
+        for name, value in list(vars(module).items()):
+            if is_toolbox(value):
+                yield from _placed_if_not(self.toolbox(value, name, vars(module)), Place(file))
+
+    def toolbox(self, toolbox: ToolboxLike, name: str, functions: Mapping[str, object]) -> Iterator[Finding]:
+        findings: list[Finding] = []
+        for tool in toolbox.tools:
+            findings += _placed_if_not(self.schema(tool.input_schema), place_of_function(functions.get(tool.name)))
+        yield from findings
+        for tool in toolbox.tools:
+            # A tool's result is never sent as a schema, and a function need not say what it returns.
+            for cls in classes_in(tool.output_schema):
+                yield from self._class(cls)
+        for dialect in self._dialects:
+            # One tool that cannot be exported is reason enough, and has been reported.
+            if not any(each.rule == "not-exportable" and f" {dialect.name}," in each.message for each in findings):
+                yield from (_finding(hit, name, Place()) for hit in check_request(toolbox, dialect))
+
+    def schema(self, target: Any) -> Iterator[Finding]:
+        check_is_type(target)
+        try:
+            root = read_target(target)
+        except DefinitionError as error:
+            if not classes_in(target):
+                raise
+            hit = Hit("unreadable-schema", (), str(error).rstrip("."), "Define or import every type that it names")
+            yield self._placed(hit, classes_in(target)[0])
+            return
+        classes = classes_in(target)
+        if classes[:1] != [target]:
+            hits = (*check_annotation(target, ()), *check_unions(root.shape, ()))
+            yield from (_finding(hit, root.name, Place()) for hit in hits)
+        for cls in classes:
+            yield from self._class(cls)
+        for dialect in self._dialects:
+            for hit in check_export(root, dialect):
+                yield _finding(hit, root.name, self._place_along(target, hit.path))
+
+    def _class(self, cls: type) -> Iterator[Finding]:
+        if cls not in self._checked:
+            self._checked.add(cls)
+            yield from (self._placed(hit, cls) for hit in check_class(cls))
+            # A dataclass may hold types that only the config of the model around it allows.
+            with suppress(DefinitionError):
+                yield from (self._placed(hit, cls) for hit in self._check_fields(cls, read_target(cls)))
+
+    def _check_fields(self, cls: type, part: Named) -> Iterator[Hit]:
+        declared = declared_fields(cls)
+        record = resolve(part.shape)
+        if issubclass(cls, RootModel):
+            yield from (*check_annotation(declared["root"].annotation, ()), *check_unions(record, ()))
+        elif isinstance(record, Record):
+            yield from check_structure(record)
+            for field in (each for each in record.fields if each.name in declared):
+                path = (field.key,)
+                yield from check_default(declared[field.name], path)
+                yield from check_description(field, path)
+                yield from check_meaning(field, path)
+                yield from check_annotation(declared[field.name].annotation, path)
+                yield from check_unions(field.shape, path)
+                yield from (hit for dialect in self._dialects for hit in check_reasoning(field, path, dialect))
+
+    def _placed(self, hit: Hit, cls: type) -> Finding:
+        return _finding(hit, written_class(cls).__name__, self._place_along(cls, hit.path))
+
+    def _place_along(self, target: Any, path: Path) -> Place:
+        """Return the line of the last field on ``path`` that can be found, or else that of the class."""
+        classes = classes_in(target)
+        place = self._places.of_class(classes[0]) if classes else Place()
+        for key in path:
+            fields = ((cls, name, field) for cls in classes for name, field in declared_fields(cls).items())
+            for cls, name, field in fields:
+                if key in (name, field.alias, field.validation_alias, *getattr(field.validation_alias, "choices", ())):
+                    place, classes = self._places.of_field(cls, name) or place, classes_in(field.annotation)
+                    break
+        return place
+
+
+def _placed_if_not(findings: Iterable[Finding], place: Place) -> Iterator[Finding]:
+    """A class that is made at run time has no place of its own."""
+    return (each if each.file else replace(each, file=place.file, line=place.line) for each in findings)
+
+
+def _finding(hit: Hit, schema: str, place: Place) -> Finding:
+    return Finding(**hit._asdict(), severity=SEVERITIES[hit.rule], schema=schema, **place._asdict())

@@ -1,0 +1,92 @@
+"""What shapes leave out: the classes inside a type, and their fields as they were declared."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined
+from typing_extensions import is_typeddict
+
+# The images, messages and settings of these packages are not written by a model, nor the user's to change.
+_FRAMEWORKS = ("atomic_agents", "instructor", "pydantic", "pydantic_settings")
+
+
+def classes_in(target: Any) -> list[type]:
+    """Return the models, dataclasses and TypedDicts that ``target`` is made of, outermost first."""
+    found: list[type] = []
+    annotations = [target]
+    for annotation in annotations:
+        for part in parts_of(annotation):
+            if _is_record_class(part) and part not in found and (part is target or not _is_framework_data(part)):
+                found.append(part)
+                annotations += [field.annotation for field in declared_fields(part).values()]
+    return found
+
+
+def parts_of(annotation: Any) -> Iterator[Any]:
+    """Yield an annotation and every type written inside it. It follows aliases, and does not enter classes."""
+    parts = [annotation]
+    aliases = []
+    for part in parts:
+        yield part
+        origin = get_origin(part)
+        if type(part).__name__ == "TypeAliasType" and part not in aliases and not _is_from_framework(part):
+            aliases.append(part)
+            parts.append(part.__value__)
+        elif origin is Annotated:
+            parts.append(get_args(part)[0])
+        elif origin is not None and origin is not Literal:
+            parts += [*get_args(part), *[origin] * (origin.__module__ not in ("builtins", "collections.abc"))]
+
+
+def declared_fields(cls: type) -> dict[str, FieldInfo]:
+    """Return a class's fields by name; none if its annotations name something that is undefined."""
+    if (fields := getattr(cls, "__pydantic_fields__", None)) is not None:
+        return dict(fields)
+    try:
+        hints = get_type_hints(cls, localns={cls.__name__: cls}, include_extras=True)
+    except NameError:
+        return {}
+    if not dataclasses.is_dataclass(cls):
+        return {name: FieldInfo.from_annotation(hint) for name, hint in hints.items()}
+    return {
+        field.name: FieldInfo.from_annotated_attribute(hints[field.name], _default_of(field))
+        for field in dataclasses.fields(cls)
+    }
+
+
+def is_io_schema(cls: type) -> bool:
+    """Say whether ``cls`` derives from BaseIOSchema, which takes seconds to import."""
+    return any(base.__name__ == "BaseIOSchema" and _is_from_framework(base) for base in cls.__mro__)
+
+
+def is_configuration(cls: type) -> bool:
+    """Say whether a model in a module is plainly not meant for a language model."""
+    return not is_io_schema(cls) and (cls.__name__.endswith(("Config", "Settings")) or _is_framework_data(cls))
+
+
+def written_class(cls: type) -> type:
+    """Return the class that the source defines: ``Page`` for ``Page[int]``."""
+    return getattr(cls, "__pydantic_generic_metadata__", {}).get("origin") or cls
+
+
+def _default_of(field: dataclasses.Field[Any]) -> Any:
+    if field.default_factory is not dataclasses.MISSING:
+        return field
+    return PydanticUndefined if field.default is dataclasses.MISSING else field.default
+
+
+def _is_record_class(part: Any) -> bool:
+    is_model = isinstance(part, type(BaseModel)) and part is not BaseModel
+    return is_model or (isinstance(part, type) and (dataclasses.is_dataclass(part) or is_typeddict(part)))
+
+
+def _is_framework_data(cls: type) -> bool:
+    bases = (base for base in cls.__mro__ if base.__module__.partition(".")[0] != "pydantic")
+    return not is_io_schema(cls) and any(map(_is_from_framework, bases))
+
+
+def _is_from_framework(thing: Any) -> bool:
+    return str(thing.__module__).partition(".")[0] in _FRAMEWORKS

@@ -1,0 +1,57 @@
+"""Checks of a schema, or of the tools of one request, against a provider."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from atomic_schemas.display import Path
+from atomic_schemas.exporting import ExportError, export_request
+from atomic_schemas.exporting.dialects import Dialect
+from atomic_schemas.exporting.schemas import export_together
+from atomic_schemas.exporting.walk import Named
+from atomic_schemas.linting.findings import Hit
+from atomic_schemas.parsing.names import fold
+from atomic_schemas.shapes import Field
+
+_REMARKS = {
+    "re-encoded": ("re-encoded", "Send the exported schema, and read the reply with parse"),
+    "moved": ("moved-constraint", "Be ready to ask again: parse enforces it, and the provider does not"),
+    "doubt": ("provider-doubt", "Try it against the provider, or change the schema"),
+}
+_REASONING = ("chainofthought", "stepbystep", "scratchpad", "reasoningsteps", "thoughtprocess", "innermonologue")
+
+
+def check_export(part: Named, dialect: Dialect) -> Iterator[Hit]:
+    try:
+        [export] = export_together([part], dialect)
+    except ExportError as error:
+        yield Hit("not-exportable", error.path, f"For {dialect.name}, {error.reason}", error.fix)
+        return
+    grouped: dict[tuple[str, Path], list[str]] = defaultdict(list)
+    for kind, path, message in export.remarks:
+        grouped[kind, path].append(message)
+    for (remark_kind, path), messages in grouped.items():
+        rule, fix = _REMARKS[remark_kind]
+        lead = "only the description says: " * (remark_kind == "moved")
+        yield Hit(rule, path, f"For {dialect.name}, {lead}{'; '.join(messages)}", fix)
+
+
+def check_request(toolbox: Any, dialect: Dialect) -> Iterator[Hit]:
+    try:
+        export_request(dialect.name, tools=toolbox)
+    except ExportError as error:
+        message = f"For {dialect.name}, {error.reason}; it is passed at the tool {error.schema}"
+        yield Hit("request-limit", (), message, error.fix)
+
+
+def check_reasoning(field: Field, path: Path, dialect: Dialect) -> Iterator[Hit]:
+    description = "".join(map(fold, field.description.split()))
+    name = fold(field.key)
+    # Instructions may be step by step too; it is the model's own thinking that it will not hand over.
+    asks = (
+        any(word in name for word in _REASONING) or name in ("thinking", "thoughts") or "chainofthought" in description
+    )
+    is_stepwise = "stepbystep" in description and any(word in name + description for word in ("reason", "think"))
+    if dialect.refuses_reasoning_fields and (asks or is_stepwise):
+        message = f"For {dialect.name}, a field that asks for step-by-step reasoning can make the model refuse"
+        yield Hit("reasoning-field", path, message, "Ask for a short explanation")

@@ -1,0 +1,102 @@
+"""Checks on one field, by what its name and its description say."""
+
+import re
+from collections.abc import Iterator
+
+from atomic_schemas.display import Path
+from atomic_schemas.linting.findings import Hit
+from atomic_schemas.parsing.names import words_of
+from atomic_schemas.parsing.traits import is_text, non_null_members, sole_member
+from atomic_schemas.shapes import Choice, Field, Items, Map, Scalar, Shape
+
+_SCORES = frozenset({"score", "confidence", "probability", "likelihood", "certainty", "rating"})
+_DATES = frozenset({"date", "datetime", "timestamp", "deadline", "birthday", "birthdate", "dob"})
+# The word before "at" or "on", less any final s: created_at and starts_on are times, but located_at is a place.
+_EVENT = re.compile(r"(?!based|located|hosted|stored|focused)\w+ed|sent|paid|seen|born|due|start|end|expire")
+_DATE_FORM = re.compile(r"(?i)\b(?:YYYY.MM.DD|DD.MM.YYYY|MM.DD.YYYY|ISO(?:.?8601)? (?:date|timestamp|datetime))\b")
+_DATE_PHRASE = re.compile(r"(?i)(?:the )?(?:[\w']+ )?date\.?")
+# A date that is to be copied, not worked out, is text on purpose.
+_VERBATIM = re.compile(r"(?i)\b(?:as (?:written|given|it appears)|verbatim|free.?form|natural language|relative)\b")
+
+_OPTION = r"""(?:'[^'\n]{1,30}'|"[^"\n]{1,30}"|`[^`\n]{1,30}`|[\w+#-]+)"""
+_QUOTED = r"""(?:'[^'\n]{1,30}'|"[^"\n]{1,30}"|`[^`\n]{1,30}`)"""
+_END = r"(?=\s*(?:[.;)\]\n]|\Z))"
+_LISTS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:one of|either|options?|choices?|values?)(?: the following| are| is)?:?\s*[(\[]?"
+        rf"(?P<options>{_OPTION}(?:(?:\s*[,|/]\s*(?:or |and )?| or ){_OPTION})+){_END}",
+        rf"(?P<options>{_QUOTED}(?:,\s*{_QUOTED})*,? or {_QUOTED})",
+        rf"(?:[:(]|\bbe|\s-)\s*(?P<options>{_OPTION}(?:,\s*{_OPTION})+,? or {_OPTION}){_END}",
+        rf"[:(]\s*(?P<options>{_OPTION}(?:,\s*{_OPTION}){{2,}}|{_OPTION} or {_OPTION}){_END}",
+        rf"(?:\A|[:(])\s*(?P<options>{_OPTION}(?:\s*\|\s*{_OPTION})+|[a-z]+(?:/[a-z]+){{2,}}){_END}",
+    )
+)
+_OPEN_ENDED = re.compile(
+    r"(?i)\b(?:e\.?g\b|such as|examples?|for instance|like|etc|including|separated|format)|\.\.\.|…"
+)
+_OPTION_ALONE = re.compile(_OPTION)
+
+
+def check_description(field: Field, path: Path) -> Iterator[Hit]:
+    is_tag = isinstance(field.shape, Choice) and len(field.shape.values) == 1
+    if not field.description.strip() and not is_tag:
+        yield Hit("missing-description", path, "It has no description", "Add Field(description=...)")
+
+
+def check_meaning(field: Field, path: Path) -> Iterator[Hit]:
+    """Find a type that is looser than the field's name or description shows that it should be."""
+    value = _value_of(field.shape)
+    if not isinstance(value, Scalar) or value.takes_raw or field.shape.takes_raw:
+        return
+    words = [word.removesuffix("s") for word in words_of(field.name)]
+    if value.kind in ("integer", "number", "decimal") and _is_score(words) and (side := _open_side(value)):
+        message = f"This score has no {side}, so a model may answer 0.8, 8 or 80"
+        yield Hit("unbounded-score", path, message, "Add Field(ge=..., le=...), or use Confidence")
+    if not is_text(value) or value.format:
+        return
+    if _is_date(words, field.description):
+        yield Hit("date-as-string", path, "This date is kept as text", "Use date, datetime or CalendarDate")
+    elif "pattern" not in value.constraints and (options := _options_in(field.description)):
+        message = "The description lists the options, but the type is plain text"
+        yield Hit("options-in-description", path, message, f"Use Literal[{', '.join(map(repr, options))}] or an enum")
+
+
+def _value_of(shape: Shape) -> Shape | None:
+    """Return the one shape that a field holds, whether alone, in a list or in a mapping."""
+    members = non_null_members(shape)
+    if members and all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in members):
+        return members[0]
+    match member := sole_member(shape):
+        case Items(prefix=(), rest=Shape() as inner) | Map(values=inner):
+            return sole_member(inner)
+    return member
+
+
+def _is_score(words: list[str]) -> bool:
+    return (
+        bool(words) and (words[-1] in _SCORES or words[-2:] == ["confidence", "level"]) and words[0] not in ("num", "n")
+    )
+
+
+def _open_side(number: Scalar) -> str:
+    has_lower = not number.constraints.keys().isdisjoint(("minimum", "exclusiveMinimum"))
+    has_upper = not number.constraints.keys().isdisjoint(("maximum", "exclusiveMaximum"))
+    return {(False, False): "bounds", (True, False): "upper bound", (False, True): "lower bound"}.get(
+        (has_lower, has_upper), ""
+    )
+
+
+def _is_date(words: list[str], description: str) -> bool:
+    if not words or _VERBATIM.search(description) or words[-1] in ("format", "pattern", "text", "label"):
+        return False
+    is_event = len(words) > 1 and words[-1] in ("at", "on") and _EVENT.fullmatch(words[-2])
+    is_named = words[-1] in _DATES or is_event or words[:2] == ["date", "of"]
+    return bool(is_named or _DATE_FORM.search(description) or _DATE_PHRASE.fullmatch(description))
+
+
+def _options_in(description: str) -> list[str]:
+    if _OPEN_ENDED.search(description):
+        return []
+    listed = next((match["options"] for pattern in _LISTS if (match := pattern.search(description))), "")
+    return [option.strip("'\"`") for option in _OPTION_ALONE.findall(listed) if option.lower() not in ("or", "and")]

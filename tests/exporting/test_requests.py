@@ -1,0 +1,140 @@
+import json
+
+import anthropic
+import mcp.types
+import openai
+import pytest
+from google.genai import types as gemini
+from pydantic import BaseModel, TypeAdapter, computed_field, create_model
+
+from atomic_schemas import DefinitionError, parse
+from atomic_schemas.exporting import ExportError, export_request, export_schema
+from atomic_schemas.tools import Toolbox
+from tests.exporting.provider_rules import follows, nodes
+
+
+class Total(BaseModel):
+    """A sum."""
+
+    amount: int
+    parts: list["Total"] = []
+
+    @computed_field
+    def is_large(self) -> bool:
+        return self.amount > 100
+
+
+def add_up(prices: dict[str, int], discount: int = 0) -> Total:
+    """Add up the prices."""
+    return Total(amount=sum(prices.values()) - discount)
+
+
+def shout(text: str) -> str:
+    """Say it louder."""
+    return text.upper()
+
+
+TOOLBOX = Toolbox([add_up, shout])
+
+
+def keeps_its_form(part, sdk_type):
+    """The SDK's type drops the keys that it does not know, so an equal result shows that each is spelled right."""
+    return TypeAdapter(sdk_type).validate_python(part) == part
+
+
+def test_openai_chat():
+    request = export_request("openai", output=Total, tools=TOOLBOX)
+    assert keeps_its_form(request["response_format"], openai.types.shared_params.ResponseFormatJSONSchema)
+    assert request["response_format"]["json_schema"]["schema"] == export_schema(Total, "openai")
+    assert keeps_its_form(request["tools"], list[openai.types.chat.ChatCompletionFunctionToolParam])
+    function = request["tools"][0]["function"]
+    assert (function["name"], function["description"], function["strict"]) == ("add_up", "Add up the prices.", True)
+
+
+def test_openai_responses():
+    request = export_request("openai_responses", output=list[int], tools=TOOLBOX)
+    assert keeps_its_form(request["text"], openai.types.responses.ResponseTextConfigParam)
+    assert keeps_its_form(request["tools"], list[openai.types.responses.FunctionToolParam])
+
+
+def test_anthropic():
+    request = export_request("anthropic", output=list[int], tools=TOOLBOX)
+    assert keeps_its_form(request["output_config"], anthropic.types.OutputConfigParam)
+    assert all(tool.keys() <= anthropic.types.ToolParam.__annotations__.keys() for tool in request["tools"])
+    assert [tool["strict"] for tool in request["tools"]] == [True, True]
+
+
+def test_gemini():
+    config = gemini.GenerateContentConfig(**export_request("gemini", tools=TOOLBOX)["config"])
+    declared = config.tools[0].function_declarations
+    assert [(each.name, each.parameters) for each in declared] == [("add_up", None), ("shout", None)]
+    assert declared[1].parameters_json_schema["required"] == ["text"]
+
+
+def test_mcp_declares_the_results_that_are_objects():
+    adding, shouting = mcp.types.ListToolsResult(**export_request("mcp", tools=TOOLBOX)).tools
+    assert adding.outputSchema["type"] == "object" and shouting.outputSchema is None
+    assert follows(Total(amount=1).model_dump(), adding.outputSchema)
+    assert not follows({"amount": 1}, adding.outputSchema)
+
+
+def test_a_toolbox_runs_a_call_that_follows_its_export():
+    arguments = {"prices": [{"key": "tea", "value": 3}, {"key": "jam", "value": 4}], "discount": None}
+    assert follows(arguments, export_request("openai", tools=TOOLBOX)["tools"][0]["function"]["parameters"])
+    call = {"id": "1", "type": "function", "function": {"name": "add_up", "arguments": json.dumps(arguments)}}
+    assert TOOLBOX.run(call).output.amount == 7
+
+
+def tools_with(count, fields, annotation, default):
+    return [create_model(f"Tool{n}", **{f"a{i}": (annotation, default) for i in range(fields)}) for n in range(count)]
+
+
+def spent(request):
+    found = [node for tool in request["tools"] for node in nodes(tool["input_schema"])]
+    optional = sum(len(node["properties"]) - len(node["required"]) for node in found if "properties" in node)
+    return optional, sum("anyOf" in node for node in found)
+
+
+def test_anthropics_two_allowances_are_shared_out_over_the_request():
+    tools = tools_with(4, 10, int | None, None)
+    request = export_request("anthropic", tools=tools)
+    assert spent(request) == (24, 16)
+    reply = dict.fromkeys(request["tools"][-1]["input_schema"]["required"])
+    assert parse(reply, tools[-1]) == tools[-1]()
+    assert spent(export_request("anthropic", tools=tools_with(10, 10, int, 3))) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("tools", "schema", "path", "words"),
+    [
+        (tools_with(21, 1, int, ...), "Tool20", (), "21 tools, and the limit is 20"),
+        (tools_with(3, 6, int | str, ...), "Tool2", ("a4",), "18 unions, and the limit is 16"),
+        (tools_with(1, 41, int | None, None), "Tool0", ("a40",), "17 unions"),
+    ],
+)
+def test_a_request_beyond_anthropics_limits(tools, schema, path, words):
+    with pytest.raises(ExportError, match=words) as refused:
+        export_request("anthropic", tools=tools)
+    assert (refused.value.schema, refused.value.path) == (schema, path)
+    assert not any(tool["strict"] for tool in export_request("anthropic", tools=tools, strict=False)["tools"])
+
+
+def test_the_reply_counts_towards_the_limits_of_the_request():
+    [output, *tools] = tools_with(3, 6, int | str, ...)
+    assert len(export_request("anthropic", tools=tools)["tools"]) == 2
+    with pytest.raises(ExportError, match="18 unions"):
+        export_request("anthropic", output=output, tools=tools)
+
+
+@pytest.mark.parametrize(
+    ("provider", "options", "words"),
+    [
+        ("mcp", {"output": Total}, "mcp has no format for a reply"),
+        ("openai", {"tools": [Total, Total]}, "Two tools are named Total"),
+        ("openai", {"tools": [shout]}, "in a Toolbox"),
+        ("openai", {"tools": "shout"}, "must be a type"),
+    ],
+)
+def test_wrong_use_names_its_cause(provider, options, words):
+    with pytest.raises(DefinitionError, match=words):
+        export_request(provider, **options)
