@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from pydantic import BaseModel, TypeAdapter
 
 from atomic_schemas.shapes.builder import build_shape
+from atomic_schemas.shapes.exact import read_exactly
 from atomic_schemas.shapes.generator import annotated_schema
 from atomic_schemas.shapes.nodes import Shape
 
@@ -14,6 +15,7 @@ from atomic_schemas.shapes.nodes import Shape
 _OTHER_TYPES_KEPT = 256
 
 _model_shapes: WeakKeyDictionary[type[BaseModel], Shape] = WeakKeyDictionary()
+_exact_model_shapes: WeakKeyDictionary[type[BaseModel], Shape] = WeakKeyDictionary()
 
 
 def shape_of(target: Any) -> Shape:
@@ -22,6 +24,15 @@ def shape_of(target: Any) -> Shape:
         return _read_other(_Spelled(target))[1]
     if (shape := _model_shapes.get(target)) is None:
         shape = _model_shapes[target] = _read(target)[1]
+    return shape
+
+
+def exact_shape_of(target: Any) -> Shape:
+    """Return what Pydantic really enforces and writes for ``target``, whatever its JSON Schema declares."""
+    if not _is_model(target):
+        return _read_other_exactly(_Spelled(target))[1]
+    if (shape := _exact_model_shapes.get(target)) is None:
+        shape = _exact_model_shapes[target] = read_exactly(_adapter(target))
     return shape
 
 
@@ -53,9 +64,21 @@ def _read_other(key: _Spelled) -> tuple[TypeAdapter[Any], Shape]:
     return _read(key.target)
 
 
+@lru_cache(maxsize=_OTHER_TYPES_KEPT)
+def _read_other_exactly(key: _Spelled) -> tuple[TypeAdapter[Any], Shape]:
+    # The adapter is kept because it owns some of the functions by whose ids the shape's checks are known.
+    adapter = _adapter(key.target)
+    return adapter, read_exactly(adapter)
+
+
 def _read(target: Any) -> tuple[TypeAdapter[Any], Shape]:
+    adapter = _adapter(target)
+    return adapter, build_shape(*annotated_schema(adapter))
+
+
+def _adapter(target: Any) -> TypeAdapter[Any]:
     if _is_model(target):
         target.model_rebuild()
     adapter: TypeAdapter[Any] = TypeAdapter(target)
     adapter.rebuild()
-    return adapter, build_shape(*annotated_schema(adapter))
+    return adapter

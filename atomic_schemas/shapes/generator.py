@@ -1,6 +1,6 @@
 """Pydantic's JSON Schema, with what it leaves out added back under ``x-`` keywords.
 
-Core schemas may change between Pydantic releases, so no other module reads them.
+Core schemas may change between Pydantic releases, so only this module and `exact` read them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -107,7 +107,7 @@ class _Generator(GenerateJsonSchema):
         ]
         computed += [name for name, field in fields.items() if field.get("init") is False]
         inputs = tuple(
-            (name, _accepted_paths(name, field, config), field.get("serialization_alias") or name)
+            (name, accepted_paths(name, field, config), field.get("serialization_alias") or name)
             for name, field in fields.items()
             if name not in computed
         )
@@ -123,7 +123,7 @@ def _takes_raw(schema: CoreSchema) -> bool:
     )
 
 
-def _accepted_paths(name: str, field: CoreSchema, config: Mapping[str, Any]) -> tuple[Sequence[str | int], ...]:
+def accepted_paths(name: str, field: CoreSchema, config: Mapping[str, Any]) -> tuple[Sequence[str | int], ...]:
     """Return every place where Pydantic looks for the field's value, in its order."""
     alias = field.get("validation_alias")
     if alias is None or config.get("validate_by_alias") is False:

@@ -1,6 +1,6 @@
 """The eight kinds of shape. Nodes compare by identity and hold no reference to the classes that they describe."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Literal
@@ -8,6 +8,24 @@ from typing import Any, Literal
 type ScalarKind = Literal["string", "integer", "number", "decimal", "boolean", "null"]
 
 NO_DEFAULT: Any = object()
+MASKED_SECRETS = ("**********", "")
+"""All that Pydantic ever writes for a secret."""
+CASE_CHANGES = {"option to_lower": "to_lower", "option to_upper": "to_upper"}
+"""The checks that change a text's case, and so refuse nothing: Pydantic's option for each, by the check's name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """Code that judges or changes a value where no shape can say how: a validator, mostly."""
+
+    name: str
+    identity: Hashable
+    """Equal for two checks only if they behave alike. It holds for as long as both types are alive."""
+    digest: str = ""
+    """A digest of the code and its settings, which is the same in every process."""
+    takes_raw: bool = False
+    keeps_value: bool = False
+    """It can be seen to leave the value as Pydantic validated it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,6 +37,10 @@ class Shape:
     """Bounds, lengths and patterns, under their JSON Schema names."""
     takes_raw: bool = False
     """The user's code sees the value before Pydantic does, so more may be accepted than the shape says."""
+    checks: tuple[Check, ...] = ()
+    """Exact shapes only: the code that runs on the value, innermost first."""
+    written_as: "Shape | None" = None
+    """Exact shapes only: what a dump holds, where that is not what is read."""
     _derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
 
@@ -71,6 +93,15 @@ class Field:
     required: bool
     default: Any = NO_DEFAULT
     description: str = ""
+    # The rest is filled in for exact shapes only. There, a field that is written but never read has no keys.
+    written_key: str | None = None
+    """The key in a dump by alias; None for a field that dumps leave out."""
+    omissible: bool = False
+    """A dump may lack the field."""
+    factory: str = ""
+    """The name of the function that makes the default."""
+    validates_default: bool = False
+    examples: tuple[Any, ...] = ()
 
     @property
     def key(self) -> str:
@@ -87,6 +118,8 @@ class Record(Shape):
     """The shape of the values under unknown keys, where those are allowed."""
     computed: frozenset[str] = frozenset()
     """Keys that a dump holds but that are not input."""
+    identity: Hashable = None
+    """Exact shapes only: equal for two records of one class."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,11 +127,13 @@ class Union(Shape):
     """One of several shapes."""
 
     members: tuple[Shape, ...]
+    tag_keys: tuple[str, ...] = ()
+    """Exact shapes only: where a tagged union looks for the tag that picks the member."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Reference(Shape):
-    """The place where a recursive type holds itself."""
+    """The place where a recursive type holds itself; in an exact shape, every use of a record too."""
 
     name: str
     definitions: Mapping[str, Shape] = field(repr=False)

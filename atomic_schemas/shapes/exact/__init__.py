@@ -1,0 +1,10 @@
+"""A second, stricter reading of a type, for proofs.
+
+A JSON Schema cannot carry a proof: users may rewrite it, and Pydantic leaves out whatever it has no keyword for. So
+this reading follows the core schema, and fails closed. A node or an option that it does not know becomes a `Check`,
+about which nothing is proven; a new Pydantic can make an answer unknown, but not wrong.
+"""
+
+from atomic_schemas.shapes.exact.reader import read_exactly
+
+__all__ = ["read_exactly"]
