@@ -1,6 +1,5 @@
 """Importing the module that a command line names, as ``package.module`` or ``path/to/file.py``."""
 
-import hashlib
 import importlib
 import importlib.util
 import os
@@ -10,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from atomic_schemas.cli.failures import UsageError
+from atomic_schemas.cli.sibling_modules import import_privately, own_siblings
 from atomic_schemas.cli.suggestions import did_you_mean
 from atomic_schemas.cli.user_code import running_user_code
 
@@ -34,7 +34,8 @@ def _import_by_name(name: str) -> ModuleType:
         raise UsageError(f"{name} is not a module's name; write package.module or path/to/file.py")
     _search_in(Path.cwd())
     try:
-        return importlib.import_module(name)
+        with own_siblings(Path.cwd()):
+            return importlib.import_module(name)
     except ModuleNotFoundError as error:
         # Otherwise the module exists, and one of its own imports is what failed.
         if f"{name}.".startswith(f"{error.name}."):
@@ -52,8 +53,9 @@ def _import_file(source: str) -> ModuleType:
     sys.path.extend(folder for folder in (str(file.parent), str(Path.cwd())) if folder not in sys.path)
     # Importing the file as a member of its package is what makes its relative imports work.
     inner = () if top == file else file.relative_to(top).with_suffix("").parts
-    name = ".".join([_import_top_level(top).__name__, *inner])
-    return importlib.import_module(name.removesuffix(".__init__"))
+    with own_siblings(top.parent):
+        name = ".".join([_import_top_level(top).__name__, *inner])
+        return importlib.import_module(name.removesuffix(".__init__"))
 
 
 def _find_file(source: str) -> Path:
@@ -72,22 +74,7 @@ def _find_file(source: str) -> Path:
 def _import_top_level(top: Path) -> ModuleType:
     """Import a file or a package: by its own name, so that its siblings share its classes, unless that is taken."""
     file = top / "__init__.py" if top.is_dir() else top
-    if _name_leads_to(top.stem, file):
-        return importlib.import_module(top.stem)
-    name = f"{top.stem.replace('.', '_')}_{hashlib.sha256(bytes(file)).hexdigest()[:8]}"
-    if name in sys.modules:
-        return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(name, file)
-    if spec is None or spec.loader is None:
-        raise UsageError(f"cannot import {file}: Python has no loader for it")
-    # Dataclasses and forward references look the module up by its name, even while it is running.
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module
+    return importlib.import_module(top.stem) if _name_leads_to(top.stem, file) else import_privately(top)
 
 
 def _name_leads_to(name: str, file: Path) -> bool:
