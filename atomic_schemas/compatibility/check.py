@@ -1,0 +1,116 @@
+"""`check_compatible`, and its result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from atomic_schemas.compatibility.evidence.trials import Trials
+from atomic_schemas.compatibility.handover import Handover
+from atomic_schemas.compatibility.proof.doubts import Doubt, Kind, variants_of
+from atomic_schemas.compatibility.proof.prover import Prover
+from atomic_schemas.compatibility.wording import value_text
+from atomic_schemas.display import Path, at_path
+from atomic_schemas.shapes import Opaque, descendants
+
+type Verdict = Literal["yes", "no", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """One finding of `check_compatible`.
+
+    Attributes:
+        kind: "rejected" if the consumer refuses the witness, "unknown" if that could not be decided, and "loss" if
+            data goes missing although it is valid.
+        path: The keys and positions that lead to the place; "*" stands for any key of a map.
+        message: What is wrong there.
+        witness: For "rejected", the whole JSON data that the producer gave and the consumer refused.
+    """
+
+    kind: Literal["rejected", "unknown", "loss"]
+    path: Path
+    message: str
+    witness: Any = None
+
+    def __str__(self) -> str:
+        return at_path(self.path, self.message)
+
+
+@dataclass(frozen=True, slots=True)
+class Compatibility:
+    """The answer of `check_compatible`. It is true only if the verdict is "yes" and nothing is lost."""
+
+    findings: tuple[Mismatch, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        """Whether the consumer accepts all that the producer can give. Losses have no bearing on it."""
+        kinds = {finding.kind for finding in self.findings}
+        return "no" if "rejected" in kinds else "unknown" if "unknown" in kinds else "yes"
+
+    @property
+    def witness(self) -> Any:
+        """For "no", JSON data that the producer gave and the consumer refused, which may be null; otherwise None."""
+        return next((finding.witness for finding in self.findings if finding.kind == "rejected"), None)
+
+    def __bool__(self) -> bool:
+        return not self.findings
+
+    def __str__(self) -> str:
+        lines = [self.verdict, *(f"- {finding.kind}: {finding}" for finding in self.findings)]
+        return "\n".join([*lines, f"witness: {value_text(self.witness)}"] if self.verdict == "no" else lines)
+
+
+def check_compatible(producer: Any, consumer: Any) -> Compatibility:
+    """Say whether ``consumer`` accepts everything that ``producer`` can give, and whether data is lost on the way.
+
+    Both are types that Pydantic validates. Their validators and serializers may be run on sample values.
+
+    Example::
+
+        result = check_compatible(int | None, int)
+        assert (result.verdict, result.witness) == ("no", None)
+
+    Raises:
+        DefinitionError: One of them is not such a type.
+    """
+    return check_handover(Handover(producer, consumer))
+
+
+def check_handover(handover: Handover) -> Compatibility:
+    """Check a hand-over, renames included."""
+    if handover.is_direct:
+        return Compatibility()
+    try:
+        doubts = [*Prover().compare(handover.given, handover.taken), *_unwritable(handover)]
+        findings = list(_settle(doubts, Trials(handover, doubts)))
+    except RecursionError:
+        return Compatibility((Mismatch("unknown", (), "the types are nested too deeply to compare"),))
+    refused = {finding.path for finding in findings if finding.kind == "rejected"}
+    distinct = {(each.kind, each.path, each.message): each for each in reversed(findings)}
+    kept = [each for each in findings if distinct[each.kind, each.path, each.message] is each]
+    return Compatibility(tuple(each for each in kept if each.kind != "unknown" or each.path not in refused))
+
+
+def _unwritable(handover: Handover) -> Iterator[Doubt]:
+    """A value that is not JSON stops the whole hand-over, even in a field that the consumer ignores."""
+    for part in descendants(handover.given):
+        if isinstance(part, Opaque) and part.checks and part.written_as is None:
+            message = f"the producer holds a {part.checks[0].name}, which may have no JSON form"
+            yield Doubt(Kind.UNTESTED, message, variants_of(handover.given))
+
+
+def _settle(doubts: list[Doubt], trials: Trials) -> Iterator[Mismatch]:
+    for doubt in doubts:
+        if doubt.kind is Kind.LOSS:
+            yield Mismatch("loss", doubt.path, doubt.message)
+            continue
+        outcome = trials.run(doubt)
+        if outcome.witness is not None:
+            said = "" if doubt.kind is Kind.MISMATCH else f"; it refused a sample: {outcome.witness.complaint}"
+            yield Mismatch("rejected", doubt.path, doubt.message + said, outcome.witness.data)
+        elif not outcome.got_through and doubt.kind is not Kind.PRESUMED:
+            advice = "the producer accepted no sample to try that on (give its fields examples)"
+            yield Mismatch("unknown", doubt.path, f"{doubt.message}; {advice}")
+        elif doubt.is_open:
+            yield Mismatch("unknown", doubt.path, f"{doubt.message}; no sample was refused, which is no proof")

@@ -1,0 +1,1 @@
+"""Settling doubts by running the real types on sample values."""

@@ -1,0 +1,85 @@
+"""The rules for lists, sets and tuples."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from atomic_schemas.compatibility.evidence.samples import Sampler, item_at, length_range
+from atomic_schemas.compatibility.layers import alternatives, peeled, signature
+from atomic_schemas.compatibility.leaves import few_values
+from atomic_schemas.compatibility.proof.doubts import Comparer, Doubt, Kind, variants_of
+from atomic_schemas.shapes import Choice, Items, Map, Opaque, Scalar, Shape
+
+
+def compare_lists(comparer: Comparer, producer: Items, consumer: Items) -> list[Doubt]:
+    """Compare the lengths, and the items at each position."""
+    shortest, longest = size_range(producer)
+    doubts = list(compare_sizes((shortest, longest), producer, consumer))
+    for position in range(int(min(longest, max(len(producer.prefix), len(consumer.prefix)) + 1))):
+        given, taken = item_at(producer, position), item_at(consumer, position)
+        if given is not None and taken is not None:
+            wrap = partial(_with_item, producer, position)
+            doubts += [doubt.inside(position, wrap) for doubt in comparer.compare(given, taken)]
+    if consumer.constraints.get("uniqueItems") and longest > 0:
+        doubts += _as_set(producer, consumer)
+    return doubts
+
+
+def size_range(shape: Items | Map) -> tuple[int, float]:
+    """Return the fewest and the most entries, given that a set or a map cannot repeat its few values."""
+    shortest, longest = length_range(shape)
+    distinct = shape.keys if isinstance(shape, Map) else shape.rest if shape.constraints.get("uniqueItems") else None
+    values = [few_values(member) for member in alternatives(distinct)] if distinct else [None]
+    return shortest, min(longest, sum(math.inf if each is None else len(each) for each in values))
+
+
+def compare_sizes(given: tuple[int, float], producer: Shape, consumer: Items | Map) -> Iterator[Doubt]:
+    """Yield a doubt for each end at which the producer's number of entries can be outside the consumer's."""
+    shortest, longest = length_range(consumer)
+    if given[0] < shortest:
+        message = f"the consumer needs a length of at least {shortest}, but the producer can give {given[0]}"
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, given[0]))
+    if given[1] > longest:
+        message = f"the consumer takes a length of at most {longest}, but the producer can give more"
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, max(int(longest) + 1, given[0])))
+
+
+def _with_item(shape: Items, position: int, sampler: Sampler, item: object) -> object:
+    return sampler.list_with(shape, position, item)
+
+
+def _as_set(producer: Items, consumer: Items) -> Iterator[Doubt]:
+    given, taken = [*producer.prefix, *filter(None, [producer.rest])], consumer.rest or Opaque()
+    is_same_set = bool(producer.constraints.get("uniqueItems")) and signature(given[0]) == signature(taken)
+    if is_same_set:
+        return
+    if not _is_hashable(taken) and not all(map(_is_scalar, given)):
+        message = "the consumer is a set, and these items may not be hashable"
+        yield Doubt(Kind.UNDECIDED, message, variants_of(producer))
+    needed = consumer.constraints.get("minItems", 0)
+    if 1 < needed <= length_range(producer)[0] and not _stay_distinct(producer, taken):
+        message = f"the consumer needs {needed} different items, but the producer's can be equal"
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.repetitive(producer))
+
+
+def _stay_distinct(producer: Items, taken: Shape) -> bool:
+    given, taken = peeled(producer.rest or Opaque()), peeled(taken)
+    if not producer.constraints.get("uniqueItems") or taken.checks or "trimmed" in taken.constraints:
+        return False
+    return (
+        isinstance(given, Scalar)
+        and isinstance(taken, Scalar)
+        and (given.kind, given.format) == (taken.kind, taken.format)
+    )
+
+
+def _is_scalar(shape: Shape) -> bool:
+    return all(isinstance(member, Scalar | Choice) and not member.written_as for member in alternatives(shape))
+
+
+def _is_hashable(shape: Shape) -> bool:
+    return all(_is_scalar(member) or _is_flat_tuple(member) for member in alternatives(shape))
+
+
+def _is_flat_tuple(shape: Shape) -> bool:
+    return isinstance(shape, Items) and shape.rest is None and all(map(_is_scalar, shape.prefix))

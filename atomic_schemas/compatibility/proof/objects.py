@@ -1,0 +1,198 @@
+"""The rules for records and maps, and for data that goes missing between them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+from atomic_schemas.compatibility.evidence.samples import ANY_KEY, Sampler
+from atomic_schemas.compatibility.layers import alternatives, has_code, is_anything, peeled, read_fields, signature
+from atomic_schemas.compatibility.leaves import accepts, few_values
+from atomic_schemas.compatibility.proof.doubts import Comparer, Doubt, Kind
+from atomic_schemas.compatibility.proof.entries import TEXT, Entries, Entry, few_keys
+from atomic_schemas.compatibility.proof.lists import compare_sizes, size_range
+from atomic_schemas.compatibility.wording import listed, type_text, value_text
+from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Map, Record, Scalar, Shape, Union
+
+
+def compare_objects(comparer: Comparer, producer: Record | Map, consumer: Record | Map) -> list[Doubt]:
+    """Compare two shapes that are JSON objects."""
+    entries = Entries(producer, as_input=comparer.as_input)
+    if isinstance(consumer, Map):
+        return list(_into_map(comparer, entries, consumer))
+    fields = read_fields(consumer)
+    sources = {field: _sources(entries, field) for field in fields}
+    unread = _unread_entries(entries, sources)
+    doubts = [doubt for field in fields for doubt in _into_field(comparer, entries, field, sources[field], unread)]
+    doubts += _into_extras(comparer, entries, consumer, unread)
+    doubts += _losses(entries, consumer, unread, [field for field in fields if not sources[field]])
+    return doubts
+
+
+def _sources(entries: Entries, field: Field) -> list[Entry]:
+    """Return the entries that a field may be read from; Pydantic takes the first of its keys that is there."""
+    sources: list[Entry] = []
+    for key in field.keys:
+        sources += entries.under(key)
+        if any(entry.is_certain for entry in sources):
+            break
+    return sources
+
+
+def _unread_entries(entries: Entries, sources: dict[Field, list[Entry]]) -> list[Entry]:
+    """Return the named entries that may be left over, as a field's second key is when its first is there too."""
+    read = set()
+    for found in filter(None, sources.values()):
+        read |= {entry.key for entry in found if entry.key == found[0].key or entry.field is found[0].field is not None}
+    return [entry for key, named in entries.named.items() if key not in read for entry in named]
+
+
+def _into_field(
+    comparer: Comparer, entries: Entries, field: Field, sources: list[Entry], unread: list[Entry]
+) -> Iterator[Doubt]:
+    for entry in sources:
+        yield from entry.compare(comparer, field.shape)
+    if any(entry.is_certain for entry in sources) or (comparer.as_input and _is_always_sent(field, sources)):
+        return
+    absent = partial(_without, entries.owner, field, sources)
+    if field.required:
+        yield Doubt(Kind.MISMATCH, _missing_text(field, sources, unread), absent, (field.key,))
+    elif field.validates_default:
+        yield Doubt(Kind.UNTESTED, "the consumer validates its default, which may fail", absent, (field.key,))
+
+
+def _is_always_sent(field: Field, sources: list[Entry]) -> bool:
+    """Say whether a required field of the producer has no key that ``field`` is not read from."""
+    return any(entry.field and entry.field.required and set(entry.field.keys) <= set(field.keys) for entry in sources)
+
+
+def _without(owner: Record | Map, field: Field, sources: list[Entry], sampler: Sampler) -> Iterator[Any]:
+    givers = [entry.field for entry in sources if entry.field]
+    keys = [key for giver in givers if not giver.required for key in giver.keys] if givers else field.keys
+    yield sampler.object_without(owner, keys if sources else ())
+    # What `exclude_if` leaves out depends on the value.
+    yield from (example for entry in sources if entry.field for example in entry.present(sampler))
+
+
+def _missing_text(field: Field, sources: list[Entry], unread: list[Entry]) -> str:
+    if sources:
+        return "the consumer requires this field, but the producer may leave it out"
+    likely = _likely_sources(field, unread)
+    hint = f"; if {likely[0]} is meant, rename it" if likely else ""
+    return f"the consumer requires this field, but the producer never gives it{hint}"
+
+
+def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
+    same_name = [entry.key for entry in unread if entry.field and entry.field.name == field.name]
+    same_type = [entry.key for entry in unread if type_text(entry.shape) == type_text(field.shape)]
+    similar = get_close_matches(field.key, [entry.key for entry in unread], n=1)
+    return same_name or similar or (same_type if len(same_type) == 1 else [])
+
+
+def _into_extras(comparer: Comparer, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:
+    if consumer.extras == "ignore":
+        return
+    for entry in [*unread, *_unnamed_entries(entries, consumer)]:
+        if isinstance(consumer.extras, Shape):
+            yield from entry.compare(comparer, consumer.extras)
+        else:
+            what = "any key" if entry.key == ANY_KEY else "this field"
+            message = f"the producer can give {what}, but the consumer forbids extra fields"
+            yield Doubt(Kind.MISMATCH, message, entry.present, (entry.key,))
+
+
+def _unnamed_entries(entries: Entries, consumer: Record) -> list[Entry]:
+    if entries.others is None:
+        return []
+    keys, values = entries.others
+    first_keys = {field.key for field in read_fields(consumer)}
+    if (few := few_keys(keys)) is not None:
+        return [Entry(entries.owner, key, values, input_key=key) for key in few if key not in first_keys]
+    return [Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY)]
+
+
+def _losses(entries: Entries, consumer: Record, unread: list[Entry], unfed: list[Field]) -> Iterator[Doubt]:
+    # A field with one possible value, such as a tag, has nothing to lose.
+    defaulted = [field for field in unfed if not field.required and not _is_constant(field.shape)]
+    if not defaulted or not isinstance(entries.owner, Record):
+        return
+    kept_back = {field.name for field in entries.owner.fields if field.written_key is None}
+    for field in defaulted:
+        if field.name in kept_back:
+            message = f"the producer leaves this field out of its dumps, so {_falls_back([field])}"
+            yield Doubt(Kind.LOSS, message, path=(field.key,))
+    # Among extras the data survives, but the field that was meant to have it stays empty all the same.
+    fate = "is dropped" if consumer.extras == "ignore" else "is kept only as an extra"
+    for entry in unread if consumer.extras != "forbid" else ():
+        if not _is_constant(entry.shape):
+            likely = [field for field in defaulted if entry.key in _likely_sources(field, [entry])]
+            message = f"the producer's field {fate}, while {_falls_back([*likely, *defaulted])}"
+            yield Doubt(Kind.LOSS, message, path=(entry.key,))
+
+
+def _is_constant(shape: Shape) -> bool:
+    return len(few_values(peeled(shape)) or ()) == 1
+
+
+def _falls_back(fields: Sequence[Field]) -> str:
+    if len(set(fields)) > 1:
+        return f"the consumer's {listed(field.key for field in fields)} fall back to their defaults"
+    default = "" if fields[0].default is NO_DEFAULT else f" {value_text(fields[0].default)}"
+    return f"the consumer's {fields[0].key} falls back to its default{default}"
+
+
+def _into_map(comparer: Comparer, entries: Entries, consumer: Map) -> Iterator[Doubt]:
+    for entry in (entry for named in entries.named.values() for entry in named):
+        yield from entry.compare(comparer, consumer.values)
+        for doubt in _key_doubts(comparer, Choice(values=(entry.key,)), consumer.keys):
+            yield replace(doubt, path=(entry.key,), examples=entry.present)
+    if entries.others is not None:
+        keys, values = entries.others
+        yield from Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY).compare(comparer, consumer.values)
+        with_key = partial(_with_key, entries.owner, values)
+        yield from (doubt.inside(ANY_KEY, with_key) for doubt in _key_doubts(comparer, keys, consumer.keys))
+    yield from compare_sizes(_size(entries, consumer), entries.owner, consumer)
+
+
+def _with_key(owner: Record | Map, values: Shape, sampler: Sampler, key: Any) -> Any:
+    return sampler.object_with_key(owner, key, sampler.one(values))
+
+
+def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
+    if isinstance(entries.owner, Map):
+        keys, (fewest, most) = entries.owner.keys, size_range(entries.owner)
+    else:
+        keys, most = TEXT, math.inf if entries.others else len(entries.named)
+        fewest = sum(any(entry.is_certain for entry in named) for named in entries.named.values())
+    taken = peeled(consumer.keys)
+    is_text = isinstance(taken, Scalar) and (taken.kind, taken.format) == ("string", "") and not taken.checks
+    stay_distinct = signature(keys) == signature(taken) or (is_text and "trimmed" not in taken.constraints)
+    return fewest if stay_distinct or is_anything(taken) else min(fewest, 1), most
+
+
+def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
+    """Compare the keys of maps, which are text in JSON whatever their type."""
+    few = few_keys(given)
+    if few is None and isinstance(union := peeled(given), Union) and not has_code(union):
+        return [doubt for member in union.members for doubt in _key_doubts(comparer, member, taken)]
+    takers = alternatives(taken)
+    if few is not None and not any(each.checks for each in (peeled(taken), *takers)):
+        refused = [
+            key for key in few if not any(is_anything(each) or accepts(each, key, as_key=True) for each in takers)
+        ]
+        if refused and signature(given) == signature(taken) and isinstance(takers[0], Choice):
+            # An enum of numbers reads its keys back, but a Literal does not.
+            return [Doubt(Kind.UNTESTED, "keys that are not text may not be read back", lambda sampler: refused)]
+        message = f"the producer can give the key {listed(map(value_text, refused))}, but the consumer's keys are "
+        return [Doubt(Kind.MISMATCH, message + type_text(taken), lambda sampler: refused)] if refused else []
+    is_text = all(isinstance(each, Scalar) and each.kind == "string" and not each.format for each in takers)
+    is_number = all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in alternatives(given))
+    if is_text and (is_number or is_anything(peeled(given))):
+        given = replace(TEXT, constraints={"minLength": 1} if is_number else {})
+    elif not all(isinstance(each, Scalar | Choice) for each in alternatives(given)) and not is_anything(peeled(taken)):
+        message = f"keys of type {type_text(given)} may not be read back from text"
+        return [Doubt(Kind.OPAQUE, message, lambda sampler: sampler.variants(given))]
+    doubts = comparer.compare(Choice(values=tuple(few)) if few is not None else given, taken)
+    return [replace(doubt, message=f"for a key, {doubt.message}") for doubt in doubts]
