@@ -1,0 +1,164 @@
+"""`Pipeline`: putting the stages together, and running them."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from pydantic import ValidationError
+
+from atomic_schemas.display import at_path, printable
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.orchestration.pipeline import drawing
+from atomic_schemas.orchestration.pipeline.joints import Joint, Link
+from atomic_schemas.orchestration.pipeline.stages import Stage, as_stage
+from atomic_schemas.tools.signatures import is_async
+from atomic_schemas.tools.threads import in_thread, wait_for
+
+_PROBLEMS_SHOWN = 5
+
+
+class PipelineError(RuntimeError):
+    """A stage failed, or its input or output was not valid. The original error is the ``__cause__``.
+
+    Attributes:
+        stage: The name of the stage.
+        number: Its place in the pipeline, from 1.
+        results: The output of each stage before it.
+    """
+
+    def __init__(self, message: str, stage: str, number: int, results: Sequence[Any]) -> None:
+        self.stage = stage
+        self.number = number
+        self.results = tuple(results)
+        super().__init__(message, stage, number, self.results)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class Pipeline:
+    """Agents, tools and typed functions, each of which takes what the one before it gives.
+
+    Example::
+
+        pipeline = Pipeline(planner, search, Joint(rename={"results": "documents"}), writer)
+        answer = pipeline.run({"question": "Who wrote Emma?"})
+
+    Args:
+        stages: `AtomicAgent` and `BaseTool` instances and typed functions, sync or async. A `Joint` between two of them
+            renames or drops fields; for any other adaptation, put a function between them.
+        strict: Also refuse a joint that cannot be decided, which is otherwise left to the validation at run time.
+
+    Raises:
+        DefinitionError: A stage cannot be read, or a joint can refuse or lose data. It lists every such fault.
+    """
+
+    def __init__(self, *stages: object, strict: bool = False) -> None:
+        self._stages, joints, faults = _read_stages(stages)
+        self._links: list[Link] = []
+        for source, target in pairwise(self._stages):
+            if target.number == source.number + 1:
+                faults += self._join(source, joints.get(source.number), target, strict=strict)
+        if faults:
+            raise DefinitionError("\n".join(["The pipeline does not fit together.", *faults]))
+
+    def run(self, value: Any) -> Any:
+        """Return the last stage's output for ``value``: an instance of the first stage's input type, or data for one.
+
+        Raises:
+            PipelineError: A stage raised an exception, or an input or output was not valid.
+        """
+        if any(is_async(stage.call) for stage in self._stages):
+            return wait_for(self.run_async(value))
+        results: list[Any] = []
+        for stage in self._stages:
+            argument = self._input(stage, value, results)
+            with _blamed(stage, "failed", results):
+                returned = stage.call(argument)
+                returned = wait_for(_awaited(returned)) if inspect.isawaitable(returned) else returned
+            results.append(_output(stage, returned, results))
+        return results[-1]
+
+    async def run_async(self, value: Any) -> Any:
+        """Like `run`. A sync stage runs in a thread, so that it does not block the event loop."""
+        results: list[Any] = []
+        for stage in self._stages:
+            call = partial(stage.call, self._input(stage, value, results))
+            with _blamed(stage, "failed", results):
+                returned = await _awaited(call() if is_async(stage.call) else await in_thread(call))
+            results.append(_output(stage, returned, results))
+        return results[-1]
+
+    def mermaid(self) -> str:
+        """Return the pipeline as a Mermaid flowchart."""
+        return drawing.mermaid(self._stages, self._links)
+
+    def __str__(self) -> str:
+        return drawing.table(self._stages, self._links)
+
+    def __repr__(self) -> str:
+        return printable(f"Pipeline({', '.join(stage.name for stage in self._stages)})")
+
+    def _join(self, source: Stage, joint: Joint | None, target: Stage, *, strict: bool) -> list[str]:
+        """Add a link, and return the lines that say what is wrong with it."""
+        heading = printable(f"From {source} to {target}, {source.gives.text} to {target.takes.text}:")
+        try:
+            self._links.append(Link(source, joint, target))
+        except DefinitionError as error:
+            return [heading, f"- {error}"]
+        result = self._links[-1].compatibility
+        is_faulty = any(strict or finding.kind != "unknown" for finding in result.findings)
+        return [heading, *str(result).splitlines()[1:]] if is_faulty else []
+
+    def _input(self, stage: Stage, value: Any, results: list[Any]) -> Any:
+        with _blamed(stage, "cannot take its input", results):
+            return self._links[len(results) - 1].carry(results[-1]) if results else stage.takes.checked(value)
+
+
+def _read_stages(parts: Sequence[object]) -> tuple[list[Stage], dict[int, Joint], list[str]]:
+    """Return the stages that can be read, the joint after each stage's number, and the faults."""
+    if not parts:
+        raise DefinitionError("A pipeline needs at least one stage.")
+    stages, joints, faults, number = [], {}, [], 0
+    for position, part in enumerate(parts):
+        if isinstance(part, Joint):
+            if number == 0 or number in joints or position == len(parts) - 1:
+                faults.append(f"Argument {position + 1}: a Joint must stand alone between two stages.")
+            joints[number] = part
+            continue
+        number += 1
+        try:
+            stages.append(as_stage(part, number))
+        except DefinitionError as error:
+            faults.append(printable(f"Stage {number}: {error}"))
+    return stages, joints, faults
+
+
+def _output(stage: Stage, returned: Any, results: list[Any]) -> Any:
+    with _blamed(stage, f"did not return a valid {stage.gives.text}", results):
+        return stage.gives.checked(returned)
+
+
+async def _awaited(returned: Any) -> Any:
+    # A decorator can hide that a function is async.
+    return await returned if inspect.isawaitable(returned) else returned
+
+
+@contextmanager
+def _blamed(stage: Stage, fault: str, results: list[Any]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        message = printable(f"{stage} {fault}: {_cause_text(error)}")
+        raise PipelineError(message, stage.name, stage.number, results) from error
+
+
+def _cause_text(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return f"{type(error).__name__}: {error}"
+    problems = [at_path(each["loc"], each["msg"]) for each in error.errors()]
+    hidden = len(problems) - _PROBLEMS_SHOWN
+    return "; ".join(problems[:_PROBLEMS_SHOWN]) + (f"; and {hidden} more" if hidden > 0 else "")
