@@ -44,12 +44,12 @@ def load_catalogue() -> dict[str, Any]:
 def _resolve(text: str, module: ModuleType | None) -> Any:
     """Resolve ``source:Name[argument, ...]``. A bare name is first sought in the module that was named around it."""
     head, arguments = _split_arguments(text.strip())
-    if _is_json_file(head):
+    if is_json_file(head):
         if arguments:
             raise UsageError(f"{head} is a JSON Schema, which takes no arguments")
         return _load_json_schema(head)
     source, _, name = head.rpartition(":")
-    if _is_json_file(source):
+    if is_json_file(source):
         raise UsageError(f"{source} is one JSON Schema; name it without :{name}")
     if is_path(name) or (not source and "." in name and module is None):
         raise UsageError(f"{head} does not say which schema to use; write {head}:Name")
@@ -69,7 +69,8 @@ def _resolve(text: str, module: ModuleType | None) -> Any:
     return found[parameters if len(parameters) > 1 else parameters[0]]
 
 
-def _is_json_file(text: str) -> bool:
+def is_json_file(text: str) -> bool:
+    """Return whether a schema's name is that of a JSON Schema file."""
     return text.lower().endswith(".json")
 
 

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Collection
 from copy import deepcopy
-from typing import TYPE_CHECKING, Annotated, Any
+from itertools import takewhile
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 import pydantic
 from pydantic import ConfigDict, Field, PydanticUserError
@@ -63,9 +64,7 @@ class FieldModel(Definition):
     def field_info(self) -> FieldInfo:
         """A new ``FieldInfo`` for the field."""
         annotation = read_type(self.annotation) if isinstance(self.annotation, str) else self.annotation
-        # Assigned as a default, a Field would lose to the same constraint inside a type such as Email.
-        annotated: Any = Annotated[annotation, Field(**self._options())]
-        return FieldInfo.from_annotation(annotated)
+        return FieldInfo.from_annotation(_with_field(annotation, Field(**self._options())))
 
     @property
     def field_validator(self) -> dict[str, Any] | None:
@@ -118,6 +117,13 @@ class FieldModel(Definition):
         except (PydanticUserError, TypeError, ValueError, NameError) as error:
             raise DefinitionError(str(error).partition("\n")[0]) from error
         return field
+
+
+def _with_field(annotation: Any, field: FieldInfo) -> Any:
+    """Put ``field`` after the type's constraints, to beat them, and before its validators, to show in a schema."""
+    inner, *parts = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
+    leading = list(takewhile(lambda part: not hasattr(part, "__get_pydantic_core_schema__"), parts))
+    return Annotated[inner, *leading, field, *parts[len(leading) :]]
 
 
 def _is_generic(annotation: Any) -> bool:

@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError, create_model
 
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.fields import Email
+from atomic_schemas.fields import Email, NonBlankText
 from atomic_schemas.steps import FieldModel, ModelParams
 
 
@@ -89,6 +89,10 @@ def test_constraints(keywords, good, bad):
 )
 def test_a_type_written_as_text(text, expected):
     assert FieldModel(name="x", annotation=text).field_info.annotation == expected
+
+
+def test_a_constraint_on_a_type_with_a_validator_is_shown_to_the_model():
+    assert class_of(annotation=NonBlankText, pattern="^a").model_json_schema()["properties"]["x"]["pattern"] == "^a"
 
 
 async def awaited(cls, value):

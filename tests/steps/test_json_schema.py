@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, RootModel, ValidationError
 from atomic_schemas import catalog
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.catalog import ChatInputSchema
+from atomic_schemas.compatibility import check_compatible
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing import parse, try_parse
 from atomic_schemas.steps import ModelParams, from_json_schema
@@ -137,7 +138,7 @@ def test_a_format_is_checked_and_the_text_stays_as_it_is(form, good, bad):
         ({"type": "number"}, 1, float("nan")),
         ({"type": "string", "pattern": r"^\p{Lu}$"}, "É", "É\n"),
         ({"type": "string", "pattern": r"^(?<first>a)(?!b)"}, "ac", "ab"),
-        ({"type": "string", "maxLength": 2.0, "format": "password", "x-widget": "box"}, "ab", "abc"),
+        ({"type": "string", "maxLength": 2.0, "format": "password", "x-widget": "box", "title": None}, "ab", "abc"),
         ({"type": "number", "minimum": 0, "exclusiveMinimum": True}, 0.1, 0),
         ({"type": "integer", "format": "uint8"}, 255, 256),
         ({"type": "integer", "format": "int32", "nullable": True}, None, -(2**31) - 1),
@@ -227,7 +228,7 @@ def test_a_tagged_union_that_holds_itself_visits_each_value_once():
     for _ in range(60):
         data = {"kind": "left", "inner": data}
     assert model.model_validate(data).model_dump() == data
-    with pytest.raises(ValidationError, match='"kind" must be one of "leaf", "left", "right"'):
+    with pytest.raises(ValidationError, match="expected tags: 'leaf', 'left', 'right'"):
         model(kind="left", inner={"kind": "up"})
 
 
@@ -235,6 +236,24 @@ def test_the_json_schema_of_each_ready_schema_gives_the_same_fields():
     models = [each for name in catalog.__all__ if issubclass(each := getattr(catalog, name), BaseModel)]
     rebuilt = [from_json_schema(model.model_json_schema()) for model in models]
     assert [list(each.model_fields) for each in rebuilt] == [list(each.model_fields) for each in models] != []
+
+
+@pytest.mark.parametrize("key", ["kind", "@type"])
+def test_the_branches_of_a_tagged_union_are_named_by_their_tags(key):
+    branches = [
+        {"properties": {key: {"const": "mail", "description": "By mail"}}, "required": [key], "maxProperties": 1},
+        {"properties": {key: {"enum": ["call", "phone"]}, "then": {"$ref": "#/properties/x"}}, "required": [key]},
+    ]
+    model, data = holder({"oneOf": branches}), {"x": {key: "phone", "then": {key: "mail"}}}
+    instance = parse(json.dumps(data), model)
+    assert (type(instance.x).__name__, type(instance.x.then).__name__) == ("XCall", "XMail")
+    assert instance.model_dump(warnings="error") == data
+
+
+def test_two_readings_of_a_schema_are_known_to_agree():
+    day = {"type": "string", "format": "date"}
+    assert check_compatible(holder(day), holder(day)).verdict == "yes"
+    assert check_compatible(holder(day), holder({**day, "format": "email"})).verdict != "yes"
 
 
 def test_a_schema_that_extends_itself():

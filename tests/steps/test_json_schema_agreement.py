@@ -70,6 +70,11 @@ def random_schema(random, depth, refs, deep_refs):
         return roll < 0.03
     if roll < 0.16 and refs:
         return {"$ref": random.choice(refs)}
+    if roll < 0.2 and depth > 0:
+        tagged = [
+            {"type": "object", "properties": {"b": {"const": tag}, "a": inner()}, "required": ["b"]} for tag in "ab"
+        ]
+        return {random.choice(["oneOf", "anyOf"]): tagged}
     kind = random.choice(KINDS[:5] if depth <= 0 else [*KINDS, "object", "object", "object", "array"])
     makers = random_keywords(random, kind, inner)
     schema = {name: make() for name, make in makers.items() if random.random() < 0.17}

@@ -1,19 +1,18 @@
 """From a document's schemas to types. What a type cannot express is handed to a ``Rule``."""
 
-import re
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Annotated, Any, ForwardRef, Union
 from uuid import uuid4
 
-from pydantic import AfterValidator, Field, RootModel, model_validator
+from pydantic import AfterValidator, Discriminator, Field, RootModel, model_validator
 from pydantic.fields import FieldInfo
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.display import excerpt, legal_name
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.steps.classes import new_class
-from atomic_schemas.steps.json_schema.document import ROOT, Document
+from atomic_schemas.steps.json_schema.document import ROOT, Document, capitalised
 from atomic_schemas.steps.json_schema.keywords import (
     IN_PLACE,
     KEYWORDS_OF_KIND,
@@ -26,9 +25,9 @@ from atomic_schemas.steps.json_schema.keywords import (
 )
 from atomic_schemas.steps.json_schema.merging import flatten
 from atomic_schemas.steps.json_schema.records import FIELD_NOTES, field_for, field_names, serializers_for
-from atomic_schemas.steps.json_schema.rules import Checker, Rule, Shown
+from atomic_schemas.steps.json_schema.rules import Checker, Shown, rule_for
 from atomic_schemas.steps.json_schema.scalars import Typed, choice_type, limits, scalar_type
-from atomic_schemas.steps.json_schema.unions import are_disjoint, assumed_kinds, find_tag, listed_values
+from atomic_schemas.steps.json_schema.unions import are_disjoint, assumed_kinds, find_tag, listed_values, tag_field
 
 # A few definitions that each use the next twice would otherwise make types without end.
 MAX_TYPES = 20_000
@@ -106,8 +105,12 @@ class _Builder:
     def _noted_type(self, schema: Schema, place: _Place) -> Any:
         """Return the type with its description, for a place that is not a field."""
         annotation = self._type(schema, place)
-        is_class = isinstance(annotation, ForwardRef) or annotation in self._classes.values()
-        return self._checked(Typed(annotation, {}, {} if is_class else only(self._flat(schema), NOTES)))
+        return self._checked(
+            Typed(annotation, {}, {} if self._is_class(annotation) else only(self._flat(schema), NOTES))
+        )
+
+    def _is_class(self, annotation: Any) -> bool:
+        return isinstance(annotation, ForwardRef) or annotation in self._classes.values()
 
     def _flat_type(self, flat: Schema, place: _Place) -> Any:
         if (values := listed_values(flat)) is not None:
@@ -134,8 +137,8 @@ class _Builder:
     def _checked(self, typed: Typed) -> Any:
         annotation = typed.annotation
         if typed.unchecked:
-            rule = Rule(typed.unchecked, self._checker)
-            annotation = Annotated[annotation, AfterValidator(rule.check), Shown(rule.shown())]
+            rule = rule_for(typed.unchecked, self._document)
+            annotation = Annotated[annotation, AfterValidator(rule.check), Shown(rule.shown)]
         return Annotated[annotation, Shown(typed.notes)] if typed.notes else annotation
 
     def _union(self, flat: Schema, keyword: str, place: _Place) -> Any:
@@ -145,12 +148,16 @@ class _Builder:
         is_checked = keyword == "oneOf" and not are_disjoint(flats, self._document)
         unchecked = only(flat, (keyword,)) if is_checked else {}
         tag = find_tag(flats, self._document)
-        names = [place.name + _capitalised(label) for label in tag.labels] if tag else [place.name] * len(branches)
+        names = [place.name + capitalised(label) for label in tag.labels] if tag else [place.name] * len(branches)
         members = [
             self._noted_type(branch, place.inside(self._name_of(written, name), unchecked))
             for written, branch, name in zip(flat[keyword], branches, names, strict=True)
         ]
-        return self._checked(Typed(tag.union_of(members) if tag else Union[*members], unchecked, {}))
+        union: Any = Union[*members]
+        if tag and all(map(self._is_class, members)) and (field := tag_field(tag, flats)):
+            # Otherwise Pydantic tries every member, which takes exponential time in a union that holds itself.
+            union = Annotated[union, Discriminator(field)]
+        return self._checked(Typed(union, unchecked, {}))
 
     def _array(self, flat: Schema, place: _Place) -> Typed:
         unchecked = {keyword: value for keyword, value in only(flat, _ARRAY_RULES).items() if value is not False}
@@ -195,9 +202,9 @@ class _Builder:
         shown = without(only(flat, NOTES), ("title", "description", "default"))
         config: dict[str, Any] = {"validate_by_name": True, "serialize_by_alias": True, "json_schema_extra": shown}
         if unchecked:
-            rule = Rule(unchecked, self._checker)
-            members["_follow_rule"] = model_validator(mode="after")(lambda self: rule.check(self))
-            shown |= rule.shown()
+            rule = rule_for(unchecked, self._document)
+            members["_follow_rule"] = model_validator(mode="after")(rule.check)
+            shown |= rule.shown
         if others == NOTHING:
             config["extra"] = "forbid"
         elif "additionalProperties" in flat or place.is_watched or not properties:
@@ -213,7 +220,7 @@ class _Builder:
         # Generators write a default of null for "may be left out", whatever the type.
         if faults and notes.pop("default") is not None:
             raise DefinitionError(f"the default of {excerpt(key)} in {place.name} is not valid: {faults[0][1]}")
-        inner = replace(place, name=self._name_of(schema, _capitalised(key)))
+        inner = replace(place, name=self._name_of(schema, capitalised(key)))
         annotation = self._checked(Typed(self._type(schema, inner), {}, without(notes, (*FIELD_NOTES, "default"))))
         takes_null = not self._checker.faults(None, schema)
         return annotation, field_for(key, name, notes, is_required=is_required, takes_null=takes_null)
@@ -257,10 +264,6 @@ def _object_rules(flat: Schema) -> Schema:
         # The fields check the properties; here these only say which keys are additional.
         rules |= only(flat, PROPERTY_KEYWORDS) | {"properties": {key: {} for key in flat.get("properties", ())}}
     return rules
-
-
-def _capitalised(text: str) -> str:
-    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", text))
 
 
 def _doc(notes: Schema, name: str) -> str:

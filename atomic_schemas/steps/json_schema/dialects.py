@@ -9,7 +9,8 @@ _SIZED_INTEGER = re.compile(r"(?P<unsigned>u?)int(?P<bits>8|16|32|64|128)?")
 
 def modernise(schema: Schema) -> Schema:
     """Return one schema's own keywords in today's spelling. What is malformed is left for the caller to refuse."""
-    schema = dict(schema)
+    # Some generators write null for a text that they lack.
+    schema = {key: value for key, value in schema.items() if value is not None or key not in ("title", "description")}
     _modernise_tuple(schema)
     _modernise_bounds(schema)
     _modernise_dependencies(schema)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from atomic_schemas.display import Path, excerpt, printable
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.parsing.traits import show
 from atomic_schemas.steps.definition import suggestion
 from atomic_schemas.steps.json_schema.dialects import modernise, with_integer_bounds, with_null
 from atomic_schemas.steps.json_schema.formats import CHECKED_FORMATS, UNCHECKED_FORMATS
@@ -34,11 +35,22 @@ class Document:
 
     schemas: dict[str, Schema]
     names: dict[str, str]
-    """The key that a schema had in ``$defs`` or the like."""
+    """A name for each schema that had a key in ``$defs`` or ``properties``."""
 
     def definitions(self) -> Schema:
         """Return a schema in which every ``$ref`` resolves."""
         return {"$defs": {ref.removeprefix(_DEFINITIONS): schema for ref, schema in self.schemas.items()}}
+
+    def reached_from(self, schema: Schema) -> dict[str, Schema]:
+        """Return the schemas that ``schema`` refers to, directly or not."""
+        reached: dict[str, Schema] = {}
+        pending = [schema]
+        while pending:
+            part = pending.pop()
+            map_subschemas(part, lambda each, _: pending.append(each))
+            if (ref := part.get("$ref")) is not None and ref not in reached:
+                pending.append(reached.setdefault(ref, self.schemas[ref]))
+        return reached
 
     def inlined(self, schema: Schema) -> Schema | None:
         """Return ``schema`` for showing, with no ``$ref``; None if that takes too many, as when it holds itself."""
@@ -80,7 +92,7 @@ class _Reader:
             TopologicalSorter({ref: list(_refs_in_place(schema)) for ref, schema in schemas.items()}).prepare()
         except CycleError as error:
             raise _mistake(paths[error.args[1][0]], "the schema is defined only by itself") from None
-        return Document(schemas, {ref: str(path[-1]) for ref, path in paths.items() if _is_definition(path)})
+        return Document(schemas, {ref: name for ref, path in paths.items() if (name := _name_at(path))})
 
     def _schema(self, source: Any, path: Path) -> Schema:
         if isinstance(source, bool):
@@ -141,7 +153,7 @@ def _check_keywords(schema: Schema, path: Path) -> None:
             raise _mistake(path, f"the keyword {excerpt(keyword)} cannot be honoured{hint}")
         expected, is_valid = VALUE_CHECKS[keyword]
         if not is_valid(value):
-            raise _mistake(path, f"{keyword} must be {expected}")
+            raise _mistake(path, f"{keyword} must be {expected}, not {show(value)}")
 
 
 def _check_strings(schema: Schema, path: Path) -> None:
@@ -180,8 +192,18 @@ def _refs_in_place(schema: Schema) -> Iterator[str]:
         yield from _refs_in_place(each)
 
 
-def _is_definition(path: Path) -> bool:
-    return len(path) > 1 and path[-2] in ("$defs", "definitions", "schemas")
+def capitalised(key: str) -> str:
+    """Return a key such as ``billing-address`` as the name of a class."""
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", key))
+
+
+def _name_at(path: Path) -> str:
+    match path:
+        case (*_, "$defs" | "definitions", str(key)):
+            return key
+        case (*_, "properties", str(key)):
+            return capitalised(key)
+    return ""
 
 
 def _mistake(path: Path, message: str) -> DefinitionError:

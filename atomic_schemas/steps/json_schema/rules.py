@@ -1,11 +1,12 @@
 """Keywords that no Pydantic type expresses. The ``jsonschema`` package checks them, on the validated value."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator, ValidationError as Breach, validators  # type: ignore[import-untyped]
 from pydantic import BaseModel, GetJsonSchemaHandler, ValidationError
@@ -23,13 +24,14 @@ _SHOWN_APART = ("anyOf", "oneOf", "properties", "patternProperties", "additional
 _WELL_WORDED = ("required", "dependentRequired", "additionalProperties", "unevaluatedProperties")
 _OWN_WORDING = ("format", "pattern", "multipleOf")
 _MESSAGE_LENGTH = 300
+_RULES_KEPT = 1024
 
 
 class Checker:
     """Checks JSON data against the schemas of one document."""
 
     def __init__(self, document: Document) -> None:
-        self.document = document
+        self._document = document
         # Every $ref has been resolved to one of these definitions, so the package has nothing to fetch.
         self._validator = _Validator(document.definitions())
 
@@ -44,32 +46,46 @@ class Checker:
         elif breach.validator == "not" and not breach.validator_value:
             message = "No value is allowed here"
         else:
-            rule = self.document.inlined(only(breach.schema, group_of(breach.validator)))
+            rule = self._document.inlined(only(breach.schema, group_of(breach.validator)))
             message = f"Should satisfy {json.dumps(rule, ensure_ascii=False) if rule else breach.validator}"
         return printable(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "...")
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """Part of a schema, as an after validator."""
+class Rule(NamedTuple):
+    """Part of a schema as an after validator, and the keywords that tell a model of it."""
 
-    schema: Schema
-    checker: Checker
+    check: Callable[[Any], Any]
+    shown: Schema
 
-    def check(self, value: Any) -> Any:
-        if faults := self.checker.faults(_as_given(value), self.schema):
-            errors = [
-                InitErrorDetails(type=PydanticCustomError("json_schema", "{text}", {"text": text}), loc=at, input=value)
-                for at, text in faults
-            ]
-            raise ValidationError.from_exception_data("JSON Schema", errors)
+
+def rule_for(schema: Schema, document: Document) -> Rule:
+    # Holding only text, the validator is known by its content when two versions of a schema are compared.
+    text = json.dumps([schema, document.reached_from(schema)])
+
+    def json_schema_rule(value: Any) -> Any:
+        _enforce(text, value)
         return value
 
-    def shown(self) -> Schema:
-        """Return the keywords that tell a model of this rule."""
-        rule = self.checker.document.inlined(self.schema) or {}
-        apart = only(rule, _SHOWN_APART)
-        return {**without(rule, _SHOWN_APART), "allOf": [*rule.get("allOf", ()), apart]} if apart else rule
+    shown = document.inlined(schema) or {}
+    if apart := only(shown, _SHOWN_APART):
+        shown = {**without(shown, _SHOWN_APART), "allOf": [*shown.get("allOf", ()), apart]}
+    return Rule(json_schema_rule, shown)
+
+
+def _enforce(rule: str, value: Any) -> None:
+    schema, checker = _read_rule(rule)
+    if faults := checker.faults(_as_given(value), schema):
+        errors = [
+            InitErrorDetails(type=PydanticCustomError("json_schema", "{text}", {"text": text}), loc=at, input=value)
+            for at, text in faults
+        ]
+        raise ValidationError.from_exception_data("JSON Schema", errors)
+
+
+@lru_cache(maxsize=_RULES_KEPT)
+def _read_rule(text: str) -> tuple[Schema, Checker]:
+    schema, reached = json.loads(text)
+    return schema, Checker(Document(reached, {}))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,39 +1,20 @@
 """What can be told of a union's branches before any value is seen."""
 
-from dataclasses import dataclass
 from itertools import combinations
-from typing import Annotated, Any, Union
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Discriminator, Tag
-
-from atomic_schemas.display import excerpt
 from atomic_schemas.steps.json_schema.document import Document
-from atomic_schemas.steps.json_schema.keywords import Schema, kinds_of
+from atomic_schemas.steps.json_schema.keywords import NOTES, Schema, kinds_of, without
 from atomic_schemas.steps.json_schema.merging import common_kinds, flatten
+from atomic_schemas.steps.json_schema.records import field_names
 
 
-@dataclass(frozen=True, eq=False)
-class UnionTag:
+class Tag(NamedTuple):
     """A required key whose text says which branch an object is of."""
 
     key: str
     labels: list[str]
     """The first text of each branch."""
-    label_of: dict[str, str]
-
-    def union_of(self, members: list[Any]) -> Any:
-        """Without a tag Pydantic tries every member, which takes exponential time in a union that holds itself."""
-        message = f"{excerpt(self.key)} must be one of {', '.join(map(excerpt, self.label_of))}"
-        discriminator = Discriminator(self._read, custom_error_type="json_schema", custom_error_message=message)
-        labelled = [Annotated[member, Tag(label)] for member, label in zip(members, self.labels, strict=True)]
-        return Annotated[Union[*labelled], discriminator]
-
-    def _read(self, value: Any) -> str | None:
-        # Pydantic passes data when it validates, and an instance when it dumps.
-        if isinstance(value, BaseModel):
-            value = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
-        text = value.get(self.key) if isinstance(value, dict) else None
-        return self.label_of.get(text) if isinstance(text, str) else None
 
 
 def assumed_kinds(flat: Schema) -> list[str]:
@@ -48,16 +29,21 @@ def are_disjoint(branches: list[Schema], document: Document) -> bool:
     return all(_differ(*pair) or find_tag(list(pair), document) for pair in combinations(branches, 2))
 
 
-def find_tag(branches: list[Schema], document: Document) -> UnionTag | None:
+def find_tag(branches: list[Schema], document: Document) -> Tag | None:
     """Return what tells the flat ``branches`` apart, if they are objects and one key does."""
     if len(branches) < 2 or any(assumed_kinds(branch) != ["object"] for branch in branches):
         return None
     for key in branches[0].get("required", ()):
         choices = [_tags(branch, key, document) for branch in branches]
-        label_of = {text: texts[0] for texts in choices for text in texts}
-        if all(choices) and len(label_of) == sum(map(len, choices)):
-            return UnionTag(key, [texts[0] for texts in choices], label_of)
+        if all(choices) and len(set().union(*choices)) == sum(map(len, choices)):
+            return Tag(key, [texts[0] for texts in choices])
     return None
+
+
+def tag_field(tag: Tag, branches: list[Schema]) -> str | None:
+    """Return the name of the tag's field, if it is the same in the class of every branch."""
+    names = {field_names([*branch["properties"], *branch["required"]])[tag.key] for branch in branches}
+    return names.pop() if len(names) == 1 else None
 
 
 def listed_values(flat: Schema) -> list[Any] | None:
@@ -67,8 +53,12 @@ def listed_values(flat: Schema) -> list[Any] | None:
 def _tags(branch: Schema, key: str, document: Document) -> list[str]:
     if key not in branch.get("required", ()):
         return []
-    values = listed_values(flatten(branch.get("properties", {}).get(key, {}), document)) or []
-    return values if all(isinstance(value, str) for value in values) else []
+    flat = flatten(branch.get("properties", {}).get(key, {}), document)
+    values = listed_values(flat) or []
+    is_plain = (
+        without(flat, (*NOTES, "enum", "const")) in ({}, {"type": "string"}) and not {"enum", "const"} <= flat.keys()
+    )
+    return values if is_plain and all(isinstance(value, str) for value in values) else []
 
 
 def _differ(first: Schema, second: Schema) -> bool:
