@@ -14,6 +14,8 @@ from atomic_schemas.shapes import Opaque, descendants
 
 type Verdict = Literal["yes", "no", "unknown"]
 
+_WITNESS_LENGTH = 2000
+
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
@@ -58,7 +60,9 @@ class Compatibility:
 
     def __str__(self) -> str:
         lines = [self.verdict, *(f"- {finding.kind}: {finding}" for finding in self.findings)]
-        return "\n".join([*lines, f"witness: {value_text(self.witness)}"] if self.verdict == "no" else lines)
+        if self.verdict == "no":
+            lines.append(f"witness: {value_text(self.witness, _WITNESS_LENGTH)}")
+        return "\n".join(lines)
 
 
 def check_compatible(producer: Any, consumer: Any) -> Compatibility:

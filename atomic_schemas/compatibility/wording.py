@@ -60,10 +60,10 @@ def constraint_text(name: str, value: Any) -> str:
     return _CONSTRAINTS[name].format(value)
 
 
-def value_text(value: Any) -> str:
+def value_text(value: Any, length: int = _VALUE_LENGTH) -> str:
     """Return the start of ``value`` as JSON, safe to print."""
     text = json.dumps(value, ensure_ascii=False)
-    return printable(text if len(text) <= _VALUE_LENGTH else f"{text[:_VALUE_LENGTH]}...")
+    return printable(text if len(text) <= length else f"{text[:length]}...")
 
 
 def listed(texts: Iterable[str], separator: str = ", ") -> str:

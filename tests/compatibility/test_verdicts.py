@@ -3,7 +3,7 @@
 import enum
 import json
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -20,6 +20,7 @@ from pydantic import (
     AliasPath,
     AnyUrl,
     AwareDatetime,
+    Base64Bytes,
     BaseModel,
     ConfigDict,
     EmailStr,
@@ -61,7 +62,7 @@ class Access(enum.IntFlag):
 
 class Point(NamedTuple):
     x: int
-    y: int
+    y: int = 0
 
 
 class Loose(TypedDict):
@@ -210,7 +211,24 @@ def test_a_refusal_is_found_at_its_place(producer, consumer, path):
     assert [finding.path for finding in assert_refused(producer, consumer).findings] == [path]
 
 
-@pytest.mark.parametrize("target", [Path, IPv4Address, HttpUrl, EmailStr, bytes, Point, Access, Pet, IntNest, complex])
+@pytest.mark.parametrize(
+    "target",
+    [
+        Path,
+        IPv4Address,
+        HttpUrl,
+        EmailStr,
+        bytes,
+        Base64Bytes,
+        re.Pattern,
+        Counter[str],
+        Point,
+        Access,
+        Pet,
+        IntNest,
+        complex,
+    ],
+)
 def test_a_type_fits_itself_inside_another_model(target):
     assert check_compatible(model(a=target), model(a=target)).verdict == "yes"
 

@@ -87,8 +87,10 @@ def _missing_text(field: Field, sources: list[Entry], unread: list[Entry]) -> st
 def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
     same_name = [entry.key for entry in unread if entry.field and entry.field.name == field.name]
     same_type = [entry.key for entry in unread if type_text(entry.shape) == type_text(field.shape)]
+    # That two fields are both text says little; that both are the same list or model says a lot.
+    is_telling = len(same_type) == 1 and not all(isinstance(each, Scalar) for each in alternatives(field.shape))
     similar = get_close_matches(field.key, [entry.key for entry in unread], n=1)
-    return same_name or similar or (same_type if len(same_type) == 1 else [])
+    return same_name or similar or (same_type if is_telling else [])
 
 
 def _into_extras(comparer: Comparer, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -83,7 +84,7 @@ def _definition(function: Any) -> source.Definition | None:
 
 
 def _identity(value: Any, depth: int) -> Hashable:
-    if type(value) in _PLAIN:
+    if type(value) in (*_PLAIN, attrgetter):
         return repr(value)
     if depth == 0 or not isinstance(value, FunctionType | MethodType | partial | tuple):
         return id(value)

@@ -37,7 +37,7 @@ from atomic_schemas.shapes.nodes import (
 
 _CLASSES = ("model", "dataclass", "typed-dict")
 _SEQUENCES = ("list", "deque", "set", "frozenset")
-_MAPPINGS = ("dict", "ordered-dict", "frozendict")
+_MAPPINGS = ("dict", "ordered-dict", "frozendict", "counter")
 # Every option that the reader either follows, or knows to have no bearing on which JSON is read and written.
 _OPTIONS_READ = SCALAR_OPTIONS | {
     *("type", "ref", "metadata", "serialization", "schema", "config", "cls", "cls_name", "cls_repr", "generic_origin"),
@@ -181,12 +181,12 @@ class _Reader:
         shape = Items(prefix=items, constraints={"minItems": needed})
         if needed == len(items):
             return shape
-        # A default is not validated, so it may be anything.
-        filled = (*items[:needed], *(Opaque(checks=(unread("default of a NamedTuple"),)) for _ in items[needed:]))
+        filled = (*items[:needed], *map(_or_default, items[needed:], declared[needed:]))
         return replace(shape, written_as=Items(prefix=filled, constraints={"minItems": len(items)}))
 
     def _read_mapping(self, schema: CoreSchema) -> Shape:
         keys, values = self._optional(schema, "keys_schema"), self._optional(schema, "values_schema")
+        values = Scalar(kind="integer") if schema["type"] == "counter" else values
         return Map(keys=keys, values=values, constraints=_lengths(schema, "Properties"))
 
     def _read_class(self, schema: CoreSchema) -> Shape:
@@ -217,12 +217,12 @@ class _Reader:
         if is_pydantics(function) and isinstance(function, partial) and (bounded := _bounded(shape, function.keywords)):
             return bounded
         # Given `info`, a validator can see the other fields, so it is another check in another class.
-        sees_fields = schema["function"]["type"] != "no-info" and self._classes and not _class_node(schema)
+        sees_fields = schema["function"]["type"] != "no-info" and not (is_pydantics(function) or _class_node(schema))
         check = check_of(
             function,
             takes_raw=schema["type"] != "function-after",
             is_mutable=not all(isinstance(member, Scalar | Choice) for member in _alternatives(shape)),
-            owner=id(self._classes[-1].get("cls")) if sees_fields else None,
+            owner=id(self._classes[-1].get("cls")) if sees_fields and self._classes else None,
         )
         # Whatever a before-validator makes of the input is validated afterwards.
         return _checked(shape, replace(check, keeps_value=True) if schema["type"] == "function-before" else check)
@@ -256,6 +256,13 @@ class _Reader:
         if may_be_null and serializer.get("when_used", "always") not in ("always", "json"):
             written = _union([written, Scalar(kind="null")])
         return replace(shape, written_as=written)
+
+
+def _or_default(shape: Shape, node: CoreSchema) -> Shape:
+    """A default is not validated, so it is one more value that may be written."""
+    if type(default := node.get("default", ...)) in (str, int, float, bool, type(None)):
+        return _union([shape, Choice(values=(default,))])
+    return replace(shape, written_as=Opaque(checks=(unread("default of a NamedTuple"),)))
 
 
 def _unwraps_enum(schema: CoreSchema) -> bool:
