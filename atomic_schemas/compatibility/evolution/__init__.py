@@ -1,0 +1,1 @@
+"""Snapshots of schemas, and the changes between two of them."""

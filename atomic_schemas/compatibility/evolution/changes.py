@@ -1,0 +1,173 @@
+"""The changes between two snapshots, each judged for those who write the data and those who read it.
+
+Writers keep sending what the old schema accepted, and the new one must accept it. Readers keep validating with the old
+schema what the new one dumps. A definition is compared with its namesake once; its uses are assumed to fit.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from atomic_schemas.compatibility.evolution.differences import (
+    code_differences,
+    default_text,
+    extras_differences,
+    field_differences,
+    type_differences,
+)
+from atomic_schemas.compatibility.evolution.restoring import Restored
+from atomic_schemas.compatibility.layers import bare, is_anything, peeled
+from atomic_schemas.compatibility.proof.doubts import Doubt, Kind
+from atomic_schemas.compatibility.proof.prover import Pair, Prover
+from atomic_schemas.compatibility.wording import type_text
+from atomic_schemas.display import at_path
+from atomic_schemas.shapes import Field, Record, Shape
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """What a change means for one side."""
+
+    verdict: Literal["safe", "breaking", "unknown"]
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One schema, or one field of it, that is not as it was."""
+
+    schema: str
+    field: str | None
+    description: str
+    writers: Effect
+    readers: Effect
+
+
+_SAFE = Effect("safe")
+
+
+def changes_between(old: Restored, new: Restored) -> list[Change]:
+    """Return every change from ``old`` to ``new``, sorted by schema."""
+    names = old.definitions.keys() & new.definitions.keys()
+    namesakes = {name: (peeled(old.definitions[name]), peeled(new.definitions[name])) for name in sorted(names)}
+    judge = _Judge(list(namesakes.values()))
+    changes = [change for name, pair in namesakes.items() for change in judge.definition(name, *pair)]
+    for name in sorted(old.schemas.keys() | new.schemas.keys()):
+        if name not in new.schemas:
+            gone = Effect("breaking", "the schema is gone")
+            changes.append(Change(name, None, "schema removed", gone, gone))
+        elif name not in old.schemas:
+            changes.append(Change(name, None, "schema added", _SAFE, _SAFE))
+        else:
+            changes += judge.whole(name, old.schemas[name], new.schemas[name])
+    return sorted(changes, key=lambda change: (change.schema, change.field or ""))
+
+
+@dataclass(frozen=True)
+class _Doubts:
+    writers: list[Doubt]
+    readers: list[Doubt]
+
+    def at(self, steps: Iterable[str | int | None]) -> "_Doubts":
+        """Return those under the given keys; None stands for the record itself."""
+        wanted = set(steps)
+        return _Doubts(*([each for each in side if _step(each) in wanted] for side in (self.writers, self.readers)))
+
+    def effects(self, *, skip: int = 0) -> tuple[Effect, Effect]:
+        return _effect(self.writers, "old", "new", skip), _effect(self.readers, "new", "old", skip)
+
+
+class _Judge:
+    def __init__(self, namesakes: list[Pair]) -> None:
+        self._writers = Prover(as_input=True, assumed=namesakes)
+        self._readers = Prover(assumed=[(new, old) for old, new in namesakes])
+        self._unchanged = Prover(assumed=[(old, old) for old, _ in namesakes])
+
+    def definition(self, name: str, old: Shape, new: Shape) -> Iterator[Change]:
+        if isinstance(old, Record) and isinstance(new, Record):
+            yield from self._record(name, old, new)
+        else:
+            yield from self.whole(name, old, new)
+
+    def whole(self, name: str, old: Shape, new: Shape) -> Iterator[Change]:
+        if phrases := list(type_differences(old, new)):
+            yield Change(name, None, _joined(phrases), *self._doubts(peeled(old), peeled(new)).effects())
+
+    def _doubts(self, old: Shape, new: Shape) -> _Doubts:
+        # What the old schema could not read of its own dumps is no fault of the change.
+        known = {(doubt.path, doubt.message) for doubt in self._unchanged.examine(old, old)}
+        found = self._readers.examine(new, old)
+        readers = [doubt for doubt in found if _hangs_on_code(doubt) or (doubt.path, doubt.message) not in known]
+        return _Doubts(self._writers.examine(old, new), readers)
+
+    def _record(self, name: str, old: Record, new: Record) -> Iterator[Change]:
+        if phrases := list(code_differences(old, new)):
+            doubts = self._doubts(old, new)
+            is_serialized = old.written_as is not None or new.written_as is not None
+            yield Change(name, None, _joined(phrases), *(doubts if is_serialized else doubts.at([None])).effects())
+        fields, extras = list(_changed_fields(old, new)), list(extras_differences(old, new))
+        if not fields and not extras:
+            return
+        # With another identity, the validators of its fields are not presumed to be the same.
+        doubts = self._doubts(bare(old), replace(new, checks=(), written_as=None, identity=object()))
+        claimed = {key for *versions, _ in fields for key in _keys(versions)}
+        strays = {_step(doubt) for doubt in (*doubts.writers, *doubts.readers) if doubt.kind is Kind.MISMATCH} - claimed
+        for before, after, description in fields:
+            writers, readers = doubts.at([*_keys([before, after]), *(() if extras else strays)]).effects(skip=1)
+            if writers == _SAFE and _moves_default(before, after) and new.checks:
+                writers = Effect("unknown", "the model's validators have not seen the new default")
+            yield Change(name, next(filter(None, (before, after))).name, description, writers, readers)
+        if extras:
+            known = claimed | set(_keys([*old.fields, *new.fields]))
+            others = {_step(doubt) for doubt in (*doubts.writers, *doubts.readers)} - known
+            writers, readers = doubts.at(strays | others).effects()
+            yield Change(name, None, _joined(extras), _for_unknown_keys(old, new) or writers, readers)
+
+
+def _changed_fields(old: Record, new: Record) -> Iterator[tuple[Field | None, Field | None, str]]:
+    before, after = ({field.name: field for field in record.fields} for record in (old, new))
+    for name, field in before.items():
+        if name not in after:
+            yield field, None, "field removed"
+        elif phrases := list(field_differences(field, after[name])):
+            yield field, after[name], _joined(phrases)
+    for name, field in after.items():
+        if name not in before:
+            sort = "required" if field.required else "optional" if field.keys else "computed"
+            yield None, field, f"{sort} field added, of type {type_text(field.shape)}"
+
+
+def _keys(fields: Iterable[Field | None]) -> list[str]:
+    return [key for field in fields if field for key in (*field.keys, field.written_key) if key is not None]
+
+
+def _moves_default(before: Field | None, after: Field | None) -> bool:
+    return bool(before and after and not before.required and default_text(before) != default_text(after))
+
+
+def _for_unknown_keys(old: Record, new: Record) -> Effect | None:
+    """Writers are otherwise taken to send only the fields that the old schema declared."""
+    takes_all = new.extras == "ignore" or (isinstance(new.extras, Shape) and is_anything(new.extras))
+    return Effect("breaking", "unknown keys used to be accepted") if old.extras == "ignore" and not takes_all else None
+
+
+def _step(doubt: Doubt) -> str | int | None:
+    return doubt.path[0] if doubt.path else None
+
+
+def _hangs_on_code(doubt: Doubt) -> bool:
+    return doubt.kind in (Kind.UNDECIDED, Kind.OPAQUE)
+
+
+def _effect(doubts: list[Doubt], giver: str, taker: str, skip: int) -> Effect:
+    breaking = [doubt for doubt in doubts if doubt.kind in (Kind.MISMATCH, Kind.LOSS)]
+    unknown = [doubt for doubt in doubts if doubt.kind is not Kind.PRESUMED]
+    if not unknown:
+        return _SAFE
+    first = (breaking or unknown)[0]
+    reason = first.message.replace("the producer", f"the {giver} schema").replace("the consumer", f"the {taker} schema")
+    return Effect("breaking" if breaking else "unknown", at_path(first.path if len(first.path) > skip else (), reason))
+
+
+def _joined(phrases: list[str]) -> str:
+    return "; ".join(dict.fromkeys(phrases))

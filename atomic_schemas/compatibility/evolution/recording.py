@@ -1,0 +1,127 @@
+"""From types to a snapshot. Order that means nothing is sorted away, and prose is left out."""
+
+import json
+import math
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from atomic_schemas.compatibility.evolution.document import FORMAT, VERSION, Snapshot
+from atomic_schemas.compatibility.handover import read_shape
+from atomic_schemas.compatibility.wording import alias_name, type_text
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Check,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+)
+
+type Data = dict[str, Any]
+
+
+def take_snapshot(schemas: Mapping[str, Any]) -> Snapshot:
+    """Return the snapshot of some types, by their names.
+
+    Raises:
+        DefinitionError: One of them is not a type that Pydantic validates.
+    """
+    recorder = _Recorder()
+    recorded = {name: recorder.type_of(read_shape(schemas[name], f"schema {name}")) for name in sorted(schemas)}
+    definitions = dict(sorted(recorder.definitions.items()))
+    return Snapshot.model_validate(
+        {"format": FORMAT, "version": VERSION, "schemas": recorded, "definitions": definitions}
+    )
+
+
+class _Recorder:
+    def __init__(self) -> None:
+        self.definitions: dict[str, Data] = {}
+        self._names: dict[Hashable, str] = {}
+
+    def type_of(self, shape: Shape) -> Data:
+        return self._outline(shape) | _given(
+            constraints={name: _finite(value) for name, value in shape.constraints.items()},
+            code=list(map(_code, shape.checks)),
+            writtenAs=shape.written_as and self.type_of(shape.written_as),
+        )
+
+    def _outline(self, shape: Shape) -> Data:
+        match shape:
+            case Scalar():
+                return {"type": shape.kind, **_given(format=shape.format, nonFinite=shape.allows_nan)}
+            case Choice():
+                return {"type": "choice", "values": sorted(map(_finite, shape.values), key=json.dumps)}
+            case Items(rest=rest):
+                return {"type": "list", **_given(prefix=self._each(shape.prefix), items=rest and self.type_of(rest))}
+            case Map():
+                return {"type": "map", "keys": self.type_of(shape.keys), "values": self.type_of(shape.values)}
+            case Union():
+                return {"type": "union", "members": self._each(shape.members), **_given(tagKeys=list(shape.tag_keys))}
+            case Reference():
+                return {"type": "named", "name": self._define(shape)}
+            case Record(extras=extras):
+                fields = {field.name: self._field(field) for field in sorted(shape.fields, key=lambda each: each.name)}
+                extras_type = self.type_of(extras) if isinstance(extras, Shape) else extras
+                return {"type": "record", "fields": fields, "extras": extras_type}
+        return {"type": "any"}
+
+    def _each(self, shapes: tuple[Shape, ...]) -> list[Data]:
+        return list(map(self.type_of, shapes))
+
+    def _define(self, reference: Reference) -> str:
+        target = reference.definitions[reference.name]
+        key = reference.name, _setting(target)
+        if key not in self._names:
+            name = stem = (target.name if isinstance(target, Record) else "") or alias_name(reference.name)
+            count = 1
+            while name in self.definitions:
+                name = f"{stem}#{(count := count + 1)}"
+            self._names[key], self.definitions[name] = name, {}
+            self.definitions[name] = self.type_of(target)
+        return self._names[key]
+
+    def _field(self, field: Field) -> Data:
+        return {
+            "readFrom": list(field.keys),
+            "writtenTo": field.written_key,
+            "required": field.required,
+            "holds": self.type_of(field.shape),
+            **_given(omissible=field.omissible, default=_default(field)),
+        }
+
+
+def _setting(target: Shape) -> Hashable:
+    """Tell apart the readings of one TypedDict or dataclass, which takes on the config of the model that holds it."""
+    if not isinstance(target, Record):
+        return None
+    fields = tuple((field.keys, type_text(field.shape)) for field in target.fields)
+    return fields, isinstance(target.extras, Shape) or target.extras
+
+
+def _default(field: Field) -> Data:
+    validated = _given(validated=field.validates_default)
+    if field.default is NO_DEFAULT:
+        return _given(factory=field.factory) | validated
+    try:
+        return {"value": json.loads(json.dumps(field.default, allow_nan=False)), **validated}
+    except (ValueError, TypeError):
+        return {"factory": "non-JSON value", **validated}
+
+
+def _code(check: Check) -> Data:
+    return {"name": check.name, **_given(digest=check.digest, raw=check.takes_raw, keepsValue=check.keeps_value)}
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so that is written as text."""
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _given(**parts: Any) -> Data:
+    return {name: part for name, part in parts.items() if part}

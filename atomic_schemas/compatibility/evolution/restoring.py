@@ -1,0 +1,123 @@
+"""From a snapshot back to shapes, which can be compared but have no validators to run."""
+
+import re
+from typing import Any
+
+from atomic_schemas.compatibility.evolution import document
+from atomic_schemas.compatibility.evolution.document import Snapshot, SnapshotError
+from atomic_schemas.compatibility.layers import alternatives
+from atomic_schemas.compatibility.leaves import LOWER_BOUNDS, TEMPORAL, UPPER_BOUNDS, bound_value
+from atomic_schemas.display import excerpt
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Check,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+)
+
+_BOUNDS = (*LOWER_BOUNDS, *UPPER_BOUNDS, "multipleOf")
+
+
+class Restored:
+    """The shapes of a snapshot's schemas and definitions.
+
+    Raises:
+        SnapshotError: Its parts do not make sense together.
+    """
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.definitions: dict[str, Shape] = {}
+        self.definitions |= {name: self._shape(part, name) for name, part in snapshot.definitions.items()}
+        self.schemas = {name: self._shape(part, name) for name, part in snapshot.schemas.items()}
+        for name, shape in self.definitions.items():
+            try:
+                alternatives(shape)
+            except RecursionError:
+                raise SnapshotError(f"it is damaged: {excerpt(name)} is defined as itself") from None
+
+    def _shape(self, part: document.Type, owner: str) -> Shape:
+        common: dict[str, Any] = {
+            "constraints": _constraints(part, owner),
+            "checks": tuple(map(_check, part.code)),
+            "written_as": part.written_as and self._shape(part.written_as, owner),
+        }
+        match part:
+            case document.ScalarType():
+                return Scalar(kind=part.type, format=part.format, allows_nan=part.non_finite, **common)
+            case document.ChoiceType():
+                return Choice(values=tuple(part.values), **common)
+            case document.ListType():
+                rest = None if part.items is None else self._shape(part.items, owner)
+                return Items(prefix=self._each(part.prefix, owner), rest=rest, **common)
+            case document.MapType():
+                return Map(keys=self._shape(part.keys, owner), values=self._shape(part.values, owner), **common)
+            case document.UnionType():
+                return Union(members=self._each(part.members, owner), tag_keys=tuple(part.tag_keys), **common)
+            case document.NamedType():
+                if part.name not in self.snapshot.definitions:
+                    raise SnapshotError(
+                        f"it is damaged: {excerpt(owner)} uses {excerpt(part.name)}, which is not defined"
+                    )
+                return Reference(name=part.name, definitions=self.definitions, **common)
+            case document.RecordType(extras=extras):
+                fields = tuple(self._field(name, field, owner) for name, field in part.fields.items())
+                # Only a definition is compared with its namesake, so no other record may pass for the same class.
+                identity = owner if part is self.snapshot.definitions.get(owner) else object()
+                extras_shape = extras if isinstance(extras, str) else self._shape(extras, owner)
+                return Record(name=owner, identity=identity, fields=fields, extras=extras_shape, **common)
+        return Opaque(**common)
+
+    def _each(self, parts: list[document.Type], owner: str) -> tuple[Shape, ...]:
+        return tuple(self._shape(part, owner) for part in parts)
+
+    def _field(self, name: str, field: document.RecordField, owner: str) -> Field:
+        default = field.default or document.Default()
+        return Field(
+            name=name,
+            keys=tuple(field.read_from),
+            written_key=field.written_to,
+            shape=self._shape(field.holds, owner),
+            required=field.required,
+            omissible=field.omissible,
+            default=default.value if "value" in default.model_fields_set else NO_DEFAULT,
+            factory=default.factory,
+            validates_default=default.validated,
+        )
+
+
+def _check(code: document.Code) -> Check:
+    identity = code.name, code.digest, code.raw
+    return Check(
+        name=code.name, identity=identity, digest=code.digest, takes_raw=code.raw, keeps_value=code.keeps_value
+    )
+
+
+def _constraints(part: document.Type, owner: str) -> dict[str, Any]:
+    limits = part.constraints.model_dump(by_alias=True, exclude_defaults=True) if part.constraints else {}
+    kind = (part.format or part.type) if isinstance(part, document.ScalarType) else part.type
+    try:
+        if "patternFlags" in limits:
+            re.compile(limits["pattern"], limits["patternFlags"])
+        return limits | {name: _bound(kind, name, limits[name]) for name in _BOUNDS if name in limits}
+    except (ValueError, ArithmeticError, KeyError, re.error) as error:
+        raise SnapshotError(
+            f"it is damaged: a constraint in {excerpt(owner)} does not suit its type, {kind}"
+        ) from error
+
+
+def _bound(kind: str, name: str, bound: Any) -> Any:
+    value = bound_value(kind, bound)
+    if kind in TEMPORAL:
+        return bound
+    if value.is_nan() or (name == "multipleOf" and not value) or (kind == "integer" and value != int(value)):
+        raise ValueError(bound)
+    return {"integer": int, "number": float, "decimal": str}[kind](value)
