@@ -7,7 +7,7 @@ from atomic_schemas.syntax.limits import MAX_LENGTH
 
 _PIECE_LENGTH = 65536
 _PIECE = re.compile(r"[^\n]*\n|[^\n]+")
-# Files that were joined end to end have a byte-order mark at each joint. DOS ends a file with Ctrl-Z.
+# DOS ends a file with Ctrl-Z.
 _BLANKS = re.compile(r"[\s\ufeff\x1a]*")
 
 
@@ -36,6 +36,8 @@ class Cursor:
         self._starts_line = not self.piece or self.piece.endswith("\n")
         self.piece, self.position = next(self._pieces, ""), 0
         if self._starts_line and self.piece:
+            # Files that were joined end to end have a byte-order mark at each joint.
+            self.piece = self.piece.lstrip("\ufeff")
             self.line += 1
             self.indent = self._end_of(_BLANKS)
         return bool(self.piece)

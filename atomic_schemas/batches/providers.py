@@ -45,7 +45,7 @@ def _read_openai(response: Node, error: Node) -> Reply:
     status, body = response.peek("status_code").value, response.peek("body")
     if error.present:
         return _failure(error.tag("code"), error)
-    if str(status) != "200":
+    if status not in (200, "200"):
         return _failure(f"HTTP {status}", body.peek("error"))
     return read_reply(body.record().value)
 

@@ -33,10 +33,10 @@ def decode_record(text: str) -> Any:
 def decode_start(text: str) -> Any:
     """Return what can be read of the first value in ``text``, which may be cut off or damaged; or None."""
     try:
-        end = _decoder.raw_decode(text)[1]
+        end = json.JSONDecoder().raw_decode(text)[1]
     except json.JSONDecodeError as error:
         end = error.pos
-    except (ValueError, ArithmeticError, RecursionError):
+    except (ValueError, RecursionError):
         end = len(text)
     try:
         return jiter.from_json(text[:end].encode(errors="replace"), partial_mode=True)

@@ -13,6 +13,7 @@ from atomic_schemas.batches.cursor import Cursor
 
 # What follows the bracket tells an array from a stray line such as "[INFO] started" or "[2025-01-02] started".
 _ARRAY = re.compile(r'\[\s*(?:[{\["\]]|(?:-?[\d.]+|true|false|null)\s*[,\]])')
+_VALUE = re.compile(r'[{"\d-]')
 _LONE_BRACKET = re.compile(r"\[\s*\Z")
 _LONE_BRACE = re.compile(r"\{\s*\Z")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
@@ -36,8 +37,8 @@ def split_records(blocks: Iterable[str], *, lists_are_replies: bool = False) -> 
         if cursor.sees(_LONE_BRACKET) or (may_be_array and cursor.sees(_ARRAY)):
             yield from _array_items(cursor)
             continue
-        # Among lines, a list is one bad record.
-        may_be_array = False
+        # Among records on lines, a list is one bad record. A title or a comment settles nothing.
+        may_be_array = may_be_array and not cursor.sees(_VALUE)
         line = cursor.line
         texts = [_indented_object(cursor)] if cursor.sees(_LONE_BRACE) else _records_on_line(cursor)
         yield from (Span(text, line) for text in texts if text)
@@ -88,16 +89,16 @@ def _keep_item(cursor: Cursor) -> bool:
     brackets = _Brackets()
     indent = cursor.indent
     # Where nothing at all is indented, a brace that begins a line may well be an inner one.
-    has_layout = not cursor.sees(_LONE_BRACE)
-    while cursor.has_more():
+    has_layout = not (cursor.sees(_LONE_BRACE) or cursor.sees(_LONE_BRACKET))
+    while (end := brackets.find_end(cursor.piece, cursor.position)) is None:
+        cursor.keep()
+        if not cursor.has_more():
+            return brackets.are_closed()
         if has_layout and cursor.line_start() == "{" and cursor.indent <= indent:
             return False
         has_layout = has_layout or cursor.indent > indent
-        end = brackets.find_end(cursor.piece, cursor.position)
-        cursor.keep(end)
-        if end is not None:
-            return True
-    return brackets.are_closed()
+    cursor.keep(end)
+    return True
 
 
 class _Brackets:

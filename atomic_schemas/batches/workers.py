@@ -15,6 +15,7 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
 
+from atomic_schemas.batches.pickling import pickled
 from atomic_schemas.errors import DefinitionError
 
 # Enough work to outweigh the trip to a worker, and little enough that results keep flowing.
@@ -36,7 +37,7 @@ def map_in_workers[T, R](
         DefinitionError: ``function`` cannot be sent to another process.
     """
     try:
-        task = pickle.dumps(function)
+        task = pickled(function)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise DefinitionError(f"with several jobs, the target and the context must pickle: {error}") from error
     chunks = _chunks(items, size_of)
@@ -158,7 +159,7 @@ def _serve(connection: Connection) -> None:
 def _send(connection: Connection, values: list[Any]) -> str | None:
     """Send ``values``, or return why they do not pickle."""
     try:
-        message = pickle.dumps(values)
+        message = pickled(values)
     except Exception as error:  # noqa: BLE001 - Pickling runs the user's code.
         return f"{type(error).__name__}: {error}"
     # That the other side has gone comes to light on receiving.

@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any, BinaryIO
 
 from atomic_schemas.batches import BatchResult, BatchSummary
+from atomic_schemas.batches.layout import Layout
 from atomic_schemas.batches.reading import Reader
 from atomic_schemas.cli.batch.checker import JsonChecker
 from atomic_schemas.cli.batch.inputs import Inputs
@@ -30,7 +31,7 @@ def run_batch(checker: JsonChecker, names: Sequence[str], *, rejects: str | None
     if as_json:
         report(json.dumps(_describe_summary(summary) | {"complete": is_complete}))
     else:
-        report(*str(summary).split("\n"), *([] if is_complete else [_interruption(batch.last)]))
+        report(*str(summary).split("\n"), *_closing_remarks(batch, checker.layout, is_complete=is_complete))
     if not is_complete:
         return batch.interrupts.exit_status
     return FALLS_SHORT if summary.refused or not summary.total else 0
@@ -68,8 +69,14 @@ class _Batch:
         progress.draw()
 
 
-def _interruption(last: BatchResult[Any] | None) -> str:
-    return f"Interrupted after record {last.number:,} of {last.file}." if last else "Interrupted."
+def _closing_remarks(batch: _Batch, layout: Layout, *, is_complete: bool) -> list[str]:
+    last = batch.last
+    if not is_complete:
+        return [f"Interrupted after record {last.number:,} of {last.file}." if last else "Interrupted."]
+    all_refused = batch.summary.refused == batch.summary.total
+    if all_refused and layout.field is None and last and last.error and last.error.code == "no_answer":
+        return ["If the replies are under a key of each record, name it with --field."]
+    return []
 
 
 def _describe_summary(summary: BatchSummary) -> dict[str, Any]:

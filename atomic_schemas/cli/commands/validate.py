@@ -35,7 +35,7 @@ _JOBS_HELP = "The number of processes that parse; 1 by default. The order of the
 
 def run(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help=SCHEMA_HELP)],
-    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help=_FILE_HELP)] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help=_FILE_HELP)] = None,
     *,
     mode: Annotated[Mode, typer.Option(help=_MODE_HELP)] = Mode.REPAIR,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
