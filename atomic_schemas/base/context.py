@@ -28,5 +28,7 @@ def _instruction(target: Any) -> str:
     if not isinstance(record, Record):
         return "Always reply with JSON of this type."
     # Small models follow a form better than a type. Unlike an example's values, its gaps are refused if copied.
-    form = ", ".join(f"{json.dumps(field.key, ensure_ascii=False)}: ..." for field in record.fields)
+    form = ", ".join(
+        f"{json.dumps(field.key, ensure_ascii=False)}: ..." for field in record.fields if not field.shape.is_hidden
+    )
     return f"Always reply in this form: {{{form}}}"

@@ -25,7 +25,7 @@ def write_record(walk: Walk, record: Record, path: Path) -> Schema:
 
 def write_record_inline(walk: Walk, record: Record, path: Path) -> Schema:
     properties, required = {}, []
-    for field in record.fields:
+    for field in (each for each in record.fields if each.required or not each.shape.is_hidden):
         key = _key_of(walk, field, record, path)
         complete = walk.details.completed(field)
         written = _property(walk, complete, (*path, field.key), is_tag=field in walk.tags)

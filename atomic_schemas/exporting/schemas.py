@@ -134,7 +134,8 @@ def _set_references_apart(schema: Schema) -> None:
 
 
 def _write_union(walk: Walk, union: Union, path: Path) -> Schema:
-    return any_of([walk.write(member, path) for member in union.members])
+    shown = [member for member in union.members if not member.is_hidden] or union.members
+    return any_of([walk.write(member, path) for member in shown])
 
 
 def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:

@@ -5,19 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
-from atomic_schemas.errors import ErrorCode, ParseError, Problem
-from atomic_schemas.parsing.inputs import judge_input, normalise, raw_text
-from atomic_schemas.parsing.job import Job, Mode, Verdict, refusal
-from atomic_schemas.parsing.options import KeyMatching, UnknownKeys, fault_for, forbidden_repairs
+from atomic_schemas.errors import ParseError
+from atomic_schemas.parsing.fast_path import judge_clean
+from atomic_schemas.parsing.job import Job, Mode, Verdict
+from atomic_schemas.parsing.options import KeyMatching, UnknownKeys, forbidden_repairs
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of, validator_of
-from atomic_schemas.syntax.limits import LimitError
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
-
-# Where a reply has faults of several kinds, the first of these names the refusal.
-_CODES: tuple[ErrorCode, ...] = ("refused", "too_large", "no_answer", "truncated", "invalid", "ambiguous")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,21 +105,10 @@ def try_parse(
 
 def _run(reply: object, job: Job, keys: KeyMatching, unknown_keys: UnknownKeys) -> Verdict:
     forbidden = forbidden_repairs(job.mode, keys, unknown_keys)
-    try:
-        reply = normalise(reply, job)
-    except UnicodeDecodeError as error:
-        problem = Problem((), f"The bytes are not valid {error.encoding} (at byte {error.start})")
-        raise ParseError("invalid", [problem], raw_text(reply)) from None
-    try:
-        verdict = judge_input(reply, job)
-    except LimitError as error:
-        verdict = refusal("too_large", str(error))
-    except ParseError as error:
-        raise ParseError(error.code, error.problems, raw_text(reply)) from None
-    if forbidden and not verdict.faults:
-        verdict.faults = [fault_for(note) for note in verdict.notes if note[0] in forbidden]
-    if verdict.faults:
-        found = {code for code, _, _ in verdict.faults}
-        problems = [Problem(path, message) for path, message in dict.fromkeys(fault[1:] for fault in verdict.faults)]
-        raise ParseError(next(code for code in _CODES if code in found), problems, raw_text(reply))
-    return verdict
+    verdict = judge_clean(reply, job) if type(reply) is str else None
+    if verdict and not (forbidden and verdict.notes):
+        return verdict
+    # The slow path takes as long to import as Pydantic does, and a program may never need it.
+    from atomic_schemas.parsing.slow_path import judge_or_raise
+
+    return judge_or_raise(reply, job, forbidden)

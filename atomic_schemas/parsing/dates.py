@@ -3,16 +3,7 @@
 import datetime as dt
 import re
 
-_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
-_TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:[Zz]|[+-][0-9]{2}:?[0-9]{2})?"
-# 09:00-10:00 is ISO for nine o'clock in Hawaii, but a model means a range.
-_RANGE = r"(?<![\dT:])\d\d?:\d\d\s?-\s?\d"
-ISO_FORMS = {
-    "date": re.compile(_DATE),
-    "time": re.compile(f"(?!{_RANGE}){_TIME}"),
-    "date-time": re.compile(f"{_DATE}[Tt ](?!{_RANGE}){_TIME}"),
-}
-"""The spellings that Pydantic reads as they are meant, by JSON Schema format."""
+from atomic_schemas.parsing.forms import TIME_RANGE
 
 _MAX_LENGTH = 80
 _LARGEST_OFFSET = 15 * 3600
@@ -30,7 +21,7 @@ _DEFAULTS = (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
 
 def read_moment(text: str, form: str) -> str | None:
     """Return ``text`` in the ISO spelling of a ``form`` of ``ISO_FORMS``, or None if it has no single reading."""
-    if len(text) > _MAX_LENGTH or re.search(_RANGE, text) or len(_CLOCK.findall(text)) > 1:
+    if len(text) > _MAX_LENGTH or re.search(TIME_RANGE, text) or len(_CLOCK.findall(text)) > 1:
         return None
     if form == "date-time" and _TIMESTAMP.fullmatch(text):
         return dt.datetime.fromtimestamp(float(text), dt.UTC).isoformat()

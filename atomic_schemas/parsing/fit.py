@@ -65,6 +65,10 @@ class Fit:
             self._attempts[key] = value, self.aside(lambda: self.apply(value, shape, path))
         return self._attempts[key][1]
 
+    def apply_once(self, value: Any, shape: Shape, path: Path) -> Any:
+        """Do as ``apply`` does, for a value that other trials may come to again."""
+        return self.adopt(self.attempt(value, shape, path))
+
     def aside(self, action: Callable[[], Any]) -> Attempt:
         """Run ``action``, and return what it recorded instead of keeping it."""
         kept = self.notes, self.faults, self.offers, self.members
@@ -90,11 +94,12 @@ class Fit:
             raise LimitError(f"It has more than {MAX_DOUBTS:,} problems, such as: {at_path(*self.faults[0][1:])}")
         return value
 
-    def once[T](self, question: Hashable, answer: Callable[[], T]) -> T:
+    def once[T](self, question: Hashable, answer: Callable[..., T], *args: Any) -> T:
         """Answer a slow question only once, however many items of a list ask it."""
-        if question not in self._answers:
-            self._answers[question] = answer()
-        result: T = self._answers[question]
+        try:
+            result: T = self._answers[question]
+        except KeyError:
+            result = self._answers[question] = answer(*args)
         return result
 
     def count_doubts(self, spellings: Iterable[str]) -> None:

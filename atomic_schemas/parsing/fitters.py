@@ -26,10 +26,12 @@ _FITTERS: dict[type, Fitter] = {
 }
 
 
-def fit_value(value: Any, shape: Shape, *, salvage: bool = False, declined: Container[Path] = ()) -> Attempt:
+def fit_value(
+    value: Any, shape: Shape, *, salvage: bool = False, declined: Container[Path] = (), decode: bool = True
+) -> Attempt:
     """Fit a whole answer. ``declined`` holds the paths at which the user's validators did not take the raw value."""
     fit = Fit(_FITTERS, salvage=salvage, declined=declined)
     try:
-        return fit.aside(lambda: fit.apply(decode_reserved_keys(fit, value, ()), shape, ()))
+        return fit.aside(lambda: fit.apply(decode_reserved_keys(fit, value, ()) if decode else value, shape, ()))
     except RecursionError:
         raise TooDeepError from None

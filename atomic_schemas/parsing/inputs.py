@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from atomic_schemas.parsing.candidates import is_unrelated, judge_candidate
@@ -34,12 +35,16 @@ def normalise(reply: Any, job: Job) -> Any:
 def judge_input(reply: Any, job: Job) -> Verdict:
     """Judge what ``normalise`` returned."""
     if isinstance(reply, str):
-        if len(reply) > MAX_LENGTH:
-            return refusal("too_large", f"It has {len(reply):,} characters, and the limit is {MAX_LENGTH:,}")
-        return judge_clean(reply, job) or judge_reply_text(reply, job)
+        return judge_clean(reply, job) or judge_messy_text(reply, job)
     if isinstance(reply, Reply):
         return _judge_reply(reply, job)
     return judge_candidate(Candidate(from_python(reply)), job)
+
+
+def judge_messy_text(text: Any, job: Job) -> Verdict:
+    if len(text) > MAX_LENGTH:
+        return refusal("too_large", f"It has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
+    return judge_reply_text(text, replace(job, may_have_reserved_keys="__" in text or "\\u005" in text))
 
 
 def raw_text(reply: Any) -> str:

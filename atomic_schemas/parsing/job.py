@@ -16,6 +16,8 @@ class Job:
     validator: Any
     mode: Mode = "repair"
     context: Any = None
+    may_have_reserved_keys: bool = True
+    """False spares a walk over the value, where the text shows that it has none."""
 
 
 @dataclass(slots=True)

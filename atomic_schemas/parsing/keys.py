@@ -18,6 +18,7 @@ _MOST_TYPOS = 100
 class KeyIndex:
     """A record's fields, arranged for looking up."""
 
+    record: Record
     by_key: dict[str, Field]
     by_fold: dict[str, list[Field]]
     ready_types: dict[str, frozenset[type]]
@@ -33,6 +34,7 @@ def index_of(record: Record) -> KeyIndex:
             by_fold[folded].append(field)
     by_key = {key: field for field in record.fields for key in field.keys}
     return KeyIndex(
+        record=record,
         by_key=by_key,
         by_fold=dict(by_fold),
         ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
@@ -51,7 +53,8 @@ def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
     matches = {key: same_name(key, index) for key in keys if key not in record.computed}
     unmatched = [key for key, fields in matches.items() if not fields and len(key) <= MAX_NAME_LENGTH]
     if 0 < len(unmatched) <= _MOST_TYPOS:
-        filled = {field for fields in matches.values() for field in fields}
+        # Where the field's own key is absent, "username" and "user_names" are rivals for "user_name".
+        filled = {index.by_key[key] for key in keys if key in index.by_key}
         unfilled = [field for field in record.fields if field not in filled]
         for key in unmatched:
             matches[key] = [field for field in unfilled if any(is_variant(key, name) for name in names_of(field))]

@@ -22,6 +22,8 @@ def fit_items(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
     item_shape = shape.rest
     if type(value) is list:
         ready = ready_types(item_shape)
+        if ready.issuperset(map(type, value)):
+            return value
         return [
             item if type(item) in ready else fit.apply(item, item_shape, (*path, index))
             for index, item in enumerate(value)

@@ -1,6 +1,7 @@
 """When two names are the same name, and when they are merely alike."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from atomic_schemas.parsing.real_words import REAL_WORDS
@@ -19,7 +20,7 @@ _IRREGULAR_PLURALS = {"people": "person", "children": "child", "criteria": "crit
 
 @lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
-    return _SEPARATOR.sub("", name).casefold()
+    return _SEPARATOR.sub("", unicodedata.normalize("NFC", name)).casefold()
 
 
 def fold(name: str) -> str:

@@ -6,7 +6,15 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.echoes import is_schema
 from atomic_schemas.parsing.fit import Fit
-from atomic_schemas.parsing.keys import Renaming, index_of, known_keys, match_keys, renaming_for, renaming_note
+from atomic_schemas.parsing.keys import (
+    KeyIndex,
+    Renaming,
+    index_of,
+    known_keys,
+    match_keys,
+    renaming_for,
+    renaming_note,
+)
 from atomic_schemas.parsing.names import fold, resembles
 from atomic_schemas.parsing.strays import doubt_about, unfilled_fields
 from atomic_schemas.parsing.traits import non_null_members, ready_types, sole_member
@@ -25,17 +33,18 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
         return fit_misshapen(fit, value, record, path, "an object")
     if len(value) == 1 and _wraps_itself(value, record):
         return unwrap(fit, value, next(iter(value)), record, path)
-    if value.keys() <= index_of(record).main_keys:
-        return _fit_members(fit, value, record, path)
-    matches, renaming = fit.once((record, *value), lambda: _plan(fit, value, record))
+    index = index_of(record)
+    if index.main_keys.issuperset(value):
+        return _fit_members(fit, value, index, path)
+    matches, renaming = fit.once((record, *value), _plan, fit, value, record)
     if renaming and not fit.under_validator:
         fit.notes += [(kind, (*path, key), detail) for kind, key, detail in renaming.repairs]
-        return _fit_members(fit, dict(zip(renaming.keys, value.values(), strict=True)), record, path)
+        return _fit_members(fit, dict(zip(renaming.keys, value.values(), strict=False)), index, path)
     # Unknown keys go first to the user's validator, if there is one.
     offered = {
         key: value[key]
         for key, fields in (matches.items() if fit.under_validator else ())
-        if key not in index_of(record).by_key and fit.offer("similar_key" if fields else "unknown_key", (*path, key))
+        if key not in index.by_key and fit.offer("similar_key" if fields else "unknown_key", (*path, key))
     }
     known = [key for key, fields in matches.items() if fields]
     has_strays = len(known) < len(matches) and not offered
@@ -43,7 +52,7 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
         return whole
     members, strays = _sort_keys(fit, value, {k: v for k, v in matches.items() if k not in offered}, record, path)
     return (
-        _fit_members(fit, members, record, path)
+        _fit_members(fit, members, index, path)
         | _fit_strays(fit, strays, members, record, path)
         | fit.plain(offered, path)
     )
@@ -56,21 +65,24 @@ def _plan(fit: Fit, value: dict[str, Any], record: Record) -> tuple[dict[str, li
     return matches, renaming_for(matches, record) if len(matches) == len(value) else None
 
 
-def _fit_members(fit: Fit, members: dict[str, Any], record: Record, path: Path) -> dict[str, Any]:
-    index = index_of(record)
-    ready, by_key = index.ready_types, index.by_key
+def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
+    record, ready, by_key = index.record, index.ready_types, index.by_key
     noted = len(fit.notes)
-    data = {}
+    data = members.copy()
     for key, item in members.items():
         if type(item) in ready[key]:
-            data[key] = item
-        elif item is not None or not _takes_default(fit, by_key[key], (*path, key)):
+            continue
+        if item is None and _takes_default(fit, by_key[key], (*path, key)):
+            del data[key]
+        else:
             data[key] = fit.apply(item, by_key[key].shape, (*path, key))
+    if len(members) == len(record.fields):
+        return data
     if not index.required_keys <= members.keys():
         for field in unfilled_fields(members, record):
             if field.required and not fit.offer("value", (*path, field.key)):
                 fit.fail(None, (*path, field.key), MISSING)
-    if len(fit.notes) > noted and len(members) < len(record.fields) and not fit.salvage:
+    if len(fit.notes) > noted and not fit.salvage:
         _reclaim_dropped(fit, noted, members, record, path)
     return data
 

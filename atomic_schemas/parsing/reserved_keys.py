@@ -20,11 +20,6 @@ _MORE_ITEMS = "__more_items__"
 _RESERVED = frozenset({_ROOT_VALUE, _KEY_VALUES, _JSON_TEXT, _LEFT_OUT, _FIRST_ITEM})
 
 
-def may_hold_reserved_key(text: str) -> bool:
-    """Say whether JSON text could spell a reserved key, whose last underscores may be escapes."""
-    return '__"' in text or ("\\" in text and "\\u005" in text)
-
-
 def decode_reserved_keys(fit: Fit, value: Any, path: Path) -> Any:
     """Return ``value`` in its plain form, which is ``value`` itself if it holds no reserved key."""
     return _decode(fit, value, path) if _holds_reserved_key(value) else value

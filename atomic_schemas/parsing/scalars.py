@@ -7,16 +7,15 @@ from math import isfinite
 from typing import Any
 
 from atomic_schemas.display import Path
-from atomic_schemas.parsing.dates import ISO_FORMS, read_moment
+from atomic_schemas.parsing.dates import read_moment
 from atomic_schemas.parsing.fit import Fit
+from atomic_schemas.parsing.forms import ISO_FORMS, PLAIN_DECIMAL
 from atomic_schemas.parsing.numbers import UnclearNumberError, read_number
 from atomic_schemas.parsing.traits import is_text, show
 from atomic_schemas.parsing.wrappers import fit_misshapen, holds_data
 from atomic_schemas.shapes import Scalar
 from atomic_schemas.syntax.limits import MAX_DIGITS
 from atomic_schemas.syntax.values import Number, Word
-
-PLAIN_DECIMAL = re.compile(r"-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]{1,9})?")
 
 _NOT_FINITE = re.compile(r"(?i)[+-]?(?:nan|inf|infinity)")
 # The commonest repair of all, which needs none of the care that other spellings do.
@@ -48,9 +47,11 @@ def fit_scalar(fit: Fit, value: Any, shape: Scalar, path: Path) -> Any:
     if type(value) is str:
         if kind == "string" and shape.format not in ISO_FORMS:
             return value
-        if kind in _QUOTED_NUMBERS and _QUOTED_NUMBERS[kind][0](value):
-            fit.note("number", path)
-            return _QUOTED_NUMBERS[kind][1](value)
+        if (quoted := _QUOTED_NUMBERS.get(kind)) and quoted[0](value):
+            fit.notes.append(("number", path, ""))
+            return quoted[1](value)
+        if kind == "decimal" and PLAIN_DECIMAL.fullmatch(value):
+            return value
     elif kind == "number" and type(value) is Number and isfinite(number := float(value)):
         return number
     if holds_data(value) or (value is None) != (kind == "null"):
@@ -97,7 +98,7 @@ def _fit_moment(fit: Fit, value: Any, form: str, path: Path) -> Any:
     if ISO_FORMS[form].fullmatch(text):
         return text
     fit.count_doubts([text])
-    if (moment := fit.once((text, form), lambda: read_moment(text.strip(), form))) is None:
+    if (moment := fit.once((text, form), read_moment, text.strip(), form)) is None:
         return _refuse(fit, value, path, _EXPECTED_MOMENT[form])
     fit.note("date", path)
     return moment

@@ -12,9 +12,15 @@ class Tag:
     key: str
     choices: dict[Record, Choice]
     """The values that name each record."""
+    by_name: dict[str, Record]
+
+    @property
+    def is_optional(self) -> bool:
+        """Say whether Pydantic would take some member without its tag."""
+        return not all(index_of(record).by_key[self.key].required for record in self.choices)
 
     def record_named(self, value: Any) -> Record | None:
-        return next((record for record, choice in self.choices.items() if value in choice.values), None)
+        return self.by_name.get(value) if type(value) is str else None
 
     def is_given(self, value: dict[str, Any], record: Record) -> bool:
         """Say whether ``value`` has the tag, under any spelling."""
@@ -29,7 +35,8 @@ def tag_of(union: Union) -> Tag | None:
         choices = {record: choice for record in records if (choice := _choice_under(field.key, record))}
         values = [repr(value) for choice in choices.values() for value in choice.values]
         if len(choices) == len(records) and len(set(values)) == len(values):
-            return Tag(field.key, choices)
+            by_name = {name: record for record in records for name in choices[record].values if isinstance(name, str)}
+            return Tag(field.key, choices, by_name)
     return None
 
 

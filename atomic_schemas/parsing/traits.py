@@ -4,7 +4,7 @@ from types import NoneType
 from typing import Any
 
 from atomic_schemas.display import excerpt
-from atomic_schemas.shapes import Items, Map, Opaque, Record, Scalar, Shape, members_of, per_shape
+from atomic_schemas.shapes import Items, Map, Opaque, Record, Scalar, Shape, descendants, members_of, per_shape
 from atomic_schemas.syntax.values import Number
 
 _FREE_TEXT_FORMATS = frozenset({"", "password", "binary", "base64", "base64url", "path", "regex"})
@@ -25,6 +25,7 @@ def is_container(shape: Shape) -> bool:
     return isinstance(shape, Record | Map | Items)
 
 
+@per_shape
 def is_scalar(shape: Shape) -> bool:
     """Say whether ``shape`` takes nothing but single values."""
     return not any(is_container(member) or isinstance(member, Opaque) for member in members_of(shape))
@@ -53,6 +54,14 @@ def ready_types(shape: Shape) -> frozenset[type]:
         elif isinstance(member, Scalar) and member.kind in _TYPES_OF_KIND:
             types.add(_TYPES_OF_KIND[member.kind])
     return frozenset(types)
+
+
+@per_shape
+def knows_every_key(shape: Shape) -> bool:
+    """Say whether the shape lists every key that its records can use."""
+    return not any(
+        each.takes_raw or (isinstance(each, Record) and isinstance(each.extras, Shape)) for each in descendants(shape)
+    )
 
 
 def is_blank(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Fits unions: the member that takes the value with least change, if that is plainly one member."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -35,23 +36,26 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     if len(members) == 1:
         return fit.apply(value, members[0], path)
     if (tag := tag_of(union)) and len(tag.choices) == len(members):
+        if type(value) is dict and (record := tag.record_named(value.get(tag.key))):
+            fit.members.append((path, record.name))
+            return _fit_record_member(fit, value, record, union, path, fit.apply)
         # The tag has to be seen, so the value is taken out of any wrapping first.
         if holds_json(value) or (type(value) is list and len(value) == 1):
             return fit_misshapen(fit, value, union, path, "an object")
         is_foreign = type(value) is dict and tag.key not in value and not any(known_keys(value, r) for r in tag.choices)
         if is_foreign and (key := wrapper_key(value, members[0], path)) is not None:
             return unwrap(fit, _tagged_by_wrapper(value, key, tag, path), key, union, path)
-    trials = [(member, _try_member(fit, value, member, union, path)) for member in plausible_members(value, union)]
+    trials = [(member, _try_member(fit, value, member, union, path)) for member in _plausible_members(value, union)]
     if fitting := sorted((trial for trial in trials if not trial[1].faults), key=_cost):
         return _take_best(fit, value, fitting, union, path)
     return _refuse(fit, value, trials, union, path)
 
 
-def plausible_members(value: Any, union: Union) -> tuple[Shape, ...]:
+def _plausible_members(value: Any, union: Union) -> tuple[Shape, ...]:
     """Return the members worth trying: the record that the tag names exactly, or else all."""
     members = non_null_members(union)
     tag = tag_of(union)
-    if tag and type(value) is dict and type(name := value.get(tag.key)) is str and (record := tag.record_named(name)):
+    if tag and type(value) is dict and (record := tag.record_named(value.get(tag.key))):
         return record, *(each for each in members if isinstance(each, Map | Opaque))
     return members
 
@@ -71,12 +75,14 @@ def _tagged_by_wrapper(wrapper: dict[str, Any], key: str, tag: Tag, path: Path) 
 
 def _try_member(fit: Fit, value: Any, member: Shape, union: Union, path: Path) -> Attempt:
     if isinstance(member, Record) and type(value) is dict:
-        return fit.aside(lambda: _fit_record_member(fit, value, member, union, path))
+        return fit.aside(lambda: _fit_record_member(fit, value, member, union, path, fit.apply_once))
     return fit.attempt(value, member, path)
 
 
-def _fit_record_member(fit: Fit, value: dict[str, Any], record: Record, union: Union, path: Path) -> Any:
-    tag = tag_of(union)
+def _fit_record_member(
+    fit: Fit, value: dict[str, Any], record: Record, union: Union, path: Path, apply: Callable[[Any, Shape, Path], Any]
+) -> Any:
+    tag, noted = tag_of(union), len(fit.notes)
     is_untagged = tag is not None and value.get(tag.key) is None and not tag.is_given(value, record)
     if tag and is_untagged:
         if not known_keys(value, record):
@@ -84,11 +90,11 @@ def _fit_record_member(fit: Fit, value: dict[str, Any], record: Record, union: U
         if len(names := tag.choices[record].values) == 1 and not fit.offer("value", (*path, tag.key)):
             fit.note("tag", (*path, tag.key), "left out")
             value = {**value, tag.key: names[0]}
-    data = fit.adopt(fit.attempt(value, record, path))
-    others = [each for each in members_of(union) if isinstance(each, Record) and each is not record]
-    for kind, at, _ in fit.notes:
+    data = apply(value, record, path)
+    for kind, at, _ in fit.notes[noted:]:
         if kind != "dropped_key" or at[:-1] != path or is_empty(value.get(key := str(at[-1]))):
             continue
+        others = (each for each in members_of(union) if isinstance(each, Record) and each is not record)
         if owner := next((other for other in others if fold(key) in index_of(other).by_fold), None):
             message = f"{record.name} has no such key, but {owner.name} has; send only one of the two"
             fit.fail(None, at, message, "ambiguous")

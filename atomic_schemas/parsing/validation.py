@@ -10,7 +10,9 @@ from atomic_schemas.display import Path
 from atomic_schemas.parsing.fit import Attempt, Offer
 from atomic_schemas.parsing.fitters import fit_value
 from atomic_schemas.parsing.job import Job, Verdict
-from atomic_schemas.shapes import Record, Shape, descendants, per_shape
+from atomic_schemas.parsing.traits import knows_every_key
+from atomic_schemas.parsing.union_cost import can_explode, is_too_costly
+from atomic_schemas.syntax.limits import LimitError
 from atomic_schemas.syntax.values import Fault
 
 # Each round runs the user's validators again, so there are only so many; the last one offers them nothing.
@@ -51,6 +53,8 @@ def validate(data: Any, job: Job, members: Sequence[tuple[Path, str]] = ()) -> V
     except (PydanticSerializationError, UnicodeError):
         faults: list[Fault] = [("invalid", path, "This text is not valid Unicode") for path in _surrogates(data, ())]
         return Verdict(data=data, faults=faults or [("too_large", (), "The value is nested too deeply")])
+    if can_explode(job.shape) and is_too_costly(data, job.shape, len(text)):
+        raise LimitError("It is nested too deeply for a union that has no discriminator")
     try:
         # Fitting has left no unknown key, so "forbid" only stops a union from choosing a member that would drop one.
         extra = "forbid" if knows_every_key(job.shape) else None
@@ -59,16 +63,10 @@ def validate(data: Any, job: Job, members: Sequence[tuple[Path, str]] = ()) -> V
         return Verdict(data=data, faults=_faults(error.errors(include_url=False, include_input=False), data, members))
 
 
-@per_shape
-def knows_every_key(shape: Shape) -> bool:
-    """Say whether the shape lists every key that its records can use."""
-    return not any(
-        each.takes_raw or (isinstance(each, Record) and isinstance(each.extras, Shape)) for each in descendants(shape)
-    )
-
-
 def _fit_and_validate(value: Any, job: Job, declined: Container[Path]) -> tuple[Attempt, Verdict]:
-    attempt = fit_value(value, job.shape, salvage=job.mode == "salvage", declined=declined)
+    attempt = fit_value(
+        value, job.shape, salvage=job.mode == "salvage", declined=declined, decode=job.may_have_reserved_keys
+    )
     failed = {path for _, path, _ in attempt.faults}
     verdict = Verdict(data=attempt.data) if () in failed else validate(attempt.data, job, attempt.members)
     verdict.notes = attempt.notes

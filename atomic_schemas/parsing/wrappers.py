@@ -8,6 +8,7 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.echoes import SCHEMA_KEYWORDS, is_schema
 from atomic_schemas.parsing.fit import Fit
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, singular, words_of
+from atomic_schemas.parsing.reserved_keys import decode_reserved_keys
 from atomic_schemas.parsing.traits import is_container, is_empty, is_text, show
 from atomic_schemas.shapes import Opaque, Record, Shape
 from atomic_schemas.syntax.bare import can_label_answer
@@ -142,4 +143,4 @@ def _fit_nested_json(fit: Fit, text: str, shape: Shape, path: Path) -> Any:
         return fit.fail(text, path, f"{show(text)} is not one JSON value", "invalid" if path else "no_answer")
     fit.note("nested_json", path)
     fit.notes += [(kind, (*path, *inner_path), detail) for kind, inner_path, detail in candidates[0].notes]
-    return fit.apply(candidates[0].value, shape, path)
+    return fit.apply(decode_reserved_keys(fit, candidates[0].value, path), shape, path)

@@ -79,14 +79,15 @@ class _Writer:
             case Choice(values=values):
                 return "|".join(map(_json, values))
             case Union(members=members):
-                return "|".join(dict.fromkeys(self._type(member, indent) for member in members))
+                return "|".join(dict.fromkeys(self._type(each, indent) for each in members if not each.is_hidden))
             case Items(prefix=(), rest=Shape() as rest):
                 return self._list(rest, indent)
             case Items(prefix=prefix, rest=rest):
                 items = [self._type(item, indent) for item in prefix]
                 return f"[{', '.join([*items, f'...{self._list(rest, indent)}'] if rest else items)}]"
             case Map(keys=keys, values=values):
-                return f"{{[key: {'string' if isinstance(keys, Opaque) else self._type(keys, indent)}]: {self._type(values, indent)}}}"
+                key = "string" if isinstance(keys, Opaque) else self._type(keys, indent)
+                return f"{{[key: {key}]: {self._type(values, indent)}}}"
             case Record():
                 return self._record(shape, indent)
         return "any"
@@ -98,7 +99,7 @@ class _Writer:
 
     def _record(self, record: Record, indent: str) -> str:
         inner = indent + " "
-        lines = [self._field(field, inner) for field in record.fields]
+        lines = [self._field(field, inner) for field in record.fields if not field.shape.is_hidden]
         if isinstance(record.extras, Shape):
             lines.append(f"[key: string]: {self._type(record.extras, inner)}")
         return "{" + "".join(f"\n{indent}{line}" for line in lines) + f"\n{indent}}}"

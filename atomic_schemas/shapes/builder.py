@@ -54,6 +54,10 @@ class _Builder:
         constraints = {_JSON_SCHEMA_NAMES[name]: schema[name] for name in schema if name in _JSON_SCHEMA_NAMES}
         if constraints:
             shape = _constrained(shape, constraints)
+        if "x-class" in schema and isinstance(shape, Record | Choice):
+            shape = replace(shape, origin=schema["x-class"])
+        if schema.get("x-hidden"):
+            shape = replace(shape, is_hidden=True)
         if schema.get("x-raw") and not shape.takes_raw:
             shape = replace(shape, takes_raw=True)
         return shape
@@ -64,9 +68,10 @@ class _Builder:
             return self._definition(schema["$ref"])
         if "enum" in schema or "const" in schema:
             values = schema["enum"] if "enum" in schema else [schema["const"]]
-            return Choice(values=tuple(values), names=dict(schema.get("x-names", ())))
+            names = dict(schema.get("x-names", ()))
+            return Choice(values=tuple(values), names=names, description=schema.get("description", "") if names else "")
         if members := schema.get("anyOf") or schema.get("oneOf"):
-            return Union(members=tuple(dict.fromkeys(map(self.build, members))))
+            return Union(members=tuple(dict.fromkeys(map(self.build, members))), is_discriminated="x-tagged" in schema)
         if "x-fields" in schema:
             return self._record(schema)
         if kind == "object" and "properties" not in schema:

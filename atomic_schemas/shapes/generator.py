@@ -3,6 +3,7 @@
 Core schemas may change between Pydantic releases, so only this module and `exact` read them.
 """
 
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -46,7 +47,7 @@ class _Generator(GenerateJsonSchema):
         try:
             declared = super().generate_inner(schema)
         except PydanticOmit:
-            return actual
+            return {**actual, "x-hidden": True}
         is_typed = not actual.keys().isdisjoint(("type", "$ref", "anyOf", "enum", "const"))
         return {**declared, **actual} if not is_typed or declared.get("type") == actual.get("type") else actual
 
@@ -78,14 +79,20 @@ class _Generator(GenerateJsonSchema):
         names = tuple((name, to_jsonable_python(member.value)) for name, member in members)
         # Flags, and enums with _missing_, accept values that are not listed.
         takes_others = schema["cls"]._missing_.__qualname__ != "Enum._missing_"
-        return {**generated, "x-names": names, "x-raw": takes_others}
+        return {**generated, "x-class": weakref.ref(schema["cls"]), "x-names": names, "x-raw": takes_others}
 
     def dict_schema(self, schema: Any) -> JsonSchemaValue:
         keys = self.generate_inner(schema["keys_schema"]) if "keys_schema" in schema else {}
         return {**super().dict_schema(schema), "x-keys": keys}
 
     def tagged_union_schema(self, schema: Any) -> JsonSchemaValue:
-        return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
+        return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()], "x-tagged": True}
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().model_schema(schema), **_class_of(schema)}
+
+    def dataclass_schema(self, schema: Any) -> JsonSchemaValue:
+        return {**super().dataclass_schema(schema), **_class_of(schema)}
 
     def model_fields_schema(self, schema: Any) -> JsonSchemaValue:
         return {**super().model_fields_schema(schema), **self._field_names(schema["fields"], schema)}
@@ -95,7 +102,7 @@ class _Generator(GenerateJsonSchema):
         return {**super().dataclass_args_schema(schema), **self._field_names(fields, schema)}
 
     def typed_dict_schema(self, schema: Any) -> JsonSchemaValue:
-        return {**super().typed_dict_schema(schema), **self._field_names(schema["fields"], schema)}
+        return {**super().typed_dict_schema(schema), **_class_of(schema), **self._field_names(schema["fields"], schema)}
 
     def _field_names(self, fields: Mapping[str, CoreSchema], schema: CoreSchema) -> JsonSchemaValue:
         config = schema.get("config") or self._config.core_config(title=None)
@@ -112,6 +119,10 @@ class _Generator(GenerateJsonSchema):
             if name not in computed
         )
         return {"x-fields": inputs, "x-computed": tuple(computed)}
+
+
+def _class_of(schema: CoreSchema) -> JsonSchemaValue:
+    return {"x-class": weakref.ref(schema["cls"])} if schema.get("cls") and not schema.get("root_model") else {}
 
 
 def _takes_raw(schema: CoreSchema) -> bool:

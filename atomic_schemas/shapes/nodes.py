@@ -1,4 +1,4 @@
-"""The eight kinds of shape. Nodes compare by identity and hold no reference to the classes that they describe."""
+"""The eight kinds of shape. Nodes compare by identity and do not keep the classes they describe alive."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,11 +7,18 @@ from typing import Any, Literal
 
 type ScalarKind = Literal["string", "integer", "number", "decimal", "boolean", "null"]
 
+type Origin = Callable[[], type | None]
+"""A weak reference to the class that a shape was read from."""
+
 NO_DEFAULT: Any = object()
 MASKED_SECRETS = ("**********", "")
 """All that Pydantic ever writes for a secret."""
 CASE_CHANGES = {"option to_lower": "to_lower", "option to_upper": "to_upper"}
 """The checks that change a text's case, and so refuse nothing: Pydantic's option for each, by the check's name."""
+
+
+def _no_class() -> None:
+    return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +42,8 @@ class Shape:
     description: str = ""
     constraints: Mapping[str, Any] = field(default_factory=dict)
     """Bounds, lengths and patterns, under their JSON Schema names."""
+    is_hidden: bool = False
+    """It is accepted, but left out of the JSON Schema and so not offered to a model."""
     takes_raw: bool = False
     """The user's code sees the value before Pydantic does, so more may be accepted than the shape says."""
     checks: tuple[Check, ...] = ()
@@ -60,6 +69,7 @@ class Choice(Shape):
     values: tuple[Any, ...]
     names: Mapping[str, Any] = field(default_factory=dict)
     """The value of each enum member, by the member's name."""
+    origin: Origin = field(default=_no_class, repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,6 +128,7 @@ class Record(Shape):
     """The shape of the values under unknown keys, where those are allowed."""
     computed: frozenset[str] = frozenset()
     """Keys that a dump holds but that are not input."""
+    origin: Origin = field(default=_no_class, repr=False)
     identity: Hashable = None
     """Exact shapes only: equal for two records of one class."""
 
@@ -127,6 +138,8 @@ class Union(Shape):
     """One of several shapes."""
 
     members: tuple[Shape, ...]
+    is_discriminated: bool = False
+    """Pydantic tries only the member that the tag names."""
     tag_keys: tuple[str, ...] = ()
     """Exact shapes only: where a tagged union looks for the tag that picks the member."""
 

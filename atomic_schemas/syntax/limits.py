@@ -1,7 +1,7 @@
 """What is refused as too large, whatever it holds.
 
 The first three are limits of form. The others bound the slow work that a megabyte of junk could cause; each is far
-above what a real reply needs, and valid JSON that fits its schema meets none of them.
+above what a real reply needs, and valid JSON that fits its schema meets only the last.
 """
 
 # About eight million tokens: a hundred times the longest replies that models give.
@@ -16,6 +16,8 @@ MAX_CANDIDATES = 5_000
 MAX_IRREGULARITIES = 40_000
 # Problems; and, counted together, different unknown keys and dates that are not in ISO form.
 MAX_DOUBTS = 5_000
+# Pydantic's tries at the members of nested unions that have no discriminator, beyond one for each character.
+MAX_UNION_STEPS = 100_000
 
 
 class LimitError(ValueError):

@@ -57,6 +57,10 @@ def test_an_unrelated_key(key, field):
     assert outcome(key, field) == "dropped"
 
 
+def test_two_keys_that_are_both_near_one_field():
+    refuses('{"username": "a", "user_names": "b"}', create_model("User", user_name=(str, ...)), "ambiguous")
+
+
 class Aliased(BaseModel):
     sender: str = Field(alias="from")
     count: int = Field(0, validation_alias=AliasChoices("n", "amount"))

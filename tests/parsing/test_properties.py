@@ -67,13 +67,17 @@ def agree_if_clean(text, target):
     job = Job(shape_of(target), validator_of(target))
     if fast := judge_clean(text, job):
         slow = judge_reply_text(text, job)
-        assert (repr(slow.value), slow.notes, slow.faults) == (repr(fast.value), [], []), text
+        assert (repr(slow.value), slow.notes, slow.faults) == (repr(fast.value), fast.notes, []), text
     return fast is not None
 
 
-@given(typed_instances)
-def test_the_fast_path_agrees_with_the_slow_one_on_dumps(typed):
-    agree_if_clean(dump(*typed), typed[0])
+@given(typed_instances, st.sampled_from(["%s", "Here:\n```json\n%s\n```\nDone."]))
+def test_the_fast_path_agrees_with_the_slow_one_on_dumps(typed, surroundings):
+    agree_if_clean(surroundings % dump(*typed), typed[0])
+
+
+def test_the_fast_path_agrees_with_the_slow_one_on_the_corpus():
+    assert sum(agree_if_clean(case.text, case.target) for case in CASES) > 50
 
 
 def test_the_fast_path_agrees_with_the_slow_one_on_damaged_replies():

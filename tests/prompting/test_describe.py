@@ -3,8 +3,9 @@ from typing import Annotated, Any, Literal
 
 import pytest
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
-from atomic_schemas import AnalysisOutputSchema, SchemaContextProvider, catalog, describe
+from atomic_schemas import AnalysisOutputSchema, SchemaContextProvider, catalog, describe, export_schema
 from atomic_schemas.testing import ScriptedModel, sample
 from tests.base.agents import make_agent
 from tests.corpus import schemas
@@ -41,6 +42,15 @@ def test_a_record_with_descriptions_constraints_and_defaults():
 )
 def test_other_types(target, expected):
     assert describe(target) == expected
+
+
+def test_what_the_json_schema_hides_is_not_offered():
+    class Row(BaseModel):
+        internal_id: SkipJsonSchema[int] = 0
+        size: int | SkipJsonSchema[str]
+
+    assert describe(Row) == "{\nsize: integer\n}"
+    assert export_schema(Row, "anthropic")["properties"] == {"size": {"type": "integer"}}
 
 
 def test_a_record_that_is_used_twice_is_written_once():

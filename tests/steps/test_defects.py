@@ -64,12 +64,9 @@ def test_each_rename_is_reported():
 
 
 @pytest.mark.parametrize("order", [list, reversed])
-def test_of_two_keys_for_one_field_the_closer_wins_and_a_tie_is_an_error(order):
+def test_two_keys_for_one_field_are_an_error(order):
     operative = operative_of({"name": "user_name", "annotation": str})
     operative.force_validate_pydantic(json.dumps(dict(order([("username", "a"), ("user_names", "b")]))))
-    assert operative.response_model.user_name == "a"
-    assert ("dropped_key", ("user_names",)) in repairs_of(operative)
-    operative.force_validate_pydantic(json.dumps(dict(order([("username", "a"), ("userName", "b")]))))
     assert (operative.response_model, operative.error.code) == (None, "ambiguous")
 
 

@@ -14,7 +14,7 @@ import typer
 from atomic_schemas.cli.failures import FALLS_SHORT, WRONG_USE, UsageError
 from atomic_schemas.cli.module_loader import is_path, load_module
 from atomic_schemas.cli.output import report, write_json, write_result
-from atomic_schemas.cli.schema_loader import load_schema
+from atomic_schemas.cli.schema_loader import is_json_file, load_schema
 from atomic_schemas.cli.user_code import running_user_code
 from atomic_schemas.errors import DefinitionError
 
@@ -135,7 +135,7 @@ def _lint_target(name: str, settings: Settings) -> list[Finding]:
 
 
 def _names_a_module(name: str) -> bool:
-    if name.endswith(".py") or ":" in name or "[" in name:
+    if name.endswith(".py") or is_json_file(name) or ":" in name or "[" in name:
         return name.endswith(".py")
     # By convention a module's name starts in lower case, and a schema's does not.
     return is_path(name) or "." in name or not name[:1].isupper()
