@@ -1,0 +1,74 @@
+"""``atomic-schemas new``: a small program to start from."""
+
+import shlex
+import shutil
+import sys
+import sysconfig
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from atomic_schemas.cli.failures import UsageError
+from atomic_schemas.cli.output import report, write_result
+from atomic_schemas.cli.templates import KINDS, starter
+
+_KINDS_IN_WORDS = f"{', '.join(KINDS[:-1])} or {KINDS[-1]}"
+_FILE_HELP = "A .py file that does not exist yet, or - for standard output. [default: KIND.py]"
+
+
+def run(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=f"One of {_KINDS_IN_WORDS}.")],
+    file: Annotated[str | None, typer.Argument(metavar="FILE|-", help=_FILE_HELP, show_default=False)] = None,
+) -> None:
+    """Write a starter program, which runs with no API key."""
+    if kind not in KINDS:
+        raise UsageError(f"no starter is named {kind}; use {_KINDS_IN_WORDS}")
+    if file == "-":
+        write_result(starter(kind).removesuffix("\n"))
+        return
+    path = Path(f"{kind}.py" if file is None else file)
+    if file is not None:
+        _check_name(path)
+    try:
+        _create(path, starter(kind))
+    except FileExistsError as error:
+        raise UsageError(f"{path} exists already; name another file after {kind}") from error
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror or error}") from error
+    report(f"Wrote {path}. Run it with: {_python()} {shlex.quote(str(path))}")
+
+
+def _check_name(path: Path) -> None:
+    if path.suffix != ".py":
+        raise UsageError(f"{path} is not the name of a Python file; it must end in .py")
+    # Python looks beside a script first, so one named email.py or openai.py fails with a baffling import error.
+    if path.stem in sys.stdlib_module_names or _is_installed(path.stem):
+        raise UsageError(f"{path} would hide the module {path.stem} from the program; choose another name")
+
+
+def _is_installed(name: str) -> bool:
+    folders = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
+    # An editable install of this package is in neither folder.
+    return name == "atomic_schemas" or (name.isidentifier() and PathFinder.find_spec(name, folders) is not None)
+
+
+def _create(path: Path, text: str) -> None:
+    """Write a new file, whole or not at all."""
+    # Exclusive creation also refuses a link that leads nowhere, and a file that appears at the last moment.
+    stream = path.open("xb")
+    try:
+        with stream:
+            stream.write(text.encode())
+    except OSError:
+        path.unlink()
+        raise
+
+
+def _python() -> str:
+    """Return a command for this very Python, since the user's environment may not be activated."""
+    python = Path(sys.executable)
+    if (found := shutil.which("python")) and Path(found).parent == python.parent:
+        return "python"
+    return shlex.quote(str(python))
