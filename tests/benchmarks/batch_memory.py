@@ -40,7 +40,7 @@ def generate(number):
     record_id, reply = f"r{number}", reply.replace("#", str(number))
     make = {0: openai_line, 1: anthropic_line}.get(number % 10, lambda key, text: {"id": key, "reply": text})
     line = json.dumps(make(record_id, reply), ensure_ascii=False)
-    return ("refused", line[:-9]) if number % DAMAGED_EVERY == 0 else (status, line)
+    return ("refused", line[:-9].rstrip(", ")) if number % DAMAGED_EVERY == 0 else (status, line)
 
 
 def write_input(path, count, *, as_array):
