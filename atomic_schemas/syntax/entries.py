@@ -14,6 +14,7 @@ from atomic_schemas.syntax.values import Number
 from atomic_schemas.syntax.words import FOREIGN_LITERALS, INTEGER, JSON_NUMBER, LITERALS
 
 _DOUBLE, _SINGLE = r'[^"\\\x00-\x1f]', r"[^'\\\x00-\x1f]"
+_NEITHER = r"""[^"'\\\x00-\x1f]"""
 _NAME = r"[A-Za-z_]\w{0,80}+"
 _SPACE = r"[ \n\r\t]*+"
 
@@ -22,7 +23,7 @@ def _entry(closer: str, key: str, next_entry: str) -> re.Pattern[str]:
     return re.compile(
         rf"""{_SPACE}(,)?+{_SPACE}(?:({closer})|{key}(?:
             (?: "({_DOUBLE}*+)" | '({_SINGLE}*+)' | ({INTEGER})(?![.eE]) | ({JSON_NUMBER}) | (true|false|null)
-              | (True|False|None) | ("(?:{_DOUBLE}++|{JSON_ESCAPE})*+")
+              | (True|False|None) | "((?:{_DOUBLE}++|{JSON_ESCAPE})*+)" | '((?:{_NEITHER}++|{JSON_ESCAPE})*+)'
             )(?={_SPACE}(?:,{_SPACE}(?:{next_entry}|{closer})|{closer}))
             | ([{{\[])
         ))""",
@@ -38,13 +39,14 @@ _MEMBER = _entry(
 # The three empty groups stand where a member has its key, so that both patterns number their values alike.
 _ITEM = _entry(r"\]", "()()()", r"""["'{\[1-9-]|0\D|true\b|false\b|null\b""").match
 _CLOSER = 2
-_DOUBLE_QUOTED, _SINGLE_QUOTED, _INTEGER, _NUMBER, _LITERAL, _PYTHON_LITERAL, _ESCAPED, _OPENER = range(6, 14)
+_DOUBLE_QUOTED, _SINGLE_QUOTED, _INTEGER, _NUMBER, _LITERAL, _PYTHON_LITERAL = range(6, 12)
+_DOUBLE_ESCAPED, _SINGLE_ESCAPED, _OPENER = range(12, 15)
 _CONVERTERS: dict[int, Any] = {
     _INTEGER: int,
     _NUMBER: Number,
     _LITERAL: LITERALS.get,
     _PYTHON_LITERAL: FOREIGN_LITERALS.get,
-    _ESCAPED: loads,
+    **dict.fromkeys((_DOUBLE_ESCAPED, _SINGLE_ESCAPED), lambda body: loads(f'"{body}"')),
 }
 
 
@@ -85,6 +87,7 @@ def _read_in_container(source: Source, tree: Tree) -> bool:
             break
         elif found != _DOUBLE_QUOTED:
             value = _CONVERTERS[found](value)
+            has_single_quotes |= found == _SINGLE_ESCAPED
             if found == _PYTHON_LITERAL:
                 tree.note("python_literal", frame.path_of(key))
         if key is None:

@@ -10,7 +10,7 @@ from tests.benchmarks.chart import chart
 os.environ.pop("RUST_BACKTRACE", None)
 
 counts = accuracy.report()
-times = speed.whole_replies()["records", "unquoted keys, single quotes, trailing commas"]
+times = speed.whole_replies()["unions", "unquoted keys, single quotes, trailing commas"]
 shares = {name: each["value recovered"] / each["value"] for name, each in counts.items()}
 slowness = {name: ratio / times[accuracy.OURS] for name, ratio in times.items()}
 panels = {

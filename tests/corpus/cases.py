@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-TYPES_OF_FILE = {"written": "schemas", "recorded": "schemas", "further": "further_schemas"}
+TYPES_OF_FILE = {"written": "schemas", "recorded": "schemas", "further": "further_schemas", "second": "second_schemas"}
 
 
 @dataclass(frozen=True)
