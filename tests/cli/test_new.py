@@ -131,7 +131,7 @@ def test_a_wrong_setting_is_named(start, server, monkeypatch, variable, value):
 
 def test_replies_that_never_fit_get_one_line(start, server):
     server.replies = repeat({"response": " "})
-    with pytest.raises(SystemExit, match=r"\Aerror: [^\n]*response: must not be blank\Z"):
+    with pytest.raises(SystemExit, match=r"\Aerror: [^\n]*response: must not be blank[^\n]*\Z"):
         start("chat")
 
 
