@@ -34,8 +34,16 @@ def test_the_examples_of_a_page_run_in_order(page, monkeypatch, tmp_path):
         exec(compile(block, page.name, "exec"), vars(module))
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_is_listed_and_its_links_lead_somewhere(page):
+    assert page == PAGES[0] or f"(references/{page.name})" in PAGES[0].read_text(encoding="utf-8")
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\((?!https?:|#)([\w./-]+)[#)]", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
 def test_the_tables_of_the_parser():
     assert table_column("parsing.md", "Kind") == list(get_args(RepairKind.__value__))
     assert table_column("parsing.md", "Code") == list(get_args(ErrorCode.__value__))
-    stated = (limits.MAX_LENGTH, limits.MAX_DEPTH, limits.MAX_DIGITS)
+    stated = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     assert table_column("parsing.md", "Limit", 1) == [f"{limit:,}" for limit in stated]

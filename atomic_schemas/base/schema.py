@@ -37,7 +37,8 @@ class _SchemaType(ModelMetaclass):
 copyreg.pickle(_SchemaType, identity.reduce_class)  # type: ignore[arg-type]
 
 
-class BaseIOSchema(atomic_agents.BaseIOSchema, metaclass=_SchemaType):
+# BaseModel is named for type checkers, which do not look into atomic-agents unless told to.
+class BaseIOSchema(atomic_agents.BaseIOSchema, BaseModel, metaclass=_SchemaType):
     """Base class for the input and output of agents and tools."""
 
     @classmethod

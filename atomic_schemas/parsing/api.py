@@ -23,6 +23,9 @@ class _Parsed[T]:
     ok: Literal[True] = True
     error: None = None
 
+    def __bool__(self) -> Literal[True]:
+        return True
+
 
 @dataclass(frozen=True, slots=True)
 class _Refused:
@@ -30,6 +33,9 @@ class _Refused:
     ok: Literal[False] = False
     value: None = None
     repairs: tuple[Repair, ...] = ()
+
+    def __bool__(self) -> Literal[False]:
+        return False
 
 
 type ParseResult[T] = _Parsed[T] | _Refused

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from typing import Any
 
+import httpx2
 import instructor
 import openai
 from pydantic_core import to_json
@@ -16,8 +16,6 @@ type Request = dict[str, Any]
 
 # Never contacted: the transport answers in the same process.
 _BASE_URL = "http://127.0.0.1:9/v1"
-# openai 3 is built on httpx2, and openai 2 on httpx.
-_http = import_module(openai.DefaultHttpxClient.__mro__[1].__module__.partition(".")[0])
 
 
 class ScriptedModel:
@@ -50,28 +48,28 @@ class ScriptedModel:
 
     def client(self, mode: instructor.Mode = instructor.Mode.TOOLS) -> instructor.Instructor:
         """Return an instructor client that this model answers."""
-        http_client = _http.Client(transport=_http.MockTransport(self._respond))
+        http_client = httpx2.Client(transport=httpx2.MockTransport(self._respond))
         provider = openai.OpenAI(base_url=_BASE_URL, api_key="none", max_retries=0, http_client=http_client)
         return instructor.from_openai(provider, mode=mode)
 
     def async_client(self, mode: instructor.Mode = instructor.Mode.TOOLS) -> instructor.AsyncInstructor:
         """Return an asynchronous instructor client that this model answers."""
-        http_client = _http.AsyncClient(transport=_http.MockTransport(self._respond))
+        http_client = httpx2.AsyncClient(transport=httpx2.MockTransport(self._respond))
         provider = openai.AsyncOpenAI(base_url=_BASE_URL, api_key="none", max_retries=0, http_client=http_client)
         return instructor.from_openai(provider, mode=mode)
 
-    def _respond(self, http_request: Any) -> Any:
+    def _respond(self, http_request: httpx2.Request) -> httpx2.Response:
         request: Request = json.loads(http_request.content)
         self.requests.append(request)
         scripted = self._reply_to(request)
         if isinstance(scripted, Exception):
-            return _http.Response(500, json={"error": {"type": type(scripted).__name__, "message": str(scripted)}})
+            return httpx2.Response(500, json={"error": {"type": type(scripted).__name__, "message": str(scripted)}})
         reply = _as_reply(scripted, request)
         if request.get("stream"):
             events = completion_events(reply, request["model"], self._chunk_size)
-            return _http.Response(200, text=events, headers={"content-type": "text/event-stream"})
+            return httpx2.Response(200, text=events, headers={"content-type": "text/event-stream"})
         body = json.dumps(completion(reply, request["model"]))
-        return _http.Response(200, text=body, headers={"content-type": "application/json"})
+        return httpx2.Response(200, text=body, headers={"content-type": "application/json"})
 
 
 def _in_order(replies: Iterable[object]) -> Callable[[Request], object]:

@@ -24,6 +24,7 @@ from atomic_schemas import catalog
 from atomic_schemas.compatibility import check_compatible
 from atomic_schemas.fields import CalendarDate, Email, NonBlankText, WebUrl
 from atomic_schemas.shapes import models_in
+from tests.compatibility.versions import from_pydantic_2_14
 
 
 def model(**fields):
@@ -132,7 +133,7 @@ CASES = [
     ("unknown", Holder, model(size=int)),
     ("no", int, Annotated[int, not_equal(0)]),
     ("no", str, NonBlankText),
-    ("no", model(a=(SecretStr, None)), model(a=str)),
+    *from_pydantic_2_14(("no", model(a=(SecretStr, None)), model(a=str))),
     ("no", Annotated[str, AfterValidator(lambda text: text or None)], str),
     ("no", Annotated[Small, AfterValidator(lambda value: value * 2)], Small),
     ("no", model(a=(NonBlankText, " ")), model(a=NonBlankText)),

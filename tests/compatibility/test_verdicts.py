@@ -40,6 +40,7 @@ from typing_extensions import TypedDict
 
 from atomic_schemas.compatibility import check_compatible
 from atomic_schemas.errors import DefinitionError
+from tests.compatibility.versions import from_pydantic_2_14
 
 
 def model(config=None, **fields):
@@ -136,9 +137,9 @@ NARROWER = [
     (Access, float),
     (limited(list[int], min_length=2), limited(Sequence[int], min_length=1)),
     (limited(set[int], min_length=2), limited(list[int], min_length=1)),
-    (set[bool], limited(deque[bool], max_length=2) | None),
+    *from_pydantic_2_14((set[bool], limited(deque[bool], max_length=2) | None)),
     (tuple[int, int], list[int]),
-    (Point, tuple[float, ...]),
+    *from_pydantic_2_14((Point, tuple[float, ...])),
     (dict[int, int], Mapping[str, int]),
     (dict[Colour, int], dict[str, int]),
     (model(a=int), dict[str, int]),
@@ -222,7 +223,7 @@ def test_a_refusal_is_found_at_its_place(producer, consumer, path):
         Base64Bytes,
         re.Pattern,
         Counter[str],
-        Point,
+        *from_pydantic_2_14(Point),
         Access,
         Pet,
         IntNest,

@@ -83,6 +83,7 @@ def test_an_answer_that_may_be_null_allows_a_tool_only_response():
     assert (response.reply, response.error, len(response.tool_calls)) == (None, None, 1)
 
 
+@pytest.mark.skipif(instructor.__version__.startswith("1.17."), reason="it never asks for strict mode")
 def test_only_a_mapping_turns_strict_mode_off():
     def total(prices: dict[str, int]) -> int:
         return sum(prices.values())

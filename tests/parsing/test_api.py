@@ -104,6 +104,11 @@ def test_how_closely_keys_must_match(text, options, is_accepted):
     assert try_parse(text, Chat, **options).ok == is_accepted
 
 
+def test_a_result_is_true_only_if_it_is_ok():
+    assert try_parse("0", int)
+    assert not try_parse("none at all", int)
+
+
 def test_an_unknown_mode():
     with pytest.raises(ValueError, match="mode must be") as caught:
         try_parse("1", int, mode="lenient")

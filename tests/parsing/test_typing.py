@@ -1,11 +1,11 @@
+import subprocess
+import sys
 from pathlib import Path
-
-from mypy import api
 
 PROGRAM = """
 from typing import Literal, assert_type
 from pydantic import BaseModel
-from atomic_schemas import parse, try_parse
+from atomic_schemas import ChatInputSchema, StreamParser, parse, try_parse
 
 class Pet(BaseModel):
     name: str
@@ -14,6 +14,8 @@ assert_type(parse("", Pet), Pet)
 assert_type(parse(b"", list[Pet]), list[Pet])
 assert_type(parse("", Pet | None), Pet | None)
 assert_type(parse("", Literal["a", "b"]), Literal["a", "b"])
+assert_type(StreamParser(Pet).close(), Pet)
+assert_type(parse("", ChatInputSchema).model_dump_json(), str)
 result = try_parse("", Pet)
 if result.ok:
     assert_type(result.value, Pet)
@@ -28,5 +30,6 @@ def test_the_result_is_typed_as_the_target(tmp_path, monkeypatch):
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-atomic_agents.*,instructor.*,openai.*]\nfollow_imports = skip")
     monkeypatch.chdir(Path(__file__).parents[2])
     options = ["--follow-imports=silent", f"--config-file={tmp_path}/mypy.ini", f"--cache-dir={tmp_path}"]
-    report, errors, status = api.run([*options, str(tmp_path / "program.py")])
-    assert status == 0, report + errors
+    command = [sys.executable, "-m", "mypy", *options, str(tmp_path / "program.py")]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr

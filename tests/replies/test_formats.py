@@ -116,7 +116,7 @@ def test_damage_at_any_depth_gives_a_well_typed_reply_or_no_answer(completion, r
         response(
             {"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [text]},
             {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"},
-            incomplete_details={"reason": "steered"},
+            incomplete_details={"reason": "max_output_tokens"},
         ).model_dump(),
         claude({"type": "text", "text": "hi"}, use, stop_details={"type": "refusal"}).model_dump(),
         gemini({"text": "hi"}, {"function_call": {"name": "f"}}).model_dump(),

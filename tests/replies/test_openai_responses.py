@@ -46,7 +46,7 @@ def test_an_unfinished_tool_call_is_a_cut_off(response, form):
     "ending",
     [
         {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}},
-        {"status": None, "incomplete_details": {"reason": "steered"}},
+        {"status": None, "incomplete_details": {"reason": "max_output_tokens"}},
         {"status": "incomplete"},
         {"status": "in_progress"},
         {"status": "queued"},

@@ -73,7 +73,7 @@ def _read(source: object) -> Reading:
         return source.name, source.input_schema, source.output_schema, source.function
     if isinstance(source, atomic_agents.AtomicAgent):
         call = source.run_async if isinstance(source.client, instructor.AsyncInstructor) else source.run
-        return type(source).__name__, source.input_schema, source.output_schema, call
+        return source.name or type(source).__name__, source.input_schema, source.output_schema, call
     if isinstance(source, atomic_agents.BaseTool):
         if atomic_agents.BaseIOSchema in (source.input_schema, source.output_schema):
             raise DefinitionError(f"{type(source).__name__} names no schemas; derive it from BaseTool[Input, Output]")
