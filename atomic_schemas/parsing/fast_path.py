@@ -91,6 +91,8 @@ def _validate(text: str, job: Job, plan: _Plan) -> Verdict | None:
     if plan.can_explode and is_too_costly(data, job.shape, len(text)):
         return None
     try:
+        if job.shape.is_native:
+            return Verdict(job.validator.validate_python(data, strict=True, extra="forbid", context=job.context), data)
         return Verdict(job.validator.validate_json(encoded, strict=True, extra="forbid", context=job.context), data)
     except ValidationError:
         return None

@@ -38,7 +38,10 @@ _JSON_SCHEMA_NAMES = {name: name for name in _CONSTRAINTS} | {
 
 def build_shape(root: Schema, definitions: Mapping[str, Schema]) -> Shape:
     """Return the shape of ``root``. A definition used twice is one node, and only recursion leaves a reference."""
-    return _Builder(definitions).build(root)
+    shape = _Builder(definitions).build(root)
+    # Set in place, since a recursive type refers to this very node.
+    object.__setattr__(shape, "is_native", bool(root.get("x-native")))
+    return shape
 
 
 class _Builder:

@@ -14,19 +14,29 @@ from pydantic_core import PydanticOmit, to_jsonable_python
 type CoreSchema = Mapping[str, Any]
 
 _RAW_INPUT_TYPES = frozenset({"function-before", "function-wrap", "function-plain", "chain"})
+# These validate decoded JSON in Python mode exactly as they validate its text.
+_NATIVE_TYPES = frozenset(
+    {
+        *("str", "int", "float", "bool", "none", "any", "list", "dict", "nullable", "default", "union", "tagged-union"),
+        *("model", "model-fields", "model-field", "typed-dict", "typed-dict-field", "definitions", "definition-ref"),
+    }
+)
 _ANNOTATIONS = "pydantic_js_annotation_functions"
 
 
 def annotated_schema(adapter: TypeAdapter[Any]) -> tuple[JsonSchemaValue, dict[str, JsonSchemaValue]]:
     """Return the JSON Schema of what ``adapter`` accepts, and its definitions by ``$ref``."""
     generator = _Generator(by_alias=False)
-    root = generator.generate_inner(adapter.core_schema)
+    root = {**generator.generate_inner(adapter.core_schema), "x-native": generator.is_native}
     refs = generator.json_to_defs_refs.items()
     return root, {ref: generator.definitions[name] for ref, name in refs if name in generator.definitions}
 
 
 class _Generator(GenerateJsonSchema):
+    is_native = True
+
     def generate_inner(self, schema: Any) -> JsonSchemaValue:
+        self.is_native &= _is_native(schema)
         generated = self._generate_truthfully(schema)
         if schema["type"] in ("named-tuple", "arguments"):
             items = schema.get("fields") or schema.get("arguments_schema") or ()
@@ -123,6 +133,18 @@ class _Generator(GenerateJsonSchema):
 
 def _class_of(schema: CoreSchema) -> JsonSchemaValue:
     return {"x-class": weakref.ref(schema["cls"])} if schema.get("cls") and not schema.get("root_model") else {}
+
+
+def _is_native(schema: CoreSchema) -> bool:
+    match schema["type"]:
+        case "literal":
+            return all(type(value) is str for value in schema["expected"])
+        case "function-after":
+            # One that takes the info could tell the modes apart.
+            return bool(schema["function"]["type"] == "no-info")
+        case "dict":
+            return schema.get("keys_schema", {"type": "str"})["type"] in ("str", "any")
+    return schema["type"] in _NATIVE_TYPES
 
 
 def _takes_raw(schema: CoreSchema) -> bool:

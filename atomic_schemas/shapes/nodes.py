@@ -42,6 +42,8 @@ class Shape:
     description: str = ""
     constraints: Mapping[str, Any] = field(default_factory=dict)
     """Bounds, lengths and patterns, under their JSON Schema names."""
+    is_native: bool = False
+    """Of a whole target only: Pydantic validates decoded JSON for it just as it would the text."""
     is_hidden: bool = False
     """It is accepted, but left out of the JSON Schema and so not offered to a model."""
     takes_raw: bool = False

@@ -6,11 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from atomic_schemas.parsing.fit import Attempt
 from atomic_schemas.parsing.fitters import fit_value
 from atomic_schemas.parsing.lax import lax_readings
 from atomic_schemas.parsing.traits import is_container, non_null_members, ready_types
 from atomic_schemas.parsing.validation import EVERYWHERE
-from atomic_schemas.shapes import Choice, Opaque, Record, Shape
+from atomic_schemas.shapes import Choice, Record, Shape
+from atomic_schemas.syntax.limits import MAX_DOUBTS, LimitError
 
 
 def make_record(record: Record, fields: dict[str, Any]) -> Any:
@@ -36,18 +38,39 @@ def make_record(record: Record, fields: dict[str, Any]) -> Any:
     return instance
 
 
-def make_scalar(value: Any, shape: Shape) -> Any:
-    """Return a finished value as the type that ``shape`` stands for, or None if it is not one."""
-    if type(value) in ready_types(shape):
-        return value
+class ScalarMaker:
+    """Makes one reply's single values. Past the limit on doubts the reply will be refused, so it stops trying."""
+
+    def __init__(self) -> None:
+        self._doubts = 0
+
+    def __call__(self, value: Any, shape: Shape) -> Any:
+        """Return a finished value as the type that ``shape`` stands for, or None if it is not one."""
+        if type(value) in ready_types(shape):
+            return value
+        if self._doubts > MAX_DOUBTS:
+            raise LimitError
+        fitting = _fits(value, shape)
+        if not fitting:
+            self._doubts += 1
+            return None
+        member, attempt = min(fitting, key=lambda each: len(each[1].notes))
+        self._doubts += any(kind == "date" for kind, _, _ in attempt.notes)
+        return _typed(attempt.data, member)
+
+
+def _fits(value: Any, shape: Shape) -> list[tuple[Shape, Attempt]]:
     members = [member for member in non_null_members(shape) if not is_container(member)]
-    attempts = [(member, fit_value(value, member, declined=EVERYWHERE)) for member in members]
-    fitting = [(member, attempt) for member, attempt in attempts if not attempt.faults]
-    if not fitting:
-        return None
-    member, attempt = min(fitting, key=lambda each: len(each[1].notes))
-    if isinstance(member, Choice):
-        enum = member.origin()
-        by_value = {repr(each): name for name, each in member.names.items()}
-        return enum[by_value[repr(attempt.data)]] if enum and issubclass(enum, Enum) else attempt.data
-    return attempt.data if isinstance(member, Opaque) else (*lax_readings(attempt.data, member), attempt.data)[0]
+    attempts = [(member, fit_value(value, member, declined=EVERYWHERE, decode=False)) for member in members]
+    return [(member, attempt) for member, attempt in attempts if not attempt.faults]
+
+
+def _typed(data: Any, shape: Shape) -> Any:
+    if not isinstance(shape, Choice):
+        return (*lax_readings(data, shape), data)[0]
+    enum = shape.origin()
+    return (
+        enum[next(name for name, value in shape.names.items() if value == data)]
+        if enum and issubclass(enum, Enum)
+        else data
+    )

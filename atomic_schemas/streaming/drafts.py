@@ -16,7 +16,7 @@ from atomic_schemas.parsing.tags import tag_of
 from atomic_schemas.parsing.traits import non_null_members, ready_types
 from atomic_schemas.parsing.wrappers import names_a_failure
 from atomic_schemas.shapes import Items, Map, Opaque, Record, Shape, Union, resolve
-from atomic_schemas.streaming.construction import make_record, make_scalar
+from atomic_schemas.streaming.construction import ScalarMaker, make_record
 
 _ANYTHING = Opaque()
 _INNER = object()
@@ -38,8 +38,9 @@ class Edge:
 class Drafter:
     """Follows one object or list."""
 
-    def __init__(self, raw: Any, shape: Shape) -> None:
+    def __init__(self, raw: Any, shape: Shape, make_scalar: ScalarMaker) -> None:
         self.raw = raw
+        self._make_scalar = make_scalar
         self._declared = resolve(shape)
         self._start(None)
 
@@ -94,7 +95,7 @@ class Drafter:
         slot, shape = self._slot(key)
         if slot is None:
             return None
-        return slot, self._follow(item, shape, edge) if type(item) in (dict, list) else make_scalar(item, shape)
+        return slot, self._follow(item, shape, edge) if type(item) in (dict, list) else self._make_scalar(item, shape)
 
     def _slot(self, key: Any) -> tuple[Any, Shape]:
         """Return where the entry under ``key`` goes in the draft, or None, and its shape."""
@@ -107,12 +108,12 @@ class Drafter:
                 may_wrap = type(self.raw.get(key)) in (dict, list) and not names_a_failure(key)
                 return _INNER if may_wrap else None, shape
             case Map():
-                return make_scalar(key, shape.keys), shape.values
+                return self._make_scalar(key, shape.keys), shape.values
         return key, _ANYTHING
 
     def _follow(self, raw: Any, shape: Shape, edge: Edge) -> Any:
         if self._child is None or self._child.raw is not raw:
-            self._child = Drafter(raw, shape)
+            self._child = Drafter(raw, shape, self._make_scalar)
         return self._child.draft(edge)
 
     def _record_from_list(self, record: Record, edge: Edge) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, overload
 
 from atomic_schemas.parsing import try_parse
@@ -12,9 +11,10 @@ from atomic_schemas.parsing.traits import sole_member
 from atomic_schemas.repairs import Repair
 from atomic_schemas.replies import Reply
 from atomic_schemas.shapes import Items, Map, Record, Shape, shape_of
-from atomic_schemas.streaming.construction import make_record
+from atomic_schemas.streaming.construction import ScalarMaker, make_record
 from atomic_schemas.streaming.drafts import Drafter
 from atomic_schemas.streaming.follower import Follower
+from atomic_schemas.syntax.limits import LimitError
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -39,8 +39,10 @@ class StreamParser[T]:
         self._target, self._mode, self._context = target, mode, context
         self._shape = shape_of(target)
         self._follower = Follower(self._shape)
+        self._make_scalar = ScalarMaker()
         self._drafter: Drafter | None = None
         self._draft = _empty(self._shape)
+        self._is_drafting = True
         self._is_closed = False
         self.repairs: tuple[Repair, ...] = ()
         """The repairs that the result took, once ``close`` has returned."""
@@ -59,10 +61,12 @@ class StreamParser[T]:
         values = self._follower.feed(chunk)
         if self._follower.was_reset:
             self._draft = _empty(self._shape)
-        # Near the limit of nesting, a draft may need more stack than there is; the last one then stands.
-        with suppress(RecursionError):
-            for value in values:
+        try:
+            for value in values if self._is_drafting else ():
                 self._update_draft(value)
+        except (RecursionError, LimitError):
+            # A draft needs more stack or more time than is allowed, so the last one stands.
+            self._is_drafting = False
         return self._draft
 
     def close(self, *, cut_off: bool = False) -> T:
@@ -81,7 +85,7 @@ class StreamParser[T]:
 
     def _update_draft(self, value: Any) -> None:
         if self._drafter is None or self._drafter.raw is not value:
-            self._drafter = Drafter(value, self._shape)
+            self._drafter = Drafter(value, self._shape, self._make_scalar)
         # A bracket with nothing in it yet may be prose, so it does not wipe the draft of an earlier value.
         if (value or self._follower.edge.text) and (draft := self._drafter.draft(self._follower.edge)) is not None:
             self._draft = draft
