@@ -1,6 +1,6 @@
 """Draws the README's chart."""
 
-ROW, PANEL, BAR, LEFT, TOP = 24, 250, 170, 140, 44
+ROW, PANEL, BAR, LEFT, TOP = 24, 250, 170, 160, 44
 
 
 def chart(panels, ours):
