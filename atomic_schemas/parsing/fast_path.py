@@ -6,8 +6,6 @@ cover the rest, so that this path accepts a reply only when the slow one would g
 
 import re
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
 from typing import NamedTuple
 
 from jiter import from_json
@@ -77,12 +75,15 @@ def _validate(text: str, job: Job, plan: _Plan) -> Verdict | None:
     except ValueError:
         return None
     for path, keys in plan.samples:
+        sample = data
         try:
-            if not reduce(getitem, path, data).keys() <= keys:
-                return None
-        except (LookupError, TypeError, AttributeError):
+            for step in path:
+                sample = sample[step]
+        except (LookupError, TypeError):
             continue
-    if ("\\" in text and _DOUBTFUL_ESCAPE.search(encoded)) or (plan.has_free_keys and '__"' in text):
+        if type(sample) is dict and not keys.issuperset(sample):
+            return None
+    if _has_doubtful_escape(encoded) or (plan.has_free_keys and '__"' in text):
         return None
     if plan.has_floats and (b"0e000" in (zeroed := encoded.translate(_DIGITS_TO_ZERO)) or _MANY_DIGITS in zeroed):
         return None
@@ -96,6 +97,11 @@ def _validate(text: str, job: Job, plan: _Plan) -> Verdict | None:
         return Verdict(job.validator.validate_json(encoded, strict=True, extra="forbid", context=job.context), data)
     except ValidationError:
         return None
+
+
+def _has_doubtful_escape(encoded: bytes) -> bool:
+    first = encoded.find(b"\\")
+    return first >= 0 and _DOUBTFUL_ESCAPE.search(encoded, first, encoded.rfind(b"\\") + 6) is not None
 
 
 @per_shape

@@ -12,6 +12,7 @@ from atomic_schemas.shapes import Field, Record, per_shape
 
 # Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
 _MOST_TYPOS = 100
+_PLANS_KEPT = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class KeyIndex:
     ready_types: dict[str, frozenset[type]]
     main_keys: frozenset[str]
     required_keys: frozenset[str]
+    plans: dict[tuple[str, ...], "KeyPlan"]
+    """By the keys of an object. A model spells its keys alike in reply after reply."""
 
 
 @per_shape
@@ -40,6 +43,7 @@ def index_of(record: Record) -> KeyIndex:
         ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
         main_keys=frozenset(field.key for field in record.fields),
         required_keys=frozenset(field.key for field in record.fields if field.required),
+        plans={},
     )
 
 
@@ -68,7 +72,23 @@ class Renaming(NamedTuple):
     repairs: list[tuple[RepairKind, str, str]]
 
 
-def renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming | None:
+class KeyPlan(NamedTuple):
+    matches: dict[str, list[Field]]
+    renaming: Renaming | None
+
+
+def plan_keys(keys: tuple[str, ...], index: KeyIndex) -> KeyPlan:
+    """Return how to read an object that has these keys."""
+    if plan := index.plans.get(keys):
+        return plan
+    matches = match_keys(keys, index.record)
+    plan = KeyPlan(matches, _renaming_for(matches, index.record) if len(matches) == len(keys) else None)
+    if plan.renaming and len(index.plans) < _PLANS_KEPT:
+        index.plans[keys] = plan
+    return plan
+
+
+def _renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming | None:
     """Return the renaming that ``matches`` amount to, or None if a key is unknown, ambiguous or repeated."""
     fields = {key: found[0] for key, found in matches.items() if len(found) == 1}
     if len(set(fields.values())) < len(matches):

@@ -6,15 +6,7 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.echoes import is_schema
 from atomic_schemas.parsing.fit import Fit
-from atomic_schemas.parsing.keys import (
-    KeyIndex,
-    Renaming,
-    index_of,
-    known_keys,
-    match_keys,
-    renaming_for,
-    renaming_note,
-)
+from atomic_schemas.parsing.keys import KeyIndex, KeyPlan, index_of, known_keys, plan_keys, renaming_note
 from atomic_schemas.parsing.names import fold, resembles
 from atomic_schemas.parsing.strays import doubt_about, unfilled_fields
 from atomic_schemas.parsing.traits import non_null_members, ready_types, sole_member
@@ -36,10 +28,17 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
     index = index_of(record)
     if index.main_keys.issuperset(value):
         return _fit_members(fit, value, index, path)
-    matches, renaming = fit.once((record, *value), _plan, fit, value, record)
+    matches, renaming = fit.once((record, *value), _plan, fit, value, index)
     if renaming and not fit.under_validator:
         fit.notes += [(kind, (*path, key), detail) for kind, key, detail in renaming.repairs]
         return _fit_members(fit, dict(zip(renaming.keys, value.values(), strict=False)), index, path)
+    return _fit_with_strays(fit, value, matches, index, path)
+
+
+def _fit_with_strays(
+    fit: Fit, value: dict[str, Any], matches: dict[str, list[Field]], index: KeyIndex, path: Path
+) -> Any:
+    record = index.record
     # Unknown keys go first to the user's validator, if there is one.
     offered = {
         key: value[key]
@@ -58,11 +57,10 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
     )
 
 
-def _plan(fit: Fit, value: dict[str, Any], record: Record) -> tuple[dict[str, list[Field]], Renaming | None]:
-    if not isinstance(record.extras, Shape):
-        fit.count_doubts(value.keys() - index_of(record).by_key.keys())
-    matches = match_keys(value, record)
-    return matches, renaming_for(matches, record) if len(matches) == len(value) else None
+def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
+    if not isinstance(index.record.extras, Shape):
+        fit.count_doubts(value.keys() - index.by_key.keys())
+    return plan_keys(tuple(value), index)
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:

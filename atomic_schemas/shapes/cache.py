@@ -14,13 +14,14 @@ from atomic_schemas.shapes.nodes import Shape
 # Other types cannot be held weakly, since their adapters refer to them; so only the latest are kept.
 _OTHER_TYPES_KEPT = 256
 
+_ModelType: Any = type(BaseModel)
 _model_shapes: WeakKeyDictionary[type[BaseModel], Shape] = WeakKeyDictionary()
 _exact_model_shapes: WeakKeyDictionary[type[BaseModel], Shape] = WeakKeyDictionary()
 
 
 def shape_of(target: Any) -> Shape:
     """Return the shape of any type that Pydantic validates; for another, Pydantic's error is raised."""
-    if not _is_model(target):
+    if not isinstance(target, _ModelType):
         return _read_other(_Spelled(target))[1]
     if (shape := _model_shapes.get(target)) is None:
         shape = _model_shapes[target] = _read(target)[1]
@@ -29,7 +30,7 @@ def shape_of(target: Any) -> Shape:
 
 def exact_shape_of(target: Any) -> Shape:
     """Return what Pydantic really enforces and writes for ``target``, whatever its JSON Schema declares."""
-    if not _is_model(target):
+    if not isinstance(target, _ModelType):
         return _read_other_exactly(_Spelled(target))[1]
     if (shape := _exact_model_shapes.get(target)) is None:
         shape = _exact_model_shapes[target] = read_exactly(_adapter(target))
@@ -38,11 +39,9 @@ def exact_shape_of(target: Any) -> Shape:
 
 def validator_of(target: Any) -> Any:
     """Return Pydantic's validator for a ``target`` whose shape has been read."""
-    return target.__pydantic_validator__ if _is_model(target) else _read_other(_Spelled(target))[0].validator
-
-
-def _is_model(target: Any) -> bool:
-    return isinstance(target, type(BaseModel))
+    return (
+        target.__pydantic_validator__ if isinstance(target, _ModelType) else _read_other(_Spelled(target))[0].validator
+    )
 
 
 class _Spelled:
@@ -77,7 +76,7 @@ def _read(target: Any) -> tuple[TypeAdapter[Any], Shape]:
 
 
 def _adapter(target: Any) -> TypeAdapter[Any]:
-    if _is_model(target):
+    if isinstance(target, _ModelType):
         target.model_rebuild()
     adapter: TypeAdapter[Any] = TypeAdapter(target)
     adapter.rebuild()
