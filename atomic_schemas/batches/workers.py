@@ -161,7 +161,7 @@ def _send(connection: Connection, values: list[Any]) -> str | None:
     try:
         message = pickled(values)
     except Exception as error:  # noqa: BLE001 - Pickling runs the user's code.
-        return f"{type(error).__name__}: {error}"
+        return f"it does not pickle: {type(error).__name__}: {error}"
     # That the other side has gone comes to light on receiving.
     with suppress(OSError):
         connection.send_bytes(message)
@@ -174,4 +174,4 @@ def _receive(connection: Connection) -> Any:
     try:
         return pickle.loads(message)
     except Exception as error:  # noqa: BLE001 - Unpickling runs the user's code.
-        return f"{type(error).__name__}: {error}"
+        return f"it does not unpickle: {type(error).__name__}: {error}"

@@ -1,5 +1,6 @@
 """Times parsers on whole replies, streams, larger replies, and import."""
 
+import compileall
 import resource
 import statistics
 import subprocess
@@ -10,6 +11,7 @@ from functools import partial
 
 from instructor import Partial
 
+import atomic_schemas
 from atomic_schemas import parse, stream_drafts
 from tests.benchmarks import workloads
 from tests.benchmarks.accuracy import OURS, PARSERS
@@ -89,6 +91,8 @@ def seconds_to_run(program):
 
 
 def imports():
+    # pip has compiled Pydantic, but not an editable install.
+    compileall.compile_dir(atomic_schemas.__path__[0], quiet=1)
     model = "from pydantic import BaseModel\nclass M(BaseModel): n: int\n"
     ours = "from atomic_schemas import parse\n"
     pairs = {
