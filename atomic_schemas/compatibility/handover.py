@@ -12,7 +12,8 @@ from atomic_schemas.compatibility.layers import alternatives, peeled
 from atomic_schemas.compatibility.wording import listed, type_text
 from atomic_schemas.display import printable
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.shapes import Map, Opaque, Record, Shape, Union, exact_shape_of
+from atomic_schemas.shapes import Map, Opaque, Record, Shape, Union
+from atomic_schemas.shapes.exact import exact_shape_of
 
 
 class Handover:

@@ -28,10 +28,10 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
-    exact_shape_of,
     resolve,
     shape_of,
 )
+from atomic_schemas.shapes.exact import exact_shape_of
 
 
 class Export(NamedTuple):

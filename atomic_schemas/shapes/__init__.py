@@ -1,6 +1,6 @@
 """A type, read once into a small frozen tree that every feature matches on."""
 
-from atomic_schemas.shapes.cache import exact_shape_of, shape_of, validator_of
+from atomic_schemas.shapes.cache import shape_of, validator_of
 from atomic_schemas.shapes.modules import models_in
 from atomic_schemas.shapes.nodes import (
     CASE_CHANGES,
@@ -39,7 +39,6 @@ __all__ = [
     "Shape",
     "Union",
     "descendants",
-    "exact_shape_of",
     "members_of",
     "models_in",
     "per_shape",

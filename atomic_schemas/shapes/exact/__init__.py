@@ -5,6 +5,10 @@ this reading follows the core schema, and fails closed. A node or an option that
 about which nothing is proven; a new Pydantic can make an answer unknown, but not wrong.
 """
 
+from atomic_schemas.shapes.cache import per_type
 from atomic_schemas.shapes.exact.reader import read_exactly
 
-__all__ = ["read_exactly"]
+__all__ = ["exact_shape_of"]
+
+exact_shape_of = per_type(read_exactly)
+"""What Pydantic really enforces and writes for a type, whatever its JSON Schema declares."""
