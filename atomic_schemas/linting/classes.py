@@ -62,6 +62,13 @@ def is_io_schema(cls: type) -> bool:
     return any(base.__name__ == "BaseIOSchema" and _is_from_framework(base) for base in cls.__mro__)
 
 
+def is_bare_base(part: Any) -> bool:
+    """Say whether ``part`` is BaseModel or BaseIOSchema itself, which has no fields."""
+    return part is BaseModel or (
+        _is_record_class(part) and part.__name__ == "BaseIOSchema" and not declared_fields(part)
+    )
+
+
 def is_configuration(cls: type) -> bool:
     """Say whether a model in a module is plainly not meant for a language model."""
     return not is_io_schema(cls) and (cls.__name__.endswith(("Config", "Settings")) or _is_framework_data(cls))

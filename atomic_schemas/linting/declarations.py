@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined
 
 from atomic_schemas.display import Path
-from atomic_schemas.linting.classes import is_io_schema, parts_of, written_class
+from atomic_schemas.linting.classes import is_bare_base, is_io_schema, parts_of, written_class
 from atomic_schemas.linting.findings import Hit
 
 _BARE_CONTAINERS = (list, dict, set, frozenset, tuple)
@@ -31,6 +31,9 @@ def check_annotation(annotation: Any, path: Path) -> Iterator[Hit]:
     if any(part is Any or part is object or _is_bare_container(part) for part in parts_of(annotation)):
         message = "Any value is accepted here, so the model is told nothing and nothing is checked"
         yield Hit("any-type", path, message, "Name the type, or write pydantic.JsonValue if it really is free-form")
+    elif any(map(is_bare_base, parts_of(annotation))):
+        message = "A bare base class has no fields, so any object is accepted here and all its data is dropped"
+        yield Hit("any-type", path, message, "Name the schema, or a union of the schemas that may stand here")
 
 
 def _is_bare_container(part: Any) -> bool:

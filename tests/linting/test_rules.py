@@ -72,6 +72,8 @@ type Loose = list[Any]
         (text("When, as YYYY-MM-DD"), "date-as-string", "x"),
         (schema(x=dict[str, Any]), "any-type", "x"),
         (schema(x=dict | None), "any-type", "x"),
+        (schema(x=list[BaseIOSchema]), "any-type", "x"),
+        (schema(x=BaseModel | None), "any-type", "x"),
         (schema(x=Loose), "any-type", "x"),
         (schema(x=(Any, {"alias": "y"})), "any-type", "y"),
     ],
