@@ -109,6 +109,11 @@ def try_parse(
     return _Parsed(verdict.value, tuple(Repair(*note) for note in dict.fromkeys(verdict.notes)))
 
 
+def check_options(options: Options) -> None:
+    """Raise now what ``parse`` would raise later for a mistaken option."""
+    try_parse("0", int, **options)
+
+
 def _run(reply: object, job: Job, keys: KeyMatching, unknown_keys: UnknownKeys) -> Verdict:
     forbidden = forbidden_repairs(job.mode, keys, unknown_keys)
     verdict = judge_clean(reply, job) if type(reply) is str else None

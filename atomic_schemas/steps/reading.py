@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
 from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.parsing import try_parse
-from atomic_schemas.parsing.api import Options
+from atomic_schemas.parsing.api import Options, check_options
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.repairs import Repair
 from atomic_schemas.replies import Reply, read_reply, response_marker
@@ -54,7 +54,7 @@ def checked_options(parse_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:
     options = dict(parse_kwargs or {})
     require_known(options, Options.__annotations__, "key in parse_kwargs:")
     try:
-        try_parse("0", int, **options)
+        check_options(cast(Options, options))
     except (TypeError, ValueError) as error:
         raise DefinitionError(f"parse_kwargs: {error}") from None
     return options

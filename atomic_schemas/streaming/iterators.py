@@ -1,24 +1,25 @@
 """Streams as iterators, sync and async."""
 
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import Any, Unpack
 
+from atomic_schemas.parsing.api import Options
 from atomic_schemas.streaming.items import ItemReader
 from atomic_schemas.streaming.parser import StreamParser
 
 
-def stream_drafts(chunks: Iterable[str | None], target: Any, *, context: Any = None) -> Iterator[Any]:
+def stream_drafts(chunks: Iterable[str | None], target: Any, **options: Unpack[Options]) -> Iterator[Any]:
     """Yield a draft for each chunk, and last the validated value. Raises ``ParseError`` at the end if there is none."""
-    parser = StreamParser(target, context=context)
+    parser = StreamParser(target, **options)
     yield from map(parser.feed, chunks)
     yield parser.close()
 
 
 async def stream_drafts_async(
-    chunks: AsyncIterable[str | None], target: Any, *, context: Any = None
+    chunks: AsyncIterable[str | None], target: Any, **options: Unpack[Options]
 ) -> AsyncIterator[Any]:
     """Do as ``stream_drafts`` does, for an asynchronous stream."""
-    parser = StreamParser(target, context=context)
+    parser = StreamParser(target, **options)
     async for chunk in chunks:
         yield parser.feed(chunk)
     yield parser.close()

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from atomic_schemas.parsing import try_parse
-from atomic_schemas.parsing.job import Mode
-from atomic_schemas.parsing.options import forbidden_repairs
+from atomic_schemas.parsing.api import Options, check_options
 from atomic_schemas.parsing.traits import sole_member
 from atomic_schemas.repairs import Repair
 from atomic_schemas.replies import Reply
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class StreamParser[T]:
-    """Parses a reply chunk by chunk.
+    """Parses a reply chunk by chunk. The options are those of ``parse``.
 
     >>> parser = StreamParser(list[str])
     >>> parser.feed('Sure: ["tea", "cof')
@@ -31,12 +30,12 @@ class StreamParser[T]:
     """
 
     @overload
-    def __init__(self, target: TypeForm[T], *, mode: Mode = "repair", context: Any = None) -> None: ...
+    def __init__(self, target: TypeForm[T], **options: Unpack[Options]) -> None: ...
     @overload
-    def __init__(self: StreamParser[Any], target: Any, *, mode: Mode = "repair", context: Any = None) -> None: ...
-    def __init__(self, target: Any, *, mode: Mode = "repair", context: Any = None) -> None:
-        forbidden_repairs(mode, "similar", "drop")
-        self._target, self._mode, self._context = target, mode, context
+    def __init__(self: StreamParser[Any], target: Any, **options: Unpack[Options]) -> None: ...
+    def __init__(self, target: Any, **options: Unpack[Options]) -> None:
+        check_options(options)
+        self._target, self._options = target, options
         self._shape = shape_of(target)
         self._follower = Follower(self._shape)
         self._make_scalar = ScalarMaker()
@@ -76,7 +75,7 @@ class StreamParser[T]:
         """
         self._is_closed = True
         reply = Reply(self._follower.text(), cut_off=cut_off)
-        result = try_parse(reply, self._target, mode=self._mode, context=self._context)
+        result = try_parse(reply, self._target, **self._options)
         if not result.ok:
             raise result.error
         self.repairs = result.repairs

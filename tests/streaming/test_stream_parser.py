@@ -140,6 +140,15 @@ def parsed(text, target):
     return (result.value, result.repairs) if result.ok else (result.error.code, result.error.problems)
 
 
+def test_the_options_of_parse_apply_to_the_result():
+    chunks = ['{"response": "a", ', '"mood": "calm"}']
+    assert list(stream_drafts(chunks, Chat))[-1] == Chat(response="a")
+    with pytest.raises(ParseError, match="Unknown key"):
+        list(stream_drafts(chunks, Chat, unknown_keys="refuse"))
+    with pytest.raises(ValueError, match="keys must be one of"):
+        StreamParser(Chat, keys="close")
+
+
 def test_close_agrees_with_parse_on_the_corpus_however_it_is_chunked():
     generator = random.Random(0)
     for case in CASES:
