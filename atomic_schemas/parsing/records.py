@@ -154,11 +154,12 @@ def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: R
     if (key := wrapper_key(value, record, path, known)) is not None:
         inner = fit.aside(lambda: unwrap(fit, value, key, record, path))
         fills_a_field = isinstance(inner.data, dict) and not index_of(record).by_key.keys().isdisjoint(inner.data)
-        if (fills_a_field and not inner.faults) or not (known or allows_extras):
+        has_other_reading = known or allows_extras or (not fills_a_field and _is_bare_record(value, record))
+        if (fills_a_field and not inner.faults) or not has_other_reading:
             return fit.adopt(inner) or {}
     if known or not record.fields or (allows_extras and not index_of(record).required_keys):
         return None
-    if _is_bare_mapping(value, record):
+    if _is_bare_mapping(value, record) or _is_bare_record(value, record):
         return _fit_only_field(fit, value, record, path)
     if sum(type(item) is dict and bool(known_keys(item, record)) for item in value.values()) > 1:
         return fit.fail(value, path, "This holds several objects where one is wanted", "ambiguous")
@@ -198,6 +199,12 @@ def _is_bare_mapping(value: dict[str, Any], record: Record) -> bool:
     if not isinstance(shape, Map) or str in ready_types(shape.values) or len(value) < 2:
         return False
     return not any(names_a_failure(key) or resembles(key, record.fields[0].key) for key in value)
+
+
+def _is_bare_record(value: dict[str, Any], record: Record) -> bool:
+    """Say whether the record's only field takes an object with all of these keys."""
+    members = members_of(record.fields[0].shape) if len(record.fields) == 1 else ()
+    return any(isinstance(each, Record) and 0 < len(value) == len(known_keys(value, each)) for each in members)
 
 
 def _fit_only_field(fit: Fit, value: Any, record: Record, path: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, TypeAdapter
 
+from atomic_schemas.errors import DefinitionError
 from atomic_schemas.shapes.builder import build_shape
 from atomic_schemas.shapes.generator import annotated_schema
 from atomic_schemas.shapes.nodes import Shape
@@ -65,6 +66,9 @@ def validator_of(target: Any) -> Any:
 
 @lru_cache(maxsize=_OTHER_TYPES_KEPT)
 def _other_adapter(key: _Spelled) -> TypeAdapter[Any]:
+    if isinstance(key.target, str | bytes):
+        # Pydantic would evaluate it as an annotation.
+        raise DefinitionError("The target must be a type, not text. Are the reply and the target swapped?")
     return _adapter(key.target)
 
 

@@ -13,7 +13,10 @@ _MAX_LENGTH = 20_000
 _FENCED = re.compile(r"^```[\w-]*+[ \t\r]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _BOLD_KEY = re.compile(r"^([ \t]*+(?:- )?)\*\*([\w ]++)(?::\*\*|\*\*:)", re.MULTILINE)
 _STARTS_WITH_KEY = re.compile(r"(?:---\s++)?(?:- )?[\w][\w -]{0,80}+:\s")
-# YAML would drop "#2" from "Issue #2" as a comment, and give "&", "*" and "!" meanings that no model intends.
+# YAML would drop "#2" from "Issue #2" as a comment, so a private character stands in for that sign.
+_NUMBER_SIGN = re.compile(r"(\S[ \t]++)#(?=\d)")
+_STAND_IN = "\U0010fffd"
+# Any other "#" may be a comment or text, and "&", "*" and "!" have meanings that no model intends.
 _YAML_ONLY_MEANING = re.compile(r"(?:^|[:,\[{-])[ \t]++[&*!]|\S[ \t]++#", re.MULTILINE)
 _PLACEHOLDER = re.compile(rf"(?i)(?:{TYPE_NAMES})s?(?: ?[|(\[].*)?|<.*>|[\w.]+\(.*\)|\.\.\.|…")
 
@@ -24,11 +27,12 @@ class _NotAnOutline(ValueError):
 
 def read_outline(text: str) -> Any:
     """Return the mapping or list of mappings that all of ``text``, or its one fenced block, spells; else None."""
-    if len(text) > _MAX_LENGTH:
+    if len(text) > _MAX_LENGTH or _STAND_IN in text:
         return None
     if len(blocks := _FENCED.findall(text)) == 1 and text.count("```") == 2:
         text = blocks[0]
     text = _BOLD_KEY.sub(r"\1\2:", text).strip()
+    text = _NUMBER_SIGN.sub(rf"\1{_STAND_IN}", text)
     if not _STARTS_WITH_KEY.match(text) or _YAML_ONLY_MEANING.search(text):
         return None
     try:
@@ -41,11 +45,11 @@ def _value(node: Any) -> Any:
     if isinstance(node, yaml.SequenceNode):
         return [_value(item) for item in node.value]
     if isinstance(node, yaml.MappingNode):
-        members = {key.value: _value(item) for key, item in node.value if isinstance(key, yaml.ScalarNode)}
+        members = {_text(key): _value(item) for key, item in node.value if isinstance(key, yaml.ScalarNode)}
         if len(members) < len(node.value):
             raise _NotAnOutline
         return members
-    text: str = node.value
+    text = _text(node)
     if node.style:
         return text
     if not text or text == "~":
@@ -53,3 +57,7 @@ def _value(node: Any) -> Any:
     value, _ = read_word(text)
     is_plain_text = isinstance(value, Word) and not _PLACEHOLDER.fullmatch(text)
     return text if is_plain_text else value
+
+
+def _text(node: yaml.ScalarNode) -> str:
+    return str(node.value).replace(_STAND_IN, "#")

@@ -171,3 +171,8 @@ def test_parsing_does_not_import_the_agent_framework():
         "print([name for name in ('atomic_agents', 'openai', 'instructor', 'yaml') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_swapped_arguments_are_named():
+    with pytest.raises(atomic_schemas.DefinitionError, match="swapped"):
+        parse(Chat, "Hello")

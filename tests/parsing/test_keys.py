@@ -129,3 +129,13 @@ def test_a_list_of_one_for_a_schema_with_one_list():
     expected = People(people=[Person(full_name="a")])
     recovers('[{"full_name": "a"}]', People, expected, "wrapped")
     recovers('[{"people": [{"full_name": "a"}]}]', People, expected, "unwrapped")
+
+
+class Card(BaseModel):
+    person: Person | None
+
+
+def test_a_bare_object_goes_into_the_only_field_if_that_knows_every_key():
+    recovers('{"fullName": "a"}', Card, Card(person=Person(full_name="a")), "wrapped", "renamed_key")
+    refuses('{"full_name": "a", "error": "not found"}', Card, "no_answer")
+    assert not try_parse("{}", Card).ok

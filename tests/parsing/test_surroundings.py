@@ -118,3 +118,9 @@ def test_a_bare_value(text, target, expected):
 )
 def test_not_a_bare_value(text, target, code):
     refuses(text, target, code)
+
+
+def test_a_number_sign_in_labelled_lines_is_text_but_a_comment_is_not_guessed():
+    lines = "Full name: Agent #7\nAge: 36"
+    assert parse(lines, Person) == Person(full_name="Agent #7", age=36)
+    refuses(lines.replace("#7", "# seven"), Person, "no_answer")
