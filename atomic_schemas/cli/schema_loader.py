@@ -121,7 +121,8 @@ def _find_bare_name(name: str, module: ModuleType | None) -> Any:
     if name in catalogue:
         return catalogue[name]
     hint = did_you_mean(name, [*catalogue, *_BUILTINS, *(_type_names(module) if module else ())])
-    raise UsageError(f"no schema is named {name}{hint or "; 'atomic-schemas list' shows the catalogue"}")
+    advice = f"Name one of your own as in models.py:{name}; 'atomic-schemas list' shows the catalogue"
+    raise UsageError(f"no schema is named {name}{hint or '.'} {advice}")
 
 
 def _type_names(owner: object) -> list[str]:

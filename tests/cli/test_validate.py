@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -141,3 +142,15 @@ def test_output_from_a_catalogue_schema_validates_again(run):
     first = run("validate", "list[DateRangeSchema]", stdin="[{start: '2025-01-02', end: '2025-03-04'}]")
     assert first.status == 0
     assert run("validate", "list[DateRangeSchema]", "--mode", "exact", stdin=first.out) == (0, first.out, "")
+
+
+@pytest.mark.parametrize("batch", [(), ("--records",)])
+@pytest.mark.parametrize("option", [("--keys", "exact"), ("--unknown-keys", "refuse")])
+def test_keys_can_be_held_to_the_schema(run, option, batch):
+    reply = '{"Name": "Ada", "age": 36, "mood": "calm"}'
+    assert run("validate", "models.py:Person", *batch, stdin=reply)[0] == 0
+    assert run("validate", "models.py:Person", *batch, *option, stdin=reply)[0] == 1
+
+
+def test_the_version(run):
+    assert run("--version") == (0, f"atomic-schemas {version('atomic-schemas')}\n", "")

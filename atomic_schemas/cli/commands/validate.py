@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from enum import Enum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from atomic_schemas.cli.user_code import running_user_code
 from atomic_schemas.errors import ParseError
 from atomic_schemas.repairs import Repair
 
+if TYPE_CHECKING:
+    from atomic_schemas.parsing.api import Options
+
 
 class Mode(Enum):
     EXACT = "exact"
@@ -23,8 +26,21 @@ class Mode(Enum):
     SALVAGE = "salvage"
 
 
+class Keys(Enum):
+    EXACT = "exact"
+    SAME = "same"
+    SIMILAR = "similar"
+
+
+class UnknownKeys(Enum):
+    DROP = "drop"
+    REFUSE = "refuse"
+
+
 _FILE_HELP = "Files or folders that hold the replies, or - for standard input, which is the default."
 _MODE_HELP = "exact repairs nothing; repair recovers what the reply plainly says; salvage may also drop data."
+_KEYS_HELP = "How closely a key must match its field: same ignores case and separators; similar also takes a typo."
+_UNKNOWN_HELP = "Whether to drop a key that matches no field, or to refuse the reply."
 _JSON_HELP = "Print one JSON object with ok, value, repairs and error, and no report. In a batch, report in JSON."
 _RECORDS_HELP = "Read every input as JSON Lines or a JSON array, whatever its name."
 _FIELD_HELP = "The key, or dotted path, under which each record holds its reply. Implies --records."
@@ -38,6 +54,8 @@ def run(
     files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help=_FILE_HELP)] = None,
     *,
     mode: Annotated[Mode, typer.Option(help=_MODE_HELP)] = Mode.REPAIR,
+    keys: Annotated[Keys, typer.Option(help=_KEYS_HELP)] = Keys.SIMILAR,
+    unknown_keys: Annotated[UnknownKeys, typer.Option(help=_UNKNOWN_HELP)] = UnknownKeys.DROP,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
     records: Annotated[bool, typer.Option("--records", help=_RECORDS_HELP)] = False,
     field: Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD_HELP)] = None,
@@ -55,14 +73,15 @@ def run(
     from atomic_schemas.batches.layout import Layout
 
     files = files or [STANDARD_INPUT]
+    options: Options = {"mode": mode.value, "keys": keys.value, "unknown_keys": unknown_keys.value}
     layout = Layout(records, field, id_field)
     if not layout.has_records and rejects is None and jobs is None and _is_one_reply(files):
-        raise typer.Exit(_validate_one(schema, files[0], mode, as_json=as_json))
+        raise typer.Exit(_validate_one(schema, files[0], options, as_json=as_json))
 
     from atomic_schemas.cli.batch.checker import JsonChecker
     from atomic_schemas.cli.batch.run import run_batch
 
-    checker = JsonChecker(schema, layout, {"mode": mode.value})
+    checker = JsonChecker(schema, layout, options)
     raise typer.Exit(run_batch(checker, files, rejects=rejects, jobs=jobs or 1, as_json=as_json))
 
 
@@ -74,14 +93,14 @@ def _is_one_reply(files: list[str]) -> bool:
     return not others and (file == STANDARD_INPUT or not (os.path.isdir(file) or holds_records(file)))  # noqa: PTH112
 
 
-def _validate_one(schema: str, file: str, mode: Mode, *, as_json: bool) -> int:
+def _validate_one(schema: str, file: str, options: "Options", *, as_json: bool) -> int:
     from atomic_schemas.cli.json_data import to_json_data
     from atomic_schemas.parsing import try_parse
 
     target = load_schema(schema)
     text = read_text(file)
     with running_user_code(f"validating against {schema} failed"):
-        result = try_parse(text, target, mode=mode.value)
+        result = try_parse(text, target, **options)
         data = to_json_data(result.value, target) if result.ok else None
 
     if as_json:
