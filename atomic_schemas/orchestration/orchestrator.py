@@ -1,18 +1,23 @@
 """``Orchestrator``: ask the agent, run its tools, and ask again until it answers."""
 
+from __future__ import annotations
+
 import json
 import logging
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic
 
 import instructor
 from atomic_agents import AgentConfig, AtomicAgent
 from atomic_agents.context import BaseSystemPromptGenerator
 from pydantic import BaseModel
+from typing_extensions import TypeVar
 
-from atomic_schemas.base import with_repair
+from atomic_schemas.base import repairs_of, with_repair
+from atomic_schemas.base.results import attach_repairs
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.orchestration.conversations import Conversations, Exchange
@@ -23,6 +28,14 @@ from atomic_schemas.tools import ActionResponseModel, Toolbox
 from atomic_schemas.tools.step_schema import AgentStep
 from atomic_schemas.tools.threads import in_thread
 from atomic_schemas.tools.toolbox import as_toolbox, require_count
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+Answer = TypeVar("Answer", default=str)
+
+_TEXT: Any = NonBlankText
+_ANSWER_PATH = ("action", "answer")
 
 _log = logging.getLogger("atomic_schemas.orchestration")
 
@@ -35,7 +48,7 @@ class StepLimitError(RuntimeError):
     """The model was still calling tools at its last step. It is found in ``OrchestratorResponse.error``."""
 
 
-class Orchestrator:
+class Orchestrator(Generic[Answer]):
     """Answers messages with an ``AtomicAgent`` that can call tools. One instance serves many conversations at once.
 
     Args:
@@ -59,7 +72,7 @@ class Orchestrator:
         client: instructor.Instructor,
         model: str,
         tools: Toolbox | Iterable[object] = (),
-        output_schema: Any = NonBlankText,
+        output_schema: TypeForm[Answer] = _TEXT,
         instructions: str | BaseSystemPromptGenerator = "You are a helpful assistant.",
         max_steps: int = 8,
         max_history: int = 10,
@@ -89,7 +102,7 @@ class Orchestrator:
             model_api_parameters=_default_parameters(client, step_schema) | dict(model_api_parameters or {}),
         )
 
-    async def process(self, request: OrchestratorRequest | object) -> OrchestratorResponse:
+    async def process(self, request: OrchestratorRequest | object) -> OrchestratorResponse[Answer]:
         """Answer a request, or a bare message. A failure gives the standard error reply, with the cause in ``error``.
 
         Raises:
@@ -121,7 +134,7 @@ class Orchestrator:
             step = await self._ask(chain(*earlier, exchange))
             exchange.append((self._config.assistant_role, record(step)))
             if not step.calls:
-                return step.answer
+                return _answer_of(step)
             # This stands only if the request is cancelled while the tools run.
             exchange.append(("user", report_cancelled(step.calls)))
             latest = await self._toolbox.run_all_async(step.calls)
@@ -137,6 +150,14 @@ class Orchestrator:
         is_async = isinstance(agent.client, instructor.AsyncInstructor)
         step: AgentStep = await (agent.run_async() if is_async else in_thread(agent.run))
         return step
+
+
+def _answer_of(step: AgentStep) -> Any:
+    """Hand the step's repairs on to its answer. Those outside the answer concern the reply as a whole."""
+    if isinstance(step.answer, BaseModel) and (repairs := repairs_of(step)):
+        moved = (replace(each, path=each.path[2:] if each.path[:2] == _ANSWER_PATH else ()) for each in repairs)
+        attach_repairs(step.answer, tuple(moved))
+    return step.answer
 
 
 def _default_parameters(client: instructor.Instructor, step_schema: type[BaseModel]) -> dict[str, Any]:

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from atomic_schemas.base import BaseIOSchema
+from atomic_schemas.orchestration.reply_forms import as_json_data
 
 
 @dataclass
@@ -15,7 +16,7 @@ class OrchestratorRequest:
 
     Attributes:
         bot: The Discord client, if there is one. It is carried for the caller's use.
-        message: A ``discord.Message``, a LangChain message or text. Required.
+        message: A ``discord.Message``, a LangChain message, text, or an instance of a schema. Required.
         logger: Where a failure of this request is logged; by default, ``atomic_schemas.orchestration``.
         conversation_id: Requests with the same id share a history. By default a Discord message belongs to its
             channel, and any other stands alone.
@@ -35,20 +36,22 @@ class UserMessage(BaseIOSchema):
     """A message from a user."""
 
     author: str | None = Field(default=None, exclude_if=lambda name: not name, description="Who wrote it, if known")
-    message: str = Field(description="What they wrote")
+    message: Any = Field(description="What they wrote, or the data that they sent")
     unreadable_attachments: list[str] = Field(
         default_factory=list, exclude_if=lambda names: not names, description="What was sent with it but is not shown"
     )
 
     @property
     def is_empty(self) -> bool:
-        return not (self.message.strip() or self.unreadable_attachments)
+        return not (str(self.message).strip() or self.unreadable_attachments)
 
 
 def read_message(message: Any) -> UserMessage:
     """Raises ``TypeError`` for what is no message."""
     if isinstance(message, str):
         return _user_message(message)
+    if _is_data(message):
+        return UserMessage(message=as_json_data(message))
     content = getattr(message, "content", None)
     if _is_from_discord(message):
         # This form has names where the raw content has numeric mentions.
@@ -61,7 +64,8 @@ def read_message(message: Any) -> UserMessage:
         text = "\n".join(block["text"] for block in blocks if block.get("type") == "text")
         others = [str(block.get("type")) for block in blocks if block.get("type") != "text"]
         return _user_message(text, getattr(message, "name", None), others)
-    raise TypeError(f"A message is text, a discord.Message or a LangChain message, not {type(message).__name__}")
+    kind = type(message).__name__
+    raise TypeError(f"A message is text, a schema's instance, a discord.Message or a LangChain message, not {kind}")
 
 
 def conversation_key(request: OrchestratorRequest) -> Hashable | None:
@@ -71,8 +75,14 @@ def conversation_key(request: OrchestratorRequest) -> Hashable | None:
     return ("discord", request.message.channel.id) if _is_from_discord(request.message) else None
 
 
+def _is_data(message: Any) -> bool:
+    """A LangChain message is a Pydantic model too; but a user's schema with a ``content`` field is no message."""
+    modules = (base.__module__ for base in type(message).__mro__)
+    return isinstance(message, BaseModel) and not any(name.startswith("langchain_core.") for name in modules)
+
+
 def _is_from_discord(message: Any) -> bool:
-    return all(hasattr(message, name) for name in ("channel", "author", "content"))
+    return not _is_data(message) and all(hasattr(message, name) for name in ("channel", "author", "content"))
 
 
 def _as_block(part: Any) -> Mapping[str, Any]:

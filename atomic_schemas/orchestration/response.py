@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, cast
 
 from pydantic import ConfigDict, Field, PrivateAttr, field_serializer
+from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.orchestration.reply_forms import as_json_data, as_text
@@ -12,6 +13,9 @@ from atomic_schemas.tools import ActionResponseModel
 from atomic_schemas.tools.failures import NOT_RUN
 
 ERROR_REPLY = "I encountered an error processing your request."
+
+# Python 3.12 has no syntax for a default.
+Answer = TypeVar("Answer", default=Any)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +26,7 @@ class _Details:
     error: Exception | None = field(default=None, compare=False)
 
 
-class OrchestratorResponse(BaseIOSchema):
+class OrchestratorResponse(BaseIOSchema, Generic[Answer]):
     """The reply to one request, and the tools that were run for it."""
 
     model_config = ConfigDict(extra="forbid", validate_assignment=True)
@@ -58,6 +62,12 @@ class OrchestratorResponse(BaseIOSchema):
         """Why the reply is the standard error reply, if it is."""
         return self._details.error
 
+    def unwrap(self) -> Answer:
+        """Return the final answer, with its type; or raise ``error``, where ``reply`` would be the error reply."""
+        if self.error is not None:
+            raise self.error
+        return cast(Answer, self.reply)
+
     @field_serializer("reply", "tool_calls", when_used="json")
     def _always_serialise(self, value: Any) -> Any:
         return as_json_data(value)
@@ -66,6 +76,6 @@ class OrchestratorResponse(BaseIOSchema):
 def respond(reply: Any, results: Sequence[ActionResponseModel], error: Exception | None = None) -> OrchestratorResponse:
     ran = [each for each in results if each.error is None or each.error.code not in NOT_RUN]
     records = [{"tool": each.function, "args": each.arguments} for each in ran]
-    response = OrchestratorResponse(reply=reply, tool_calls=records or None)
+    response: OrchestratorResponse = OrchestratorResponse(reply=reply, tool_calls=records or None)
     response._details = _Details(tuple(results), error)
     return response

@@ -1,17 +1,22 @@
 """Seeded sample instances of a schema."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing import try_parse
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.testing.sample_data import SampleData
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
 # Validators cannot be read, only tried; a rule such as "exactly one of" passes every few draws.
 _DRAWS = 300
 
 
-def sample[T](target: type[T] | Any, *, seed: int = 0, **fields: Any) -> T:
+def sample[T](target: TypeForm[T], *, seed: int = 0, **fields: Any) -> T:
     """Return a valid instance of ``target``; the same one for the same seed.
 
     Data is drawn within the type's constraints until its validators accept it. Give as ``fields`` the values that

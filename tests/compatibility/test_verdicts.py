@@ -278,7 +278,7 @@ def test_every_finding_is_reported_in_words():
     assert str(result).splitlines() == [
         "no",
         "- rejected: score: the consumer requires <= 10, but the producer gives int (<= 100)",
-        "- rejected: text: the consumer requires this field, but the producer never gives it; "
+        "- rejected: text: the consumer requires this field, but the producer never gives it in Sample; "
         "if txt is meant, rename it",
         'witness: {"score": 11, "txt": "a"}',
     ]

@@ -9,7 +9,7 @@ from atomic_agents.context import SystemPromptGenerator
 from langchain_core.messages import HumanMessage
 from pydantic import Field
 
-from atomic_schemas import BaseIOSchema, DefinitionError, Reply
+from atomic_schemas import BaseIOSchema, Confidence, DefinitionError, Reply, repairs_of
 from atomic_schemas.orchestration import Orchestrator, OrchestratorRequest, OrchestratorResponse, StepLimitError
 from atomic_schemas.testing import ScriptedModel
 
@@ -247,3 +247,34 @@ def test_instructions_and_parameters_reach_the_model():
 def test_mistakes_fail_at_construction(options):
     with pytest.raises(DefinitionError, match=next(iter(options))):
         Orchestrator(**{"client": ScriptedModel([]).client(), "model": "m", **options})
+
+
+class Letter(BaseIOSchema):
+    """A letter, with the attributes by which chat messages are recognised."""
+
+    channel: str
+    author: str
+    content: str
+
+
+class Guess(BaseIOSchema):
+    """A guess."""
+
+    topic: str
+    confidence: Confidence
+
+
+def test_a_schema_goes_in_whole_and_a_repaired_one_comes_out():
+    letter = Letter(channel="post", author="Ann", content="Where is my tea?")
+    bare_action = {"type": "final_answer", "answer": {"topic": "tea", "confidence": "90%"}}
+    model, orchestrator = make([bare_action], output_schema=Guess)
+    guess = ask(orchestrator, letter).unwrap()
+    assert guess == Guess(topic="tea", confidence=0.9)
+    assert [repair.path for repair in repairs_of(guess)] == [(), ("confidence",)]
+    assert [contents(request) for request in model.requests] == [[{"message": letter.model_dump()}]]
+
+
+def test_unwrap_raises_the_failure():
+    _, orchestrator = make([calls("divide", a=1, b=2)], max_steps=1)
+    with pytest.raises(StepLimitError):
+        ask(orchestrator, "Half of one?").unwrap()

@@ -223,3 +223,10 @@ def test_a_name_stays_text():
     pipeline = Pipeline(Search(BaseToolConfig(title='"]\n<b>`x`')))
     assert '    stage1["#34;#93;#92;n#60;b#62;#96;x#96;"]' in pipeline.mermaid().splitlines()
     assert len(str(pipeline).splitlines()) == 2
+
+
+def test_an_agent_that_runs_out_of_retries_is_reported_in_a_line():
+    _, planner, _ = agents(*['{"queries": []}'] * 5)
+    with pytest.raises(PipelineError, match="refused as invalid: queries: ") as caught:
+        Pipeline(planner).run({"message": "Tea?"})
+    assert len(str(caught.value)) < 200

@@ -3,9 +3,10 @@ import sys
 from pathlib import Path
 
 PROGRAM = """
-from typing import Literal, assert_type
+from typing import Any, Literal, assert_type
 from pydantic import BaseModel
-from atomic_schemas import ChatInputSchema, StreamParser, parse, try_parse
+from atomic_schemas import ChatInputSchema, Orchestrator, StreamParser, parse, try_parse
+from atomic_schemas.testing import sample
 
 class Pet(BaseModel):
     name: str
@@ -16,6 +17,12 @@ assert_type(parse("", Pet | None), Pet | None)
 assert_type(parse("", Literal["a", "b"]), Literal["a", "b"])
 assert_type(StreamParser(Pet).close(), Pet)
 assert_type(parse("", ChatInputSchema).model_dump_json(), str)
+assert_type(sample(Pet), Pet)
+
+async def ask(client: Any) -> None:
+    assert_type((await Orchestrator(client=client, model="m").process("")).unwrap(), str)
+    assert_type((await Orchestrator(client=client, model="m", output_schema=Pet).process("")).unwrap(), Pet)
+
 result = try_parse("", Pet)
 if result.ok:
     assert_type(result.value, Pet)

@@ -58,7 +58,7 @@ def _into_field(
         return
     absent = partial(_without, entries.owner, field, sources)
     if field.required:
-        yield Doubt(Kind.MISMATCH, _missing_text(field, sources, unread), absent, (field.key,))
+        yield Doubt(Kind.MISMATCH, _missing_text(entries.owner, field, sources, unread), absent, (field.key,))
     elif field.validates_default:
         yield Doubt(Kind.UNTESTED, "the consumer validates its default, which may fail", absent, (field.key,))
 
@@ -76,12 +76,14 @@ def _without(owner: Record | Map, field: Field, sources: list[Entry], sampler: S
     yield from (example for entry in sources if entry.field for example in entry.present(sampler))
 
 
-def _missing_text(field: Field, sources: list[Entry], unread: list[Entry]) -> str:
+def _missing_text(owner: Record | Map, field: Field, sources: list[Entry], unread: list[Entry]) -> str:
     if sources:
         return "the consumer requires this field, but the producer may leave it out"
     likely = _likely_sources(field, unread)
     hint = f"; if {likely[0]} is meant, rename it" if likely else ""
-    return f"the consumer requires this field, but the producer never gives it{hint}"
+    # The producer may be a union, whose other members do give it.
+    where = f" in {owner.name}" if isinstance(owner, Record) else ""
+    return f"the consumer requires this field, but the producer never gives it{where}{hint}"
 
 
 def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
@@ -89,7 +91,7 @@ def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
     same_type = [entry.key for entry in unread if type_text(entry.shape) == type_text(field.shape)]
     # That two fields are both text says little; that both are the same list or model says a lot.
     is_telling = len(same_type) == 1 and not all(isinstance(each, Scalar) for each in alternatives(field.shape))
-    similar = get_close_matches(field.key, [entry.key for entry in unread], n=1)
+    similar = get_close_matches(field.key, [entry.key for entry in unread], n=1, cutoff=0.7)
     return same_name or similar or (same_type if is_telling else [])
 
 

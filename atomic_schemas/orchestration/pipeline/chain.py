@@ -7,10 +7,11 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from instructor.core import InstructorRetryException
 from pydantic import ValidationError
 
 from atomic_schemas.display import at_path, printable
-from atomic_schemas.errors import DefinitionError
+from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.orchestration.pipeline import drawing
 from atomic_schemas.orchestration.pipeline.joints import Joint, Link
 from atomic_schemas.orchestration.pipeline.stages import Stage, as_stage
@@ -156,9 +157,17 @@ def _blamed(stage: Stage, fault: str, results: list[Any]) -> Iterator[None]:
         raise PipelineError(message, stage.name, stage.number, results) from error
 
 
-def _cause_text(error: Exception) -> str:
+def _cause_text(error: BaseException) -> str:
+    if isinstance(error, InstructorRetryException) and error.__cause__:
+        # Its own text is a dump of every attempt.
+        return _cause_text(error.__cause__)
+    if isinstance(error, ParseError):
+        return f"the reply was refused as {error.code}: {_listed([*map(str, error.problems)])}"
     if not isinstance(error, ValidationError):
         return f"{type(error).__name__}: {error}"
-    problems = [at_path(each["loc"], each["msg"]) for each in error.errors()]
+    return _listed([at_path(each["loc"], each["msg"]) for each in error.errors()])
+
+
+def _listed(problems: list[str]) -> str:
     hidden = len(problems) - _PROBLEMS_SHOWN
     return "; ".join(problems[:_PROBLEMS_SHOWN]) + (f"; and {hidden} more" if hidden > 0 else "")
