@@ -1,3 +1,5 @@
+import gc
+
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -5,3 +7,13 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=5000)
 settings.load_profile("quick")
+
+
+def pytest_sessionstart():
+    # The SDKs' modules make millions of lasting objects, which the collector would otherwise scan again and again.
+    gc.disable()
+
+
+def pytest_runtestloop():
+    gc.freeze()
+    gc.enable()

@@ -76,12 +76,12 @@ class _Redirect(MetaPathFinder, Loader):
 def _names_from(folders: set[Path]) -> set[str]:
     """Return the top-level names under which modules were imported from ``folders``."""
     names = set()
+    starts = tuple(f"{folder}{os.sep}" for folder in folders)
     for name, module in list(sys.modules.items()) if folders else ():
         top = name.partition(".")[0]
         file = str(getattr(module, "__dict__", {}).get("__file__"))
-        if any(
-            file == f"{folder}{os.sep}{top}.py" or file.startswith(f"{folder}{os.sep}{top}{os.sep}")
-            for folder in folders
+        if file.startswith(starts) and any(
+            file == f"{start}{top}.py" or file.startswith(f"{start}{top}{os.sep}") for start in starts
         ):
             names.add(top)
     return names
