@@ -1,7 +1,7 @@
 import random
 import re
 
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 from atomic_schemas import try_parse
 from atomic_schemas.parsing.fast_path import judge_clean
@@ -28,6 +28,7 @@ def test_an_instance_survives_random_faults(instance, seed):
     assert result.value == instance, (text, result.error)
 
 
+@settings(max_examples=settings().max_examples // 3)  # Each example is parsed once for every character.
 @given(typed_instances)
 def test_no_proper_prefix_gives_another_value(typed):
     target, instance = typed
