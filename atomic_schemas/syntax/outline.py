@@ -13,7 +13,7 @@ _MAX_LENGTH = 20_000
 _FENCED = re.compile(r"^```[\w-]*+[ \t\r]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
 _BOLD_KEY = re.compile(r"^([ \t]*+(?:- )?)\*\*([\w ]++)(?::\*\*|\*\*:)", re.MULTILINE)
 _STARTS_WITH_KEY = re.compile(r"(?:---\s++)?(?:- )?[\w][\w -]{0,80}+:\s")
-# YAML would drop "#2" from "Issue #2" as a comment, so a private character stands in for that sign.
+# YAML would drop "#2" from "order #2" as a comment, so a private character stands in for that sign.
 _NUMBER_SIGN = re.compile(r"(\S[ \t]++)#(?=\d)")
 _STAND_IN = "\U0010fffd"
 # Any other "#" may be a comment or text, and "&", "*" and "!" have meanings that no model intends.
