@@ -13,9 +13,8 @@ from atomic_schemas.batches.files import find_sources, require_path
 from atomic_schemas.batches.layout import Layout
 from atomic_schemas.batches.reading import Reader
 from atomic_schemas.batches.records import BatchResult, Record, record_error
-from atomic_schemas.parsing import try_parse
-from atomic_schemas.parsing.api import Options
-from atomic_schemas.replies import Reply
+from atomic_schemas.parsing.api import Options, check_options
+from atomic_schemas.shapes import shape_of
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -104,8 +103,9 @@ def parse_files(
 def _checker(target: Any, layout: Layout, options: Options, jobs: int) -> Checker:
     if not isinstance(jobs, int) or jobs < 1:
         raise ValueError(f"jobs must be a whole number from 1, not {jobs!r}")
-    # A bad target or option should raise now, and not be blamed on every record. A refusal runs no validator.
-    try_parse(Reply(refusal=""), target, **options)
+    # A bad target or option should raise now, and not be blamed on every record.
+    shape_of(target)
+    check_options(options)
     return Checker(target, layout, options)
 
 
