@@ -57,6 +57,14 @@ type RepairKind = Literal[
     "prose",
 ]
 
+REMARK_KEYS = frozenset(
+    {
+        *("reason", "reasons", "reasoning", "rationale", "explanation", "thought", "thoughts", "thinking"),
+        *("note", "notes", "comment", "comments", "feedback", "confidence", "$schema"),
+    }
+)
+"""Under these keys a model speaks about its answer, so leaving them out changes nothing in it."""
+
 
 @dataclass(frozen=True, slots=True, init=False)
 class Repair:

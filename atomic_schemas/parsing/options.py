@@ -18,7 +18,7 @@ type UnknownKeys = Literal["drop", "refuse"]
 
 _FORBIDDEN_BY: dict[str, dict[str, tuple[RepairKind, ...]]] = {
     "mode": {"exact": get_args(RepairKind.__value__), "repair": (), "salvage": ()},
-    "keys": {"exact": ("renamed_key", "similar_key"), "same": ("similar_key",), "similar": ()},
+    "keys": {"exact": ("renamed_key",), "same": (), "similar": ()},
     "unknown_keys": {"drop": (), "refuse": ("dropped_key",)},
 }
 
@@ -47,6 +47,9 @@ class Target:
     salvage: bool = False
     forbidden: frozenset[RepairKind] = frozenset()
     locale: str | None = None
+    takes_typos: bool = False
+    drops_unknown_keys: bool = False
+    """The caller has asked for it, so a key is dropped even if it may be meant for a field."""
     may_have_reserved_keys: bool = True
     """False spares a walk over the value, where the text shows that it has none."""
 
@@ -80,7 +83,10 @@ def target_for(
         require_sources(context)
     has_defaults = mode is None and keys is None and unknown_keys is None
     forbidden = _NOTHING if has_defaults else _forbidden_repairs(mode, keys, unknown_keys)
-    return Target(shape, validator_of(annotation), context, mode == "salvage", forbidden, locale or current_locale())
+    salvage, typos, drops = mode == "salvage", keys == "similar", unknown_keys == "drop"
+    return Target(
+        shape, validator_of(annotation), context, salvage, forbidden, locale or current_locale(), typos, drops
+    )
 
 
 def declared_options(annotation: Any) -> ParseOptions:

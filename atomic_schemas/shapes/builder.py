@@ -112,6 +112,7 @@ class _Builder:
             description=schema.get("description", ""),
             fields=tuple(self._fields(schema)),
             extras=self._extras(schema.get("additionalProperties")),
+            ignores_by_choice=schema.get("x-ignores", False),
             computed=frozenset(schema["x-computed"]),
         )
 

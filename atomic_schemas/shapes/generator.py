@@ -5,11 +5,14 @@ Core schemas may change between Pydantic releases, so only this module and `exac
 
 import weakref
 from collections.abc import Mapping, Sequence
+from inspect import iscoroutinefunction
 from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import PydanticOmit, to_jsonable_python
+
+from atomic_schemas.errors import DefinitionError
 
 type CoreSchema = Mapping[str, Any]
 
@@ -46,7 +49,9 @@ class _Generator(GenerateJsonSchema):
         if SAME_SHAPE in (metadata := schema.get("metadata") or {}):
             schema = {**schema["schema"], "metadata": metadata}
         self.is_native &= _is_native(schema)
-        self.runs_code |= schema["type"].startswith("function-")
+        if schema["type"].startswith("function-"):
+            _require_synchronous(schema["function"]["function"])
+            self.runs_code = True
         self.has_options |= hasattr(schema.get("cls"), "parse_options")
         self.needs_sources |= "needs_sources" in (schema.get("metadata") or {})
         generated = self._generate_truthfully(schema)
@@ -149,7 +154,17 @@ class _Generator(GenerateJsonSchema):
 
 
 def _class_of(schema: CoreSchema) -> JsonSchemaValue:
-    return {"x-class": weakref.ref(schema["cls"])} if schema.get("cls") and not schema.get("root_model") else {}
+    if not schema.get("cls") or schema.get("root_model"):
+        return {}
+    ignores = (schema.get("config") or {}).get("extra_fields_behavior") == "ignore"
+    return {"x-class": weakref.ref(schema["cls"]), "x-ignores": ignores}
+
+
+def _require_synchronous(validator: Any) -> None:
+    """Pydantic would take the coroutine for the value, and the check would never run."""
+    if iscoroutinefunction(validator) or iscoroutinefunction(type(validator).__call__):
+        name = getattr(validator, "__name__", type(validator).__name__)
+        raise DefinitionError(f"The validator {name} is async, and Pydantic never awaits one; define it with plain def")
 
 
 def _is_native(schema: CoreSchema) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, Literal
 
 type ScalarKind = Literal["string", "integer", "number", "decimal", "boolean", "null"]
@@ -149,11 +149,18 @@ class Record(Shape):
     fields: tuple[Field, ...]
     extras: Shape | Literal["ignore", "forbid"] = "ignore"
     """The shape of the values under unknown keys, where those are allowed."""
+    ignores_by_choice: bool = False
+    """The config itself says ``extra="ignore"``, which is otherwise only Pydantic's default."""
     computed: frozenset[str] = frozenset()
     """Keys that a dump holds but that are not input."""
     origin: Origin = field(default=_no_class, repr=False)
     identity: Hashable = None
     """Exact shapes only: equal for two records of one class."""
+
+    @cached_property
+    def shown_fields(self) -> tuple[Field, ...]:
+        """The fields that a model is told of. No repair fills another, and no feedback names one."""
+        return tuple(each for each in self.fields if not each.shape.is_hidden)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -65,6 +65,12 @@ def sole_member(shape: Shape) -> Shape | None:
     return members[0] if len(members) == 1 else None
 
 
+def only_field_shape(shape: Shape) -> Shape | None:
+    """Return what a record takes if it shows one field, of one type; and None for any other shape."""
+    fields = shape.shown_fields if isinstance(shape, Record) else ()
+    return sole_member(fields[0].shape) if len(fields) == 1 else None
+
+
 @per_shape
 def ready_types(shape: Shape) -> frozenset[type]:
     """Return the types whose every value goes to Pydantic as it is, so that fitting can pass over them."""

@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 from atomic_schemas.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.building import FieldModel, ModelParams
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
-from atomic_schemas.parsing.options import target_for
+from atomic_schemas.parsing.options import declared_options, target_for
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
 from atomic_schemas.steps.reading import (
@@ -44,6 +44,7 @@ class Operative(Generic[Request, Response]):
         max_retries: How many more times ``run`` may ask after a reply that does not fit.
         auto_retry_parse: Whether ``run`` asks again at all.
         parse_kwargs: Options for ``parse``: ``mode``, ``keys``, ``unknown_keys``, ``locale`` and ``context``.
+            Here ``keys`` is ``"similar"`` unless they, or the request type's ``parse_options``, say otherwise.
 
     Raises:
         DefinitionError: There is neither a request recipe nor a request type, or an option is wrong.
@@ -114,23 +115,23 @@ class Operative(Generic[Request, Response]):
         if text is None and data is None:
             raise ValueError("update_response_model needs text or data")
         if text is not None:
-            self._outcome = read_one_or_many(text, self.request_type, self.parse_kwargs)
+            self._outcome = read_one_or_many(text, self.request_type, self._options)
         if data is not None and self.response_model is not None:
             self._outcome = self._widened(self._outcome, data, self._widest_type)
         elif text is None:
-            self._outcome = read_one_or_many(data, self._widest_type, self.parse_kwargs)
+            self._outcome = read_one_or_many(data, self._widest_type, self._options)
         return self.response_str_dict if self.error else self.response_model
 
     def raise_validate_pydantic(self, text: object) -> None:
         """Read a reply, losing nothing of it. Raises ``ParseError`` on any mismatch, an unknown key included."""
         mode = "exact" if self.parse_kwargs.get("mode") == "exact" else "repair"
-        self._outcome = read(text, self.request_type, self.parse_kwargs | {"mode": mode, "unknown_keys": "refuse"})
+        self._outcome = read(text, self.request_type, self._options | {"mode": mode, "unknown_keys": "refuse"})
         if self.error:
             raise self.error
 
     def force_validate_pydantic(self, text: object) -> None:
         """Salvage what is valid of a reply, with each loss in ``repairs``. A failure only sets ``error``."""
-        self._outcome = read(text, self.request_type, self.parse_kwargs | {"mode": "salvage", "unknown_keys": "drop"})
+        self._outcome = read(text, self.request_type, self._options | {"mode": "salvage", "unknown_keys": "drop"})
 
     def create_response_type(
         self,
@@ -196,6 +197,11 @@ class Operative(Generic[Request, Response]):
         return self._finish(outcome, await toolbox.run_all_async(requested_calls(answer))) if toolbox else answer
 
     @property
+    def _options(self) -> dict[str, Any]:
+        keys = self.parse_kwargs.get("keys") or declared_options(self.request_type).get("keys") or "similar"
+        return self.parse_kwargs | {"keys": keys}
+
+    @property
     def _widest_type(self) -> type[BaseModel]:
         return self.response_type or self.request_type
 
@@ -210,7 +216,7 @@ class Operative(Generic[Request, Response]):
         return Exchange(messages, self._receive, max_retries=self.max_retries if self.auto_retry_parse else 0), toolbox
 
     def _receive(self, reply: object) -> Outcome:
-        self._outcome = outcome = read(reply, self.request_type, self.parse_kwargs)
+        self._outcome = outcome = read(reply, self.request_type, self._options)
         return outcome
 
     def _prepare_for_actions(self) -> None:

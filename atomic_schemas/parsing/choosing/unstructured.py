@@ -4,11 +4,13 @@ import re
 from typing import Any
 
 from atomic_schemas.parsing.choosing.cues import is_template
+from atomic_schemas.parsing.fitting.containers import SEPARATOR
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.parsing.validation import fit_and_validate
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
+    Choice,
     Items,
     Record,
     Shape,
@@ -17,6 +19,7 @@ from atomic_schemas.shapes import (
     is_scalar,
     is_text,
     members_of,
+    only_field_shape,
     sole_member,
 )
 from atomic_schemas.syntax.shown import is_doubtful
@@ -35,8 +38,10 @@ def wants_text(shape: Shape) -> bool:
 def parse_bare_value(text: str, target: Target) -> Outcome | None:
     """Parse the text as one decorated value. A word inside a sentence is not an answer."""
     takes_text_as_it_is = sole_member(target.shape) and wants_text(target.shape) and text != "null"
-    if takes_text_as_it_is or all(map(is_container, members_of(target.shape))):
+    if takes_text_as_it_is:
         return None
+    if all(map(is_container, members_of(target.shape))):
+        return _parse_bare_content(text, target)
     failure = None
     for value, repair, label in read_bare_values(text):
         outcome = fit_and_validate(value, target)
@@ -46,6 +51,29 @@ def parse_bare_value(text: str, target: Target) -> Outcome | None:
         is_one_value = not isinstance(value, Word) or len(value.split()) == 1
         failure = outcome if outcome.faults and is_one_value else None
     return failure
+
+
+def _parse_bare_content(text: str, target: Target) -> Outcome | None:
+    """Parse the text as the labels in a list of choices, or as the value of a record's only field.
+
+    Any prose would pass for free text, so only a type that prose does not fit is read in this way.
+    """
+    whole = sole_member(target.shape)
+    inner = whole and (only_field_shape(whole) or whole)
+    is_labels = isinstance(inner, Items) and not inner.prefix and isinstance(sole_member(inner.rest or inner), Choice)
+    if inner is None or not (is_labels or (is_scalar(inner) and not is_text(inner))):
+        return None
+    for value, _, label in read_bare_values(text):
+        # Under a label, as in "Exclude: spam", the value may mean anything.
+        if label or value is None:
+            break
+        if is_labels:
+            value = [part.strip() for part in re.split(rf"{SEPARATOR.pattern}\s*|\n", str(value))]
+        outcome = fit_and_validate({whole.shown_fields[0].key: value} if isinstance(whole, Record) else value, target)
+        if not outcome.faults:
+            outcome.repairs.insert(0, Repair("split_list" if is_labels else "wrapped"))
+            return outcome
+    return None
 
 
 def _is_an_answer_too(label: str, target: Target) -> bool:
@@ -153,6 +181,6 @@ def _text_field_key(shape: Shape) -> str | None:
     """Return the key of the one field that a record needs, if that field is text."""
     if not isinstance(record := sole_member(shape), Record):
         return None
-    needed = [field for field in record.fields if field.required] or record.fields
+    needed = [field for field in record.shown_fields if field.required] or record.shown_fields
     member = sole_member(needed[0].shape) if len(needed) == 1 else None
     return needed[0].key if member and is_text(member) else None

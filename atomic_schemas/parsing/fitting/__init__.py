@@ -10,6 +10,7 @@ from atomic_schemas.parsing.fitting.reserved_keys import decode_reserved_keys
 from atomic_schemas.parsing.fitting.scalars import fit_choice, fit_scalar
 from atomic_schemas.parsing.fitting.unions import fit_union
 from atomic_schemas.parsing.fitting.walk import Attempt, Fit, Fitter
+from atomic_schemas.parsing.options import Target
 from atomic_schemas.shapes import Choice, Items, Map, Opaque, Record, Scalar, Shape, Union
 from atomic_schemas.syntax.limits import TooDeepError
 
@@ -25,10 +26,10 @@ _FITTERS: dict[type, Fitter] = {
 
 
 def fit_value(
-    value: Any, shape: Shape, *, salvage: bool = False, declined: Container[Path] = (), decode: bool = True
+    value: Any, shape: Shape, options: Target | None = None, *, declined: Container[Path] = (), decode: bool = True
 ) -> Attempt:
     """Fit a whole answer. ``declined`` holds the paths at which the user's validators did not take the raw value."""
-    fit = Fit(_FITTERS, salvage=salvage, declined=declined)
+    fit = Fit(_FITTERS, options, declined)
     try:
         return fit.isolate(lambda: fit.apply(decode_reserved_keys(fit, value, ()) if decode else value, shape, ()))
     except RecursionError:

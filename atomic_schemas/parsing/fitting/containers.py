@@ -22,12 +22,13 @@ from atomic_schemas.shapes import (
     is_scalar,
     is_text,
     non_null_members,
+    only_field_shape,
     per_shape,
     ready_types,
 )
 from atomic_schemas.syntax.values import REPEATED_KEY, Number, is_blank, same_value, show
 
-_SEPARATOR = re.compile(r"[,;，；、]")
+SEPARATOR = re.compile(r"[,;，；、]")
 _NUMBER_WITH_COMMA = re.compile(r"\d,\d")
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s", re.MULTILINE)
 _WORDS_IN_A_TAG = 3
@@ -41,6 +42,9 @@ def fit_items(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
         ready = ready_types(item_shape)
         if ready.issuperset(map(type, value)):
             return value
+        if value == [None] and fit.isolate(lambda: fit.apply(None, item_shape, (*path, 0))).faults:
+            fit.repair("null", path, "no items")
+            return []
         return [
             item if type(item) in ready else fit.apply(item, item_shape, path + (index,))  # noqa: RUF005  Quicker.
             for index, item in enumerate(value)
@@ -50,7 +54,7 @@ def fit_items(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
     if holds_json(value) or not _can_be_lone_item(value, item_shape, path):
         return fit_wrong_kind(fit, None if value == {} else value, shape, path, "a list")
     has_lines = type(value) is str and "\n" in value.strip()
-    if has_lines or (isinstance(value, str) and _SEPARATOR.search(value)):
+    if has_lines or (isinstance(value, str) and SEPARATOR.search(value)):
         return _fit_separated(fit, value, shape, item_shape, path)
     fit.repair("wrapped", path, "a lone item in a list")
     return [fit.apply(value, item_shape, (*path, 0))]
@@ -82,8 +86,9 @@ def _can_be_lone_item(value: Any, item_shape: Shape, path: Path) -> bool:
 
 def _fit_separated(fit: Fit, text: str, shape: Items, item_shape: Shape, path: Path) -> Any:
     """Fit text that may be one item or several."""
-    parts = [part.strip() for part in re.split(rf"{_SEPARATOR.pattern}|\n", text.strip())]
-    members = non_null_members(item_shape)
+    parts = [part.strip() for part in re.split(rf"{SEPARATOR.pattern}|\n", text.strip())]
+    # An object of one field may be given as that field's value.
+    members = [only_field_shape(each) or each for each in non_null_members(item_shape)]
     whole = fit.attempt(text, item_shape, (*path, 0))
     if any(is_text(member) or isinstance(member, Opaque) for member in members):
         is_sentence = text.rstrip().endswith((".", "!", "?", "。"))

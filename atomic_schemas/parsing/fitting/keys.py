@@ -1,18 +1,19 @@
-"""Which field each key of an object means, and whether a key that means none can be dropped."""
+"""Which field each key of an object means."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from atomic_schemas.display import Path
-from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_variant, names_a_flag
+from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_same_name, is_variant
 from atomic_schemas.repairs import Repair
-from atomic_schemas.shapes import Field, Record, Shape, is_flag, per_shape, ready_types
+from atomic_schemas.shapes import Field, Record, Shape, per_shape, ready_types
 
 # Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
 _MOST_TYPOS = 100
 _PLANS_KEPT = 32
+_KEYS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +26,14 @@ class KeyIndex:
     ready_types: dict[str, frozenset[type]]
     main_keys: frozenset[str]
     required_keys: frozenset[str]
-    plans: dict[tuple[str, ...], "KeyPlan"]
+    plans: dict[tuple[tuple[str, ...], bool], "KeyPlan"]
     """By the keys of an object. A model spells its keys alike in reply after reply."""
 
 
 @per_shape
 def key_index(record: Record) -> KeyIndex:
     by_fold = defaultdict(list)
-    for field in record.fields:
+    for field in record.shown_fields:
         for folded in dict.fromkeys(map(fold, names_of(field))):
             by_fold[folded].append(field)
     by_key = {key: field for field in record.fields for key in field.keys}
@@ -51,7 +52,7 @@ def names_of(field: Field) -> tuple[str, ...]:
     return *field.keys, *field.other_names
 
 
-def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
+def match_keys(keys: Collection[str], record: Record, *, typos: bool = False) -> dict[str, list[Field]]:
     """Return the fields that each key plainly names: one, none, or several if the key is ambiguous."""
     index = key_index(record)
     matches = {key: fields_named(key, index) for key in keys if key not in record.computed}
@@ -61,16 +62,11 @@ def match_keys(keys: Collection[str], record: Record) -> dict[str, list[Field]]:
         filled = {index.by_key[key] for key in keys if key in index.by_key}
         # Where extras are kept, a key that is merely similar is one of them, unless the object is invalid without it.
         keeps_extras = isinstance(record.extras, Shape)
-        unfilled = [field for field in record.fields if field not in filled and (field.required or not keeps_extras)]
+        unfilled = [each for each in record.shown_fields if each not in filled and (each.required or not keeps_extras)]
+        is_alike = is_variant if typos else is_same_name
         for key in unmatched:
-            matches[key] = [field for field in unfilled if _is_variant_of(key, field)]
+            matches[key] = [field for field in unfilled if any(is_alike(key, name) for name in names_of(field))]
     return matches
-
-
-def _is_variant_of(key: str, field: Field) -> bool:
-    # "has_email" says whether there is one, and is not the email.
-    is_only_a_flag = names_a_flag(key) and not is_flag(field.shape)
-    return not is_only_a_flag and any(is_variant(key, name) for name in names_of(field))
 
 
 class Renaming(NamedTuple):
@@ -87,14 +83,14 @@ class KeyPlan(NamedTuple):
     renaming: Renaming | None
 
 
-def plan_keys(keys: tuple[str, ...], index: KeyIndex) -> KeyPlan:
+def plan_keys(keys: tuple[str, ...], index: KeyIndex, *, typos: bool) -> KeyPlan:
     """Return how to read an object that has these keys."""
-    if plan := index.plans.get(keys):
+    if plan := index.plans.get((keys, typos)):
         return plan
-    matches = match_keys(keys, index.record)
+    matches = match_keys(keys, index.record, typos=typos)
     plan = KeyPlan(matches, _renaming_for(matches, index.record) if len(matches) == len(keys) else None)
     if plan.renaming and len(index.plans) < _PLANS_KEPT:
-        index.plans[keys] = plan
+        index.plans[keys, typos] = plan
     return plan
 
 
@@ -110,8 +106,8 @@ def _renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming |
 
 def renaming_repair(key: str, field: Field, record: Record, path: Path = ()) -> Repair:
     """Return the repair that takes ``key`` for ``field``, in the object at ``path``."""
-    is_same_name = field in fields_named(key, key_index(record))
-    return Repair("renamed_key" if is_same_name else "similar_key", (*path, field.key), f'from "{key}"')
+    is_same = field in fields_named(key, key_index(record)) or any(is_same_name(key, name) for name in names_of(field))
+    return Repair("renamed_key" if is_same else "similar_key", (*path, field.key), f'from "{key}"')
 
 
 def known_keys(value: dict[str, Any], record: Record) -> list[str]:
@@ -130,3 +126,9 @@ def fields_named(key: str, index: KeyIndex) -> list[Field]:
 def unfilled_fields(keys: Collection[str], record: Record) -> list[Field]:
     given = set(keys)
     return [field for field in record.fields if given.isdisjoint(field.keys)]
+
+
+def listed(fields: Sequence[Field], separator: str = ", ") -> str:
+    """Name some fields, for a message."""
+    names = [f'"{field.key}"' for field in fields[:_KEYS_SHOWN]]
+    return separator.join([*names, "..."] if fields[_KEYS_SHOWN:] else names)

@@ -14,8 +14,10 @@ from atomic_schemas.display import Path
 from atomic_schemas.notation.currencies import currencies_of
 from atomic_schemas.notation.units import Unit, unit_after_money, unit_of
 from atomic_schemas.parsing.fitting.walk import Enclosing
-from atomic_schemas.parsing.names import COUNT_WORDS, fold, singular, words_of
-from atomic_schemas.shapes import NO_DEFAULT, Field, Record, per_shape
+from atomic_schemas.parsing.names import fold, singular, words_of
+from atomic_schemas.shapes import NO_DEFAULT, Field, Record, Scalar, members_of, per_shape
+
+NUMBER_KINDS = ("integer", "number", "decimal")
 
 _TOKEN = re.compile(r"[A-Z]{0,2}\$|°?[^\W\d_]+(?:/[a-z]\b|[23²³])?|[^\w\s]")
 _RATE = re.compile(r"(?:/ ?|per )(\w+)")
@@ -28,6 +30,9 @@ _MONEY_WORDS = frozenset(
     {"price", "cost", "amount", "total", "subtotal", "balance", "fee", "tax", "revenue", "income", "profit", "salary"}
 )
 _SIBLING_WORDS = {"currency": {"currency", "ccy"}, "unit": {"unit", "units", "uom"}}
+_COUNT_WORDS = frozenset({"number", "num", "no", "nr", "n", "count", "total"})
+_TOP_OF_SCALE = re.compile(r"outof|scale|denominator|multiplier|max(?:imum)?")
+_IN_MULTIPLES = re.compile(r"(?i)(?:\w+ ?)?(?:thousand|million|billion)s(?: of \w+| [a-z]{3})?")
 _SIBLING_SUFFIXES = frozenset({"code", "symbol", "iso", "of", "measure", "measurement", "name"})
 
 
@@ -98,19 +103,45 @@ def stated_currency(places: list[Place]) -> Statement | None:
     return None
 
 
-def contradicted_field(key: str, value: Any, members: dict[str, Any], record: Record) -> Field | None:
-    """Return the field whose own unit or currency an unknown key, such as ``"unit": "lb"``, contradicts."""
-    if type(value) is not str or fold(key) not in _SIBLING_WORDS["currency"] | _SIBLING_WORDS["unit"]:
+def field_measured_by(key: str, value: Any, members: dict[str, Any], record: Record) -> Field | None:
+    """Return a number's field if an unknown key gives it a scale, unit or currency that is not shown to be its own."""
+    numbers = [(field, shape) for field, shape in _numbers_of(record) if members.get(field.key) is not None]
+    if not numbers or isinstance(value, dict | list):
         return None
-    unit, codes = unit_of(value), currencies_of(value)
-    agreeing: dict[Field, bool] = {}
-    for field in (each for each in record.fields if any(members.get(name) is not None for name in each.keys)):
-        for said in (_said_in_name(field.key), _said_in_prose(field.description)):
-            if unit and unit.measures in {each.measures for each in said.units}:
-                agreeing.setdefault(field, unit in said.units)
-            elif codes and said.currencies and not unit:
-                agreeing.setdefault(field, bool(codes & said.currencies))
-    return None if any(agreeing.values()) else next(iter(agreeing), None)
+    # "price_unit" speaks of the price alone, and "unit" of any number.
+    words = set(words_of(key))
+    named = [(field, shape) for field, shape in numbers if words.issuperset(words_of(field.key))]
+    own_words = {word for field, _ in named for word in words_of(field.key)}
+    kind = "".join(word for word in words_of(key) if word not in own_words and word not in _SIBLING_SUFFIXES - {"of"})
+    verdicts = {field: _agrees(kind, str(value), field, shape) for field, shape in named or numbers}
+    return None if any(verdicts.values()) else next((field for field in verdicts if verdicts[field] is False), None)
+
+
+@per_shape
+def _numbers_of(record: Record) -> list[tuple[Field, Scalar]]:
+    members = ((field, member) for field in record.shown_fields for member in members_of(field.shape))
+    return [(field, each) for field, each in members if isinstance(each, Scalar) and each.kind in NUMBER_KINDS]
+
+
+def _agrees(kind: str, text: str, field: Field, shape: Scalar) -> bool | None:
+    """Say whether the field counts as a key of this kind says. Return None if the key says nothing of that."""
+    place = Place(None, {}, [field.key], field.description)
+    is_unit = kind.removesuffix("of") in _SIBLING_WORDS["unit"]
+    if (is_unit or kind in _SIBLING_WORDS["currency"]) and not unit_of(text) and (codes := currencies_of(text)):
+        stated = stated_currency([place])
+        return bool(codes & stated.currencies) if stated and stated.currencies else None
+    if _TOP_OF_SCALE.fullmatch(kind):
+        top = top_of(shape)
+        is_its_top = top is not None and text in (f"{top:g}", f"0-{top:g}", f"1-{top:g}", str(float(top)))
+        return is_its_top or agrees_on_unit(text, [place], has_currency=False)
+    if is_unit or _IN_MULTIPLES.fullmatch(text) or _IN_MULTIPLES.fullmatch(kind):
+        return agrees_on_unit(text.removeprefix("in "), [place], has_currency=False)
+    return None
+
+
+def top_of(shape: Scalar) -> float | None:
+    top: float | None = shape.constraints.get("maximum", shape.constraints.get("exclusiveMaximum"))
+    return top
 
 
 def is_money(places: list[Place]) -> bool:
@@ -147,7 +178,7 @@ def _is_rate_per(period: str, text: str) -> bool:
 
 def _counts(name: str, thing: str) -> bool:
     """Say whether a field counts this thing, as ``num_nights`` and ``page_count`` do."""
-    words = [word for word in words_of(name) if word not in COUNT_WORDS]
+    words = [word for word in words_of(name) if word not in _COUNT_WORDS]
     return bool(words) and _RATE_WORDS.isdisjoint(words) and singular(words[-1]) == singular(fold(thing))
 
 

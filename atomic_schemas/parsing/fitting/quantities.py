@@ -46,7 +46,7 @@ def read_quantity(fit: Fit, text: str, shape: Scalar, path: Path) -> tuple[Decim
 
 def _is_a_fraction(text: str, shape: Scalar, place: Place) -> bool:
     """Say whether ``3/4`` is three quarters, and not three points out of four."""
-    could_be_score = _top_of(shape) is not None or not place.words.isdisjoint(_SCORE_WORDS)
+    could_be_score = measures.top_of(shape) is not None or not place.words.isdisjoint(_SCORE_WORDS)
     return not could_be_score and shape.kind != "integer" and read_amount(text) is not None
 
 
@@ -78,21 +78,16 @@ def _one_reading(amount: Amount, text: str, shape: Scalar) -> Decimal:
 
 
 def _percentage(number: Decimal, shape: Scalar, places: list[Place]) -> Decimal:
-    top = _top_of(shape)
+    top = measures.top_of(shape)
     is_in_percent = measures.is_percentage(places[0]) and top != 1 and "0." not in places[0].description
     return number if is_in_percent else _on_the_scale(number, 100, shape)
 
 
 def _on_the_scale(number: Decimal, whole: int, shape: Scalar) -> Decimal:
     """Read ``85%`` or ``8/10`` on the scale that the field's bounds give."""
-    top = _top_of(shape)
+    top = measures.top_of(shape)
     if top == whole:
         return number
     if top == 1 and shape.kind != "integer" and number.adjusted() < 100:
         return number / whole
     raise UnclearNumberError("the field's bounds do not say on which scale")
-
-
-def _top_of(shape: Scalar) -> float | None:
-    top: float | None = shape.constraints.get("maximum", shape.constraints.get("exclusiveMaximum"))
-    return top

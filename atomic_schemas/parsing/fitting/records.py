@@ -4,26 +4,29 @@ from typing import Any
 
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
-from atomic_schemas.parsing.fitting.dropping import decoded, reason_to_keep, unstated_verdict
+from atomic_schemas.parsing.fitting.dropping import reason_to_keep
 from atomic_schemas.parsing.fitting.keys import (
     KeyIndex,
     KeyPlan,
     key_index,
     known_keys,
+    listed,
     plan_keys,
     renaming_repair,
     unfilled_fields,
 )
+from atomic_schemas.parsing.fitting.measures import field_measured_by
 from atomic_schemas.parsing.fitting.walk import ABSENT, Fit
 from atomic_schemas.parsing.fitting.wrappers import (
     NEUTRAL_KEYS,
     fit_wrong_kind,
+    holds_data,
     is_schema,
     names_a_failure,
     unwrap,
     wrapper_key,
 )
-from atomic_schemas.parsing.names import could_mean, fold
+from atomic_schemas.parsing.names import fold, is_remark, is_variant, stems_of, words_of
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -34,19 +37,19 @@ from atomic_schemas.shapes import (
     Record,
     Shape,
     is_open,
+    is_scalar,
     members_of,
     non_null_members,
+    only_field_shape,
     ready_types,
-    sole_member,
 )
-from atomic_schemas.syntax.values import same_value
-
-_KEYS_SHOWN = 12
+from atomic_schemas.syntax.values import is_blank, is_empty, same_value
 
 
 def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
     if type(value) is not dict:
-        if type(value) is list and _is_bare_list(value, record):
+        is_bare = _is_bare_list(value, record) if type(value) is list else _is_bare_value(fit, value, record, path)
+        if is_bare:
             return _fit_only_field(fit, value, record, path)
         return fit_wrong_kind(fit, value, record, path, "an object")
     if len(value) == 1 and _wraps_itself(value, record):
@@ -85,7 +88,7 @@ def _fit_odd_keys(fit: Fit, value: dict[str, Any], matches: dict[str, list[Field
 def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
     if not isinstance(index.record.extras, Shape):
         fit.count_odd_spellings(value.keys() - index.by_key.keys())
-    return plan_keys(tuple(value), index)
+    return plan_keys(tuple(value), index, typos=fit.takes_typos)
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
@@ -101,15 +104,15 @@ def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path)
         else:
             data[key] = fit.apply(item, by_key[key].shape, path + (key,))  # noqa: RUF005  Quicker.
     fit.enclosing.pop()
-    if len(data) < len(members) and (verdict := unstated_verdict(data, record)) and verdict.default is True:
-        fit.fail(None, (*path, verdict.key), "Expected true or false, but got null")
+    if len(data) < len(members):
+        _refuse_null_verdict(fit, data, record, path)
     if len(members) == len(record.fields):
         return data
     if not index.required_keys <= members.keys():
         for field in unfilled_fields(members, record):
             if field.required and not fit.offer("value", (*path, field.key)):
                 fit.fail_as_missing(None, (*path, field.key))
-    if len(fit.repairs) > repairs_before and not (fit.salvage or is_open(record)):
+    if len(fit.repairs) > repairs_before and not (_drops_by_choice(fit, record) or is_open(record)):
         _reclaim_dropped(fit, repairs_before, members, record, path)
     return data
 
@@ -124,9 +127,21 @@ def _takes_default(fit: Fit, field: Field, path: Path) -> bool:
     return True
 
 
+def _refuse_null_verdict(fit: Fit, data: dict[str, Any], record: Record, path: Path) -> None:
+    """Where an object gives nothing but remarks, such as a reason, null is not taken for a verdict of true."""
+    if data and all(any(map(is_remark, words_of(key))) for key in data):
+        for field in unfilled_fields(data, record):
+            if field.default is True:
+                fit.fail(None, (*path, field.key), "Expected true or false, but got null")
+
+
+def _drops_by_choice(fit: Fit, record: Record) -> bool:
+    return fit.drops_unknown_keys or record.ignores_by_choice
+
+
 def _reclaim_dropped(fit: Fit, repairs_before: int, members: dict[str, Any], record: Record, path: Path) -> None:
     """Refuse a key that a nested object dropped, if it is an unfilled field of this one."""
-    unfilled = {fold(field.key) for field in unfilled_fields(members, record)}
+    unfilled = {fold(field.key) for field in unfilled_fields(members, record) if not field.shape.is_hidden}
     for at in fit.dropped_since(repairs_before):
         steps = at[len(path) :]
         if fold(str(at[-1])) in unfilled and (len(steps) == 2 or _is_only_in_last_item(steps, members)):
@@ -174,13 +189,19 @@ def _fit_unknown(
 ) -> dict[str, Any]:
     if isinstance(record.extras, Shape):
         return {key: fit.apply(item, record.extras, (*path, key)) for key, item in unknown.items()}
-    unknown = {key: decoded(item) for key, item in unknown.items()}
-    for key in unknown:
-        reason = reason_to_keep(key, unknown, members, record, path)
-        if fit.salvage or not (reason or record.extras == "forbid"):
-            fit.repair("dropped_key", (*path, key))
+    is_guarded = not _drops_by_choice(fit, record)
+    for key, item in unknown.items():
+        at = (*path, key)
+        if not is_empty(item) and (field := field_measured_by(key, item, members, record)):
+            # Salvage gives up what is at fault, and the number is worth nothing without its scale.
+            message = f'Unknown key; give "{field.key}" in the unit and on the scale that the schema has for it'
+            fit.fail(None, (*path, field.key) if fit.salvage else at, message, "ambiguous")
+        elif is_guarded and not is_empty(item) and (reason := reason_to_keep(key, item, members, record)):
+            fit.fail(None, at, reason, "ambiguous")
+        elif record.extras == "forbid" and not fit.salvage:
+            fit.fail(None, at, "Unknown key")
         else:
-            fit.fail(None, (*path, key), reason or "Unknown key", "ambiguous" if reason else "invalid")
+            fit.repair("dropped_key", at)
     return {}
 
 
@@ -211,10 +232,15 @@ def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: R
         return _fit_only_field(fit, value, record, path)
     if sum(type(item) is dict and bool(known_keys(item, record)) for item in value.values()) > 1:
         return fit.fail(value, path, "This holds several objects where one is wanted", "ambiguous")
-    expected = ", ".join(f'"{field.key}"' for field in record.fields[:_KEYS_SHOWN])
-    is_near = all(any(could_mean(key, field.key) for field in record.fields) for key in value)
+    is_near = all(any(_resembles(key, field) for field in record.shown_fields) for key in value)
     code: ErrorCode = "ambiguous" if is_near else "invalid" if path else "no_answer"
-    return fit.fail(value, path, f"None of the expected keys is here: {expected}", code)
+    return fit.fail(value, path, f"None of the expected keys is here: {listed(record.shown_fields)}", code)
+
+
+def _resembles(key: str, field: Field) -> bool:
+    """Say whether one name only adds words to the other, or misspells it."""
+    ours, theirs = set(stems_of(key)), set(stems_of(field.key))
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours or is_variant(key, field.key))
 
 
 def _could_be_data(value: dict[str, Any], known: list[str], record: Record) -> bool:
@@ -234,8 +260,16 @@ def _wraps_itself(value: dict[str, Any], record: Record) -> bool:
     return not any(isinstance(member, Record | Map | Opaque) for member in non_null_members(field.shape))
 
 
-def only_field_shape(record: Record) -> Shape | None:
-    return sole_member(record.fields[0].shape) if len(record.fields) == 1 else None
+def _is_bare_value(fit: Fit, value: Any, record: Record, path: Path) -> bool:
+    """Say whether a single value, standing where the record should, is plainly that of its only field."""
+    if not path or len(record.shown_fields) != 1 or value is None or is_blank(value) or holds_data(value):
+        return False
+    field = record.shown_fields[0]
+    if not is_scalar(field.shape):
+        return False
+    attempt = fit.isolate(lambda: _fit_only_field(fit, value, record, path))
+    # A number in place of an object of text is more likely its id.
+    return not attempt.faults and all(repair.kind != "text" for repair in attempt.repairs)
 
 
 def _is_bare_list(value: list[Any], record: Record) -> bool:
@@ -254,16 +288,16 @@ def _is_bare_mapping(value: dict[str, Any], record: Record) -> bool:
     shape = only_field_shape(record)
     if not isinstance(shape, Map) or str in ready_types(shape.values) or len(value) < 2:
         return False
-    return not any(names_a_failure(key) or could_mean(key, record.fields[0].key) for key in value)
+    return not any(names_a_failure(key) or _resembles(key, record.shown_fields[0]) for key in value)
 
 
 def _is_bare_record(value: dict[str, Any], record: Record) -> bool:
     """Say whether the record's only field takes an object with all of these keys."""
-    members = members_of(record.fields[0].shape) if len(record.fields) == 1 else ()
+    members = members_of(record.shown_fields[0].shape) if len(record.shown_fields) == 1 else ()
     return any(isinstance(each, Record) and 0 < len(value) == len(known_keys(value, each)) for each in members)
 
 
 def _fit_only_field(fit: Fit, value: Any, record: Record, path: Path) -> dict[str, Any]:
-    field = record.fields[0]
+    field = record.shown_fields[0]
     fit.repair("wrapped", path, f'in "{field.key}"')
     return _fit_members(fit, {field.key: value}, key_index(record), path)

@@ -18,6 +18,7 @@ from atomic_schemas.notation.dates import (
 )
 from atomic_schemas.notation.locales import current_locale
 from atomic_schemas.notation.numbers import PLAIN_DECIMAL, groups_with_a_point
+from atomic_schemas.parsing.fitting.measures import NUMBER_KINDS
 from atomic_schemas.parsing.fitting.quantities import OtherMeasureError, UnclearNumberError, read_quantity
 from atomic_schemas.parsing.fitting.walk import Fit, coercions
 from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_data
@@ -33,7 +34,6 @@ _QUOTED_NUMBERS: dict[str, tuple[Callable[[str], object], type]] = {
     "integer": (re.compile(r"-?[0-9]{1,30}").fullmatch, int),
     "number": (re.compile(r"-?[0-9]{1,30}(?:\.[0-9]+)?").fullmatch, float),
 }
-_NUMBER_KINDS = ("integer", "number", "decimal")
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "t", "y", "on", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "f", "n", "off", "0", "0.0"), False),
@@ -59,7 +59,7 @@ def fit_scalar(fit: Fit, value: Any, shape: Scalar, path: Path) -> Any:
     if type(value) is str:
         if kind == "string" and shape.format not in ISO_SPELLINGS:
             return value
-        if value[-4:-3] == "." and kind in _NUMBER_KINDS and groups_with_a_point(current_locale()):
+        if value[-4:-3] == "." and kind in NUMBER_KINDS and groups_with_a_point(current_locale()):
             return _fit_written_number(fit, value, shape, path)
         if (quoted := _QUOTED_NUMBERS.get(kind)) and quoted[0](value):
             fit.repairs.append(Repair("number", path))

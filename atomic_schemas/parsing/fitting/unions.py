@@ -45,6 +45,9 @@ class _Trial(NamedTuple):
     def unwraps(self, path: Path) -> bool:
         return any(repair.kind == "unwrapped" and repair.path == path for repair in self.attempt.repairs)
 
+    def strains_what_is_hidden(self) -> bool:
+        return self.member.is_hidden and bool(self.attempt.repairs or self.attempt.faults)
+
     def fails_at(self, path: Path) -> bool:
         return any(fault.path == path for fault in self.attempt.faults)
 
@@ -69,8 +72,9 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
             return fit_wrong_kind(fit, value, union, path, "an object")
         is_foreign = type(value) is dict and tag.key not in value and not any(known_keys(value, r) for r in tag.choices)
         if is_foreign and (key := wrapper_key(value, members[0], path)) is not None:
-            return unwrap(fit, _tagged_by_wrapper(value, key, tag, path), key, union, path)
+            return unwrap(fit, _tagged_by_wrapper(fit, value, key, tag, path), key, union, path)
     trials = [_Trial(each, _try_member(fit, value, each, union, path)) for each in _plausible_members(value, union)]
+    trials = [trial for trial in trials if not trial.strains_what_is_hidden()] or trials
     if not isinstance(value, dict | list) and (coerced := _as_pydantic_would(fit, value, trials, path)):
         return _adopt(fit, coerced, path)
     if fitting := sorted((trial for trial in trials if not trial.attempt.faults), key=_Trial.cost):
@@ -104,16 +108,16 @@ def _is_a_choice(value: str, members: tuple[Shape, ...]) -> bool:
     return any(isinstance(member, Choice) and matching_members(value, member) for member in members)
 
 
-def _has_tag(value: dict[str, Any], record: Record, tag: Tag) -> bool:
+def _has_tag(fit: Fit, value: dict[str, Any], record: Record, tag: Tag) -> bool:
     """Say whether ``value`` has the tag, under any spelling."""
-    matches = match_keys(value, record)
+    matches = match_keys(value, record, typos=fit.takes_typos)
     return any(tag.fields[record] in fields and value[key] is not None for key, fields in matches.items())
 
 
-def _tagged_by_wrapper(wrapper: dict[str, Any], key: str, tag: Tag, path: Path) -> dict[str, Any]:
+def _tagged_by_wrapper(fit: Fit, wrapper: dict[str, Any], key: str, tag: Tag, path: Path) -> dict[str, Any]:
     """Where a wrapper names what it holds, as in ``{"click": {...}}``, that name is the missing tag."""
     inner, name = wrapper[key], stated_name(wrapper, key, path)
-    if type(inner) is not dict or name is None or any(_has_tag(inner, record, tag) for record in tag.choices):
+    if type(inner) is not dict or name is None or any(_has_tag(fit, inner, record, tag) for record in tag.choices):
         return wrapper
     by_class = [choice.values[0] for record, choice in tag.choices.items() if fold(record.name) == fold(name)]
     return wrapper if fold(name) == fold(tag.key) else {**wrapper, key: {**inner, tag.key: (*by_class, name)[0]}}
@@ -129,7 +133,7 @@ def _fit_record_member(
     fit: Fit, value: dict[str, Any], record: Record, union: Union, path: Path, apply: Callable[[Any, Shape, Path], Any]
 ) -> Any:
     tag, repairs_before = tag_of(union), len(fit.repairs)
-    is_untagged = tag is not None and value.get(tag.key) is None and not _has_tag(value, record, tag)
+    is_untagged = tag is not None and value.get(tag.key) is None and not _has_tag(fit, value, record, tag)
     if tag and is_untagged:
         if not known_keys(value, record):
             return fit.fail_as_missing(value, (*path, tag.key))
@@ -142,12 +146,14 @@ def _fit_record_member(
     for at in fit.dropped_since(repairs_before):
         if at[:-1] != path or is_empty(value.get(key := str(at[-1]))):
             continue
-        others = (each for each in members_of(union) if isinstance(each, Record) and each is not record)
+        others = (
+            each for each in members_of(union) if isinstance(each, Record) and each is not record and not each.is_hidden
+        )
         if owner := next((other for other in others if fold(key) in key_index(other).by_fold), None):
             message = f"{record.name} has no such key, but {owner.name} has; send only one of the two"
             fit.fail(None, at, message, "ambiguous")
         elif tag and is_untagged and _may_be_the_tag(key, value[key], record, tag):
-            fit.fail(None, at, may_mean(tag.key), "ambiguous")
+            fit.fail(None, at, may_mean([tag.fields[record]]), "ambiguous")
     return data
 
 
@@ -201,7 +207,8 @@ def _refuse(fit: Fit, value: Any, trials: list[_Trial], union: Union, path: Path
     if (tag := tag_of(union)) and type(value) is dict:
         trials = [trial for trial in trials if trial.member in tag.choices and not trial.fails_at((*path, tag.key))]
         if not trials:
-            listed = ", ".join(show(name) for choice in tag.choices.values() for name in choice.values)
+            shown = (choice for record, choice in tag.choices.items() if not record.is_hidden)
+            listed = ", ".join(show(name) for choice in shown for name in choice.values)
             is_related = path or any(known_keys(value, record) for record in tag.choices)
             message = f'"{tag.key}" must be one of {listed}'
             return fit.fail(value, path, message, "invalid" if is_related else "no_answer")

@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from atomic_schemas.display import Path, at_path, excerpt
+from atomic_schemas.parsing.options import Target
 from atomic_schemas.repairs import Repair, RepairKind
 from atomic_schemas.shapes import (
     Choice,
@@ -71,13 +72,15 @@ class Attempt(NamedTuple):
 class Fit:
     """The state of one walk."""
 
-    def __init__(self, fitters: Mapping[type, Fitter], *, salvage: bool, declined: Container[Path]) -> None:
+    def __init__(self, fitters: Mapping[type, Fitter], options: Target | None, declined: Container[Path]) -> None:
         self._fitters = fitters
         self._declined = declined
         self._attempts: dict[tuple[int, Shape, Path, bool], tuple[Any, Attempt]] = {}
         self._answers: dict[Hashable, Any] = {}
         self._odd_spellings: set[str] = set()
-        self.salvage = salvage
+        self.salvage = options is not None and options.salvage
+        self.takes_typos = options is not None and options.takes_typos
+        self.drops_unknown_keys = options is not None and (options.drops_unknown_keys or options.salvage)
         self.under_validator = False
         self.enclosing: list[Enclosing] = []
         self.unstated_currencies: frozenset[str] = frozenset()

@@ -8,7 +8,7 @@ from atomic_schemas.calls.objects import ARGUMENT_KEYS, ID_KEYS, INNER_KEYS, LIS
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.fitting.reserved_keys import decode_reserved_keys
 from atomic_schemas.parsing.fitting.walk import Fit
-from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, singular, words_of
+from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_remark, singular, words_of
 from atomic_schemas.shapes import Opaque, Record, Shape, is_container, is_text
 from atomic_schemas.syntax.limits import MAX_DEPTH
 from atomic_schemas.syntax.scanner import read_document
@@ -23,15 +23,6 @@ NEUTRAL_KEYS = _ARGUMENT_KEYS | {
     *map(fold, (*INNER_KEYS, *LIST_KEYS)),
 }
 """Wrapper keys that say nothing about what they hold."""
-_REMARK_KEYS = frozenset(
-    {"description", "explanation", "reason", "reasoning", "note", "notes", "comment", "count", "total", "success"}
-)
-_REMARK_WORDS = _REMARK_KEYS | {
-    *("message", "comments", "thought", "thoughts", "thinking", "rationale", "analysis", "summary", "confidence"),
-    *("source", "sources", "query", "question", "task", "language", "model", "role", "version", "object", "kind"),
-    *("request", "call", "tool", "trace", "id", "timestamp", "created", "generated", "at", "schema", "title"),
-    *("input", "prompt", "steps"),
-}
 _OUTCOME_WORDS = frozenset({"status", "success", "ok", "code"})
 _WENT_WELL = re.compile(r"(?i)true|ok|succe\w+|completed?|done|finished|found|0|2\d\d")
 _SIZE_WORDS = frozenset({"count", "total", "length", "size"})
@@ -80,7 +71,7 @@ def unwrap(fit: Fit, value: dict[str, Any], key: str, shape: Shape, path: Path) 
     for other in value:
         if other == key:
             continue
-        if fit.salvage or _is_beside_the_point(other, value, key):
+        if fit.salvage or _is_beside_the_point(fit, other, value, key):
             fit.repair("dropped_key", (*path, other), "beside the wrapper")
         else:
             message = f"This stands beside the answer in {excerpt(key)}; send the answer alone, with all that it needs"
@@ -88,12 +79,12 @@ def unwrap(fit: Fit, value: dict[str, Any], key: str, shape: Shape, path: Path) 
     return fit.apply(value[key], shape, path)
 
 
-def _is_beside_the_point(sibling: str, wrapper: dict[str, Any], key: str) -> bool:
+def _is_beside_the_point(fit: Fit, sibling: str, wrapper: dict[str, Any], key: str) -> bool:
     """Say whether a wrapper's sibling plainly has no bearing on what the wrapper holds under ``key``."""
     item, held, words = wrapper[sibling], wrapper[key], set(words_of(sibling))
     if is_empty(item) or fold(sibling) in _ENVELOPE_KEYS | _METADATA_KEYS:
         return True
-    if key in ("properties", "value") and sibling in _SCHEMA_KEYWORDS:
+    if sibling == "description" or (key in ("properties", "value") and sibling in _SCHEMA_KEYWORDS):
         return True
     if not words.isdisjoint(_OUTCOME_WORDS):
         return bool(_WENT_WELL.fullmatch(str(item)))
@@ -102,7 +93,7 @@ def _is_beside_the_point(sibling: str, wrapper: dict[str, Any], key: str) -> boo
     if not words.isdisjoint(_SHORTFALL_WORDS):
         return not item
     # A model that repeats its input has its answer elsewhere.
-    return key != "input" and words <= _REMARK_WORDS
+    return key != "input" and (fit.drops_unknown_keys or is_remark(sibling))
 
 
 def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collection[str] = ()) -> str | None:
@@ -124,13 +115,17 @@ def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collecti
     if is_call or fold(key) == "properties":
         return key if all(_is_label(value, other, key, shape) for other in known) else None
     is_named = fold(key) in NEUTRAL_KEYS or _names(key, shape, path)
-    is_alone = not path and siblings <= _REMARK_KEYS and not is_empty(value[key])
+    is_alone = not path and all(map(_is_about_the_answer, siblings)) and not is_empty(value[key])
     return key if not known and (is_named or is_alone) else None
+
+
+def _is_about_the_answer(key: str) -> bool:
+    return is_remark(key) or fold(key) in _SIZE_WORDS | _OUTCOME_WORDS | {"description"}
 
 
 def names_a_failure(key: str) -> bool:
     """Say whether ``key`` marks its value as something other than the answer."""
-    return any(word.removesuffix("s") in _NOT_THE_ANSWER for word in words_of(key)[:1])
+    return key != "$schema" and any(word.removesuffix("s") in _NOT_THE_ANSWER for word in words_of(key)[:1])
 
 
 def stated_name(wrapper: dict[str, Any], key: str, path: Path) -> str | None:
@@ -149,7 +144,7 @@ def _reports_failure(key: str, value: Any) -> bool:
 def _scalar_wrapper_key(value: dict[str, Any], shape: Shape, path: Path) -> str | None:
     if "value" in value and value.keys() - {"value"} <= _SCHEMA_KEYWORDS:
         return "value"
-    keys = list(value) if len(value) == 1 or path else [key for key in value if fold(key) not in _REMARK_KEYS]
+    keys = list(value) if len(value) == 1 or path else [key for key in value if not _is_about_the_answer(key)]
     if len(keys) != 1 or (key := keys[0]) in _SCHEMA_KEYWORDS:
         return None
     if path:
