@@ -90,6 +90,10 @@ class Choice(Shape):
     """The value of each enum member, by the member's name."""
     origin: Origin = field(default=_no_class, repr=False)
 
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(value for value in self.values if isinstance(value, str))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Items(Shape):

@@ -111,7 +111,7 @@ def test_a_fault_in_a_whole_schema(target, rules):
         schema(x=(int, {"default_factory": lambda: 1 / 0})),
         schema(x=TaggedCat | TaggedDog, y=Cat | schema("Fish", fins=int), z=int | float | Literal["all"] | str),
         schema(x=Cat | schema("Robot", name=int), y=list[int] | list[str], z=Cat | dict[str, int]),
-        schema(min_x=int, max_x=int, line1=str, line2=str, country=str, county=str, discount=int, has_discount=bool),
+        schema(min_x=int, max_x=int, line1=str, line2=str, payer=str, payee=str, discount=int, has_discount=bool),
         schema(due_date=dt.date, date_format=str, update=str, based_on=str, depends_on=list[str]),
         schema(date=(str, {"description": "The date as written in the letter"})),
         schema(x=JsonValue, y=tuple[()], kind=(Literal["a"], {"description": None})),

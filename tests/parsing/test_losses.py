@@ -45,16 +45,17 @@ A, B = {"sku": "A", "qty": 1}, {"sku": "B", "qty": 2}
         ({"sku_2": "B", "qty_2": 2}, False),
         ({"corrected_tags": ["b"]}, False),
         ({"corrected_tags": ["a"]}, True),
-        ({"sku_2": "B"}, True),
+        ({"sku_2": "B"}, False),
         ({"extra": {"mood": "calm"}}, True),
-        ({"tags": [], "results": [{"year": 2003}]}, True),
+        ({"tags": [], "results": [{"year": 2003}]}, False),
         ({"cheapest": A}, True),
         ({"tag": "a"}, True),
-        ({"sku": "B"}, True),
+        ({"sku": "B"}, False),
         ({"items": 1}, True),
         ({"tag_count": 1}, True),
         ({"customer": {"name": "Ada", "qty": 1}}, True),
-        ({"keywords": ["b"]}, True),
+        ({"keywords": ["b"]}, False),
+        ({"years": [2003]}, True),
         ({"备注": "b"}, True),
     ],
 )
@@ -91,7 +92,7 @@ def test_items_that_fell_out_of_a_nested_object():
 
 def test_an_item_inside_the_one_before_it():
     assert not try_parse({"lines": [A | {"line": B}]}, Order).ok
-    assert try_parse({"lines": [A | {"replaces": B}]}, Order).ok
+    assert try_parse({"lines": [A | {"maker": {"name": "Ada"}}]}, Order).ok
 
 
 def test_a_field_inside_the_last_item():
@@ -130,7 +131,7 @@ def test_a_reason_alone_does_not_leave_a_verdict_to_its_default(members, is_read
 
 def test_feedback_on_a_key_in_doubt():
     feedback = try_parse({"lines": [], "key_tags": ["b"]}, Order).error.feedback()
-    assert 'may mean "tags"; use that key if you mean it, and otherwise remove it' in feedback
+    assert 'if it means "tags", use that key, and otherwise remove it' in feedback
 
 
 class Note(BaseModel):

@@ -205,3 +205,24 @@ def test_a_validator_learns_the_locale_only_while_it_runs():
     target = list[Annotated[str | None, BeforeValidator(lambda _: current_locale())]]
     assert parse("[1]", target, locale="fr_FR") == ["fr_FR"]
     assert parse("[1]", target) == [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "is_read"),
+    [
+        ("revenue_usd", {"unit": "millions"}, False),
+        ("revenue_usd", {"figures": "in thousands"}, False),
+        ("revenue_usd", {"in_millions": True}, False),
+        ("revenue_millions", {"unit": "millions"}, True),
+        ("weight", {"weight_unit": "lb"}, False),
+        ("score", {"out_of": 5}, False),
+        ("score", {"max_score": 5}, False),
+        ("score", {"scale": "1-5"}, False),
+        ("score", {"out_of": 10}, True),
+        ("score", {"judge": "Ada"}, True),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"unknown_keys": "drop"}, {"mode": "salvage"}])
+def test_a_key_that_gives_a_scale_is_dropped_only_if_it_agrees(name, beside, is_read, options):
+    target = create_model("Holder", **{name: (float, Field(le=10))})
+    assert try_parse({name: 4} | beside, target, **options).ok is is_read

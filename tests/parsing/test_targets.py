@@ -76,7 +76,7 @@ type Nested = int | list[Nested]
         (f"['{UUID(int=1)}']", list[UUID], [UUID(int=1)]),
         ("[90, 'PT1M']", list[dt.timedelta], [dt.timedelta(seconds=90), dt.timedelta(minutes=1)]),
         ("[3,]", list[Access], [Access.READ | Access.WRITE]),
-        ("{secretId: 1, size: 2}", Hidden, Hidden(secret_id=1, size=2)),
+        ("{secret_id: 1, size: 2}", Hidden, Hidden(secret_id=1, size=2)),
         ("Here: {'a': [1.5, None]}", Any, {"a": [1.5, None]}),
         ("['1']", Annotated[list[int], Field(min_length=1), {"not": "hashable"}], [1]),
         (

@@ -13,11 +13,12 @@ from pydantic import (
     Discriminator,
     Field,
     Tag,
+    create_model,
     field_validator,
     model_validator,
 )
 
-from atomic_schemas import parse, try_parse
+from atomic_schemas import DefinitionError, parse, try_parse
 from tests.parsing.table import INVALID, field_value, recovers, refuses
 
 unchanged = BeforeValidator(lambda value: value)
@@ -54,13 +55,13 @@ class Legacy(BaseModel):
 
 
 def test_a_key_that_a_validator_reads_is_kept_and_the_others_are_repaired():
-    result = try_parse('{"userName": "a", "town": "Oslo", "pageSize": "1,000", "mood": "fine"}', Legacy)
+    result = try_parse('{"userName": "a", "town": "Oslo", "pageSize": "1,000", "note": "fine"}', Legacy)
     assert result.value.model_dump(exclude={"id"}) == {"user_name": "a", "city": "Oslo", "page_size": 1000}
     assert {(repair.kind, *repair.path) for repair in result.repairs} == {
         ("renamed_key", "user_name"),
         ("renamed_key", "page_size"),
         ("number", "page_size"),
-        ("dropped_key", "mood"),
+        ("dropped_key", "note"),
     }
 
 
@@ -142,3 +143,12 @@ def test_a_validator_that_rejects_a_raw_value_is_heard():
         raise ValueError("Say who did it")
 
     assert "Say who did it" in try_parse('["done"]', list[Annotated[Done, BeforeValidator(refuse)]]).error.feedback()
+
+
+def test_an_async_validator_is_a_mistake_in_the_definition():
+    async def is_known(code):
+        return code
+
+    for validator in (AfterValidator(is_known), BeforeValidator(is_known)):
+        with pytest.raises(DefinitionError, match="is_known is async"):
+            try_parse('{"code": "Z9"}', create_model("Part", code=Annotated[str, validator]))

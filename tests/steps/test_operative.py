@@ -144,8 +144,9 @@ def test_raise_refuses_what_force_salvages(text):
     ("options", "text", "by_default"),
     [
         ({"keys": "exact"}, '{"petName": "Rex"}', True),
-        ({"keys": "same"}, '{"pet_names": "Rex"}', True),
-        ({"unknown_keys": "refuse"}, '{"pet_name": "Rex", "mood": 1}', True),
+        ({"keys": "same"}, '{"pet_nmae": "Rex"}', True),
+        ({"unknown_keys": "refuse"}, '{"pet_name": "Rex", "note": 1}', True),
+        ({"unknown_keys": "drop"}, '{"pet_name": "Rex", "mood": 1}', False),
         ({"mode": "exact"}, f"Sure: {REX}", True),
         ({"mode": "salvage"}, '{"pet_name": "Rex", "tricks": [1, 2', False),
     ],

@@ -8,12 +8,13 @@ from jiter import from_json
 from atomic_schemas.parsing.fitting.keys import key_index, listed, unfilled_fields
 from atomic_schemas.parsing.fitting.wrappers import holds_json, is_schema
 from atomic_schemas.parsing.names import fold, is_remark, stems_of, words_of
-from atomic_schemas.shapes import Field, Items, Record, Shape, non_null_members, ready_types
+from atomic_schemas.shapes import Field, Items, Record, Shape, is_scalar, non_null_members, per_shape, ready_types
 
 
 def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record) -> str | None:
     """Return why an unknown key that holds something cannot be dropped. ``members`` are the known ones."""
-    unfilled = [field for field in unfilled_fields(members, record) if not field.shape.is_hidden]
+    is_full = len(members) == len(record.fields)
+    unfilled = [] if is_full else [field for field in unfilled_fields(members, record) if not field.shape.is_hidden]
     if is_remark(key):
         unfilled = [field for field in unfilled if _takes_remark(field, value)]
     if not all(field.required for field in unfilled):
@@ -21,8 +22,12 @@ def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record
     value = _decoded(value)
     if _holds_record(value, record):
         return "Unknown key; it holds a second answer, or fields that belong outside it"
-    for field in record.shown_fields if not is_remark(key) else ():
-        if _is_part_of(field, members.get(field.key), key, value):
+    if is_remark(key):
+        return None
+    if _is_another_version(key, value, members):
+        return "Unknown key; if it replaces another key's value, give it under that key, and otherwise remove it"
+    for field in _containers_of(record):
+        if _is_part_of(field, _given(field, members), key, value):
             return f'Unknown key; put what it holds in "{field.key}" if it belongs there, and otherwise remove it'
     return None
 
@@ -57,10 +62,24 @@ def _holds_record(value: Any, record: Record) -> bool:
     return len(first) == 1 and _holds_record(next(iter(first.values())), record)
 
 
+@per_shape
+def _containers_of(record: Record) -> list[Field]:
+    return [field for field in record.shown_fields if not is_scalar(field.shape)]
+
+
+def _given(field: Field, members: dict[str, Any]) -> Any:
+    return next((members[key] for key in field.keys if key in members), None)
+
+
+def _is_another_version(key: str, value: Any, members: dict[str, Any]) -> bool:
+    """Say whether the key puts a word before a field's name, as ``corrected_total`` does, and has another value."""
+    name = stems_of(key)[1:]
+    rivals = (item for each, item in members.items() if name and stems_of(each) == name)
+    return any(type(item) is type(value) and item != value for item in rivals)
+
+
 def _is_part_of(field: Field, given: Any, key: str, value: Any) -> bool:
-    """Say whether the key may have fallen out of ``field``, or may continue or replace it."""
-    if stems_of(key)[1:] == stems_of(field.key) and type(value) is type(given):
-        return bool(value != given)  # As in "corrected_total".
+    """Say whether the key may have fallen out of ``field``, or may continue it."""
     for inner in non_null_members(field.shape):
         if isinstance(inner, Items) and inner.rest and _continues(field, inner.rest, given, key, value):
             return True

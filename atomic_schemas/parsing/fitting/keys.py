@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from atomic_schemas.display import Path
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_same_name, is_variant
 from atomic_schemas.repairs import Repair
-from atomic_schemas.shapes import Field, Record, Shape, per_shape, ready_types
+from atomic_schemas.shapes import Field, Items, Record, Shape, per_shape, ready_types, sole_member
 
 # Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
 _MOST_TYPOS = 100
 _PLANS_KEPT = 32
+_LONGEST_PLAN = 2_000
 _KEYS_SHOWN = 12
 
 
@@ -24,6 +25,8 @@ class KeyIndex:
     by_key: dict[str, Field]
     by_fold: dict[str, list[Field]]
     ready_types: dict[str, frozenset[type]]
+    ready_items: dict[str, frozenset[type]]
+    """The same for the items, under the keys that take a plain list."""
     main_keys: frozenset[str]
     required_keys: frozenset[str]
     plans: dict[tuple[tuple[str, ...], bool], "KeyPlan"]
@@ -42,10 +45,16 @@ def key_index(record: Record) -> KeyIndex:
         by_key=by_key,
         by_fold=dict(by_fold),
         ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
+        ready_items={key: ready_types(item) for key, field in by_key.items() if (item := _item_of(field.shape))},
         main_keys=frozenset(field.key for field in record.fields),
         required_keys=frozenset(field.key for field in record.fields if field.required),
         plans={},
     )
+
+
+def _item_of(shape: Shape) -> Shape | None:
+    items = sole_member(shape)
+    return items.rest if isinstance(items, Items) and not items.prefix else None
 
 
 def names_of(field: Field) -> tuple[str, ...]:
@@ -89,7 +98,9 @@ def plan_keys(keys: tuple[str, ...], index: KeyIndex, *, typos: bool) -> KeyPlan
         return plan
     matches = match_keys(keys, index.record, typos=typos)
     plan = KeyPlan(matches, _renaming_for(matches, index.record) if len(matches) == len(keys) else None)
-    if plan.renaming and len(index.plans) < _PLANS_KEPT:
+    if sum(map(len, keys)) <= _LONGEST_PLAN:
+        if len(index.plans) >= _PLANS_KEPT:
+            index.plans.clear()
         index.plans[keys, typos] = plan
     return plan
 

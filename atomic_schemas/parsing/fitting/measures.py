@@ -14,7 +14,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.notation.currencies import currencies_of
 from atomic_schemas.notation.units import Unit, unit_after_money, unit_of
 from atomic_schemas.parsing.fitting.walk import Enclosing
-from atomic_schemas.parsing.names import fold, singular, words_of
+from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, singular, words_of
 from atomic_schemas.shapes import NO_DEFAULT, Field, Record, Scalar, members_of, per_shape
 
 NUMBER_KINDS = ("integer", "number", "decimal")
@@ -31,7 +31,10 @@ _MONEY_WORDS = frozenset(
 )
 _SIBLING_WORDS = {"currency": {"currency", "ccy"}, "unit": {"unit", "units", "uom"}}
 _COUNT_WORDS = frozenset({"number", "num", "no", "nr", "n", "count", "total"})
-_TOP_OF_SCALE = re.compile(r"outof|scale|denominator|multiplier|max(?:imum)?")
+_NAMES_A_SCALE = re.compile(
+    r"(?:\A|_)(?:out_of|scale|denominator|multiplier|max|maximum|thousands|millions|billions)\Z"
+    r"|\Amax(?:imum)?_(?:score|points|rating|marks)\Z"
+)
 _IN_MULTIPLES = re.compile(r"(?i)(?:\w+ ?)?(?:thousand|million|billion)s(?: of \w+| [a-z]{3})?")
 _SIBLING_SUFFIXES = frozenset({"code", "symbol", "iso", "of", "measure", "measurement", "name"})
 
@@ -105,16 +108,29 @@ def stated_currency(places: list[Place]) -> Statement | None:
 
 def field_measured_by(key: str, value: Any, members: dict[str, Any], record: Record) -> Field | None:
     """Return a number's field if an unknown key gives it a scale, unit or currency that is not shown to be its own."""
-    numbers = [(field, shape) for field, shape in _numbers_of(record) if members.get(field.key) is not None]
-    if not numbers or isinstance(value, dict | list):
+    if isinstance(value, dict | list):
         return None
+    text = str(value)
+    kind = "unit" if _IN_MULTIPLES.fullmatch(text) else _kind_of_measure(key[:MAX_NAME_LENGTH])
+    if kind is None:
+        return None
+    numbers = [
+        (field, shape) for field, shape in _numbers_of(record) if any(members.get(k) is not None for k in field.keys)
+    ]
     # "price_unit" speaks of the price alone, and "unit" of any number.
-    words = set(words_of(key))
-    named = [(field, shape) for field, shape in numbers if words.issuperset(words_of(field.key))]
-    own_words = {word for field, _ in named for word in words_of(field.key)}
-    kind = "".join(word for word in words_of(key) if word not in own_words and word not in _SIBLING_SUFFIXES - {"of"})
-    verdicts = {field: _agrees(kind, str(value), field, shape) for field, shape in named or numbers}
+    named = [(field, shape) for field, shape in numbers if set(words_of(field.key)) <= set(words_of(key))]
+    verdicts = {field: _agrees(kind, text, field, shape) for field, shape in named or numbers}
     return None if any(verdicts.values()) else next((field for field in verdicts if verdicts[field] is False), None)
+
+
+@lru_cache(maxsize=1024)
+def _kind_of_measure(key: str) -> str | None:
+    """Return "scale", "unit" or "currency" if the end of the key names one."""
+    words = words_of(key)
+    if _NAMES_A_SCALE.search("_".join(words)):
+        return "scale"
+    heads = [word for word in words if word not in _SIBLING_SUFFIXES][-1:]
+    return next((kind for kind, names in _SIBLING_WORDS.items() if not names.isdisjoint(heads)), None)
 
 
 @per_shape
@@ -126,17 +142,14 @@ def _numbers_of(record: Record) -> list[tuple[Field, Scalar]]:
 def _agrees(kind: str, text: str, field: Field, shape: Scalar) -> bool | None:
     """Say whether the field counts as a key of this kind says. Return None if the key says nothing of that."""
     place = Place(None, {}, [field.key], field.description)
-    is_unit = kind.removesuffix("of") in _SIBLING_WORDS["unit"]
-    if (is_unit or kind in _SIBLING_WORDS["currency"]) and not unit_of(text) and (codes := currencies_of(text)):
+    if kind != "scale" and not unit_of(text) and (codes := currencies_of(text)):
         stated = stated_currency([place])
         return bool(codes & stated.currencies) if stated and stated.currencies else None
-    if _TOP_OF_SCALE.fullmatch(kind):
-        top = top_of(shape)
-        is_its_top = top is not None and text in (f"{top:g}", f"0-{top:g}", f"1-{top:g}", str(float(top)))
-        return is_its_top or agrees_on_unit(text, [place], has_currency=False)
-    if is_unit or _IN_MULTIPLES.fullmatch(text) or _IN_MULTIPLES.fullmatch(kind):
-        return agrees_on_unit(text.removeprefix("in "), [place], has_currency=False)
-    return None
+    if kind == "currency":
+        return None
+    top = top_of(shape)
+    is_its_top = top is not None and text in (f"{top:g}", f"0-{top:g}", f"1-{top:g}", str(float(top)))
+    return is_its_top or agrees_on_unit(text.removeprefix("in "), [place], has_currency=False)
 
 
 def top_of(shape: Scalar) -> float | None:

@@ -92,12 +92,13 @@ def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
-    record, ready, by_key = index.record, index.ready_types, index.by_key
+    record, ready, ready_items, by_key = index.record, index.ready_types, index.ready_items, index.by_key
     repairs_before = len(fit.repairs)
     data = members.copy()
     fit.enclosing.append((record, members, path))
     for key, item in members.items():
-        if type(item) in ready[key]:
+        kind = type(item)
+        if kind in ready[key] or (kind is list and key in ready_items and ready_items[key].issuperset(map(type, item))):
             continue
         if item is None and _takes_default(fit, by_key[key], (*path, key)):
             del data[key]

@@ -167,7 +167,7 @@ def _convert(number: Decimal, shape: Scalar) -> int | float | str | None:
 
 
 def fit_choice(fit: Fit, value: Any, shape: Choice, path: Path) -> Any:
-    if type(value) in (str, Word) and value in _strings(shape):
+    if (type(value) is str or type(value) is Word) and value in shape.texts:
         return str(value)
     written = float(value) if type(value) is Number else value
     for member in shape.values:
@@ -195,11 +195,6 @@ def matching_members(value: Any, shape: Choice) -> list[Any]:
         owner, _, name = value.partition(".")
         return [shape.names[name]] if owner.isidentifier() and name in shape.names else []
     return members
-
-
-@per_shape
-def _strings(shape: Choice) -> frozenset[str]:
-    return frozenset(value for value in shape.values if isinstance(value, str))
 
 
 @per_shape

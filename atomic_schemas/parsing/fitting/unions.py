@@ -13,6 +13,7 @@ from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_json, 
 from atomic_schemas.parsing.names import fold
 from atomic_schemas.shapes import (
     Choice,
+    Items,
     Map,
     Opaque,
     Record,
@@ -23,6 +24,7 @@ from atomic_schemas.shapes import (
     is_open,
     members_of,
     non_null_members,
+    only_field_shape,
     per_shape,
     ready_types,
     tag_of,
@@ -38,9 +40,19 @@ class _Trial(NamedTuple):
     attempt: Attempt
 
     def cost(self) -> tuple[int, int]:
-        """A dropped key weighs more than any number of other changes."""
-        repairs, offers = self.attempt.repairs, self.attempt.offers
-        return sum(repair.kind == "dropped_key" for repair in repairs), len(repairs) + len(offers)
+        """A key that has no field weighs more than any number of other changes."""
+        repairs, doubts = self.attempt.repairs, len(self.attempt.faults)
+        dropped = sum(repair.kind == "dropped_key" for repair in repairs)
+        return dropped + doubts, 0 if doubts else len(repairs) + len(self.attempt.offers)
+
+    def fits_but_for_unknown_keys(self, path: Path) -> bool:
+        """Such a member stays in the running, or another would win only by having no field that the key may mean."""
+        faults = self.attempt.faults
+        if not faults or not isinstance(self.member, Record):
+            return not faults
+        known = key_index(self.member).by_key
+        own = [each for each in faults if each.kind == "ambiguous" and len(each.path) == len(path) + 1]
+        return len(own) == len(faults) and all(each.path[-1] not in known for each in own)
 
     def unwraps(self, path: Path) -> bool:
         return any(repair.kind == "unwrapped" and repair.path == path for repair in self.attempt.repairs)
@@ -53,7 +65,7 @@ class _Trial(NamedTuple):
 
 
 def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
-    ready, members, tag, has_raw_member = _outline(union)
+    ready, members, tag, has_raw_member, list_member = _outline(union)
     if type(value) in ready:
         return value
     if has_raw_member and not fit.under_validator:
@@ -63,6 +75,9 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
         return None
     if len(members) == 1:
         return fit.apply(value, members[0], path)
+    # A list of one item may be a wrapper around any member.
+    if list_member and type(value) is list and len(value) != 1:
+        return fit.apply(value, list_member, path)
     if tag and len(tag.choices) == len(members):
         if type(value) is dict and (record := tag.record_named(value.get(tag.key))):
             fit.chosen_records.append((path, record.name))
@@ -77,17 +92,30 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     trials = [trial for trial in trials if not trial.strains_what_is_hidden()] or trials
     if not isinstance(value, dict | list) and (coerced := _as_pydantic_would(fit, value, trials, path)):
         return _adopt(fit, coerced, path)
-    if fitting := sorted((trial for trial in trials if not trial.attempt.faults), key=_Trial.cost):
+    if fitting := sorted((trial for trial in trials if trial.fits_but_for_unknown_keys(path)), key=_Trial.cost):
         return _take_best(fit, value, _without_needless_unwrapping(fitting, path), union, path)
     return _refuse(fit, value, trials, union, path)
 
 
 @per_shape
-def _outline(union: Union) -> tuple[frozenset[type], tuple[Shape, ...], Tag | None, bool]:
+def _outline(union: Union) -> tuple[frozenset[type], tuple[Shape, ...], Tag | None, bool, Shape | None]:
     """Return, in one look-up, what is asked of a union for every value."""
     # Such a member's validator must see the value before it is repaired for another member, or made null.
     has_raw_member = any(member.takes_raw for member in (*union.members, *members_of(union)))
-    return ready_types(union), non_null_members(union), tag_of(union), has_raw_member
+    members = non_null_members(union)
+    takers = [each for each in members if _may_take_a_list(each)]
+    list_member = (
+        takers[0]
+        if len(takers) == 1 and isinstance(takers[0], Items) and not (has_raw_member or takers[0].is_hidden)
+        else None
+    )
+    return ready_types(union), members, tag_of(union), has_raw_member, list_member
+
+
+def _may_take_a_list(member: Shape) -> bool:
+    if isinstance(member, Choice):
+        return any(isinstance(value, list) for value in member.values)
+    return isinstance(only_field_shape(member), Items) or isinstance(member, Items | Map | Opaque)
 
 
 def _plausible_members(value: Any, union: Union) -> tuple[Shape, ...]:
@@ -190,7 +218,7 @@ def _take_best(fit: Fit, value: Any, fitting: list[_Trial], union: Union, path: 
     rivals = [
         each.member for each in fitting[1:] if each.cost() == fitting[0].cost() and each.attempt.data != best.data
     ]
-    if rivals and best.repairs and not best.offers:
+    if rivals and best.repairs and not (best.offers or best.faults):
         names = " and ".join(map(_name, (member, *rivals)))
         return fit.fail(value, path, f"This fits both {names}; say which is meant", "ambiguous")
     is_decimal = type(value) is Number and not best.repairs and isinstance(best.data, str)

@@ -82,7 +82,7 @@ def unwrap(fit: Fit, value: dict[str, Any], key: str, shape: Shape, path: Path) 
 def _is_beside_the_point(fit: Fit, sibling: str, wrapper: dict[str, Any], key: str) -> bool:
     """Say whether a wrapper's sibling plainly has no bearing on what the wrapper holds under ``key``."""
     item, held, words = wrapper[sibling], wrapper[key], set(words_of(sibling))
-    if is_empty(item) or fold(sibling) in _ENVELOPE_KEYS | _METADATA_KEYS:
+    if is_empty(item) or "id" in words or fold(sibling) in _ENVELOPE_KEYS | _METADATA_KEYS:
         return True
     if sibling == "description" or (key in ("properties", "value") and sibling in _SCHEMA_KEYWORDS):
         return True
@@ -98,14 +98,15 @@ def _is_beside_the_point(fit: Fit, sibling: str, wrapper: dict[str, Any], key: s
 
 def wrapper_key(value: dict[str, Any], shape: Shape, path: Path, known: Collection[str] = ()) -> str | None:
     """Return the key under which ``value`` holds the real value, if any. ``known`` keys are fields of ``shape``."""
-    if any(_reports_failure(key, item) for key, item in value.items()):
-        return None
-    if not is_container(shape):
-        return _scalar_wrapper_key(value, shape, path)
+    key = _holding_key(value, shape, path, known) if is_container(shape) else _scalar_wrapper_key(value, shape, path)
+    return None if key is None or any(map(_reports_failure, value, value.values())) else key
+
+
+def _holding_key(value: dict[str, Any], shape: Shape, path: Path, known: Collection[str]) -> str | None:
     if isinstance(shape, Record) and value.get("name") == shape.name:
         # A call that names the schema is an envelope, even if the schema has "arguments" of its own.
         known = [key for key in known if fold(key) not in _ARGUMENT_KEYS]
-    holders = [key for key, item in value.items() if holds_data(item) and key not in known]
+    holders = [key for key, item in value.items() if key not in known and holds_data(item)]
     if len(holders) > 1:
         holders = [key for key in holders if fold(key) not in _METADATA_KEYS]
     if len(holders) != 1 or fold(key := holders[0]) in _SCHEMA_PARTS or is_schema(value):
