@@ -30,12 +30,8 @@ def respell(text: str) -> tuple[str, Any, list[Repair]] | None:
     except ValueError:  # An ambiguous escape, a lone surrogate, or another fault.
         return None
     paths = _paths_of_strings(value, (), [])
-    repairs = []
-    for number, kind in kinds:
-        if (path := paths[number]) is None:
-            return None
-        repairs.append(Repair(kind, path))
-    return standard, value, repairs
+    repairs = [Repair(kind, path) for number, kind in kinds if (path := paths[number]) is not None]
+    return (standard, value, repairs) if len(repairs) == len(kinds) else None
 
 
 def _respell_strings(pieces: list[str]) -> list[tuple[int, RepairKind]]:

@@ -54,7 +54,11 @@ FOLLOWERS = {
 _SWALLOWED_KEY = re.compile(r"""(?:[,{\n]\s*+|,[^,"'\n]{1,80}+)(["'])[^"'\n]{1,80}+\1\s*+[:：]""")
 _LONGEST_KEY = 40
 _START_OF_MEMBER = re.compile(r"""["'”’]\s?[:：]\s*+["'“‘\d{\[tfn-]|[,\n]\s*+\w{1,30}+ ?[:：=] ?["'“‘]""")
-_NEXT_CHARACTER_IS_QUOTE = re.compile(r"""\s++["']""")
+# Strings one after another, less the first quote and the last.
+_SEVERAL_STRINGS = {
+    quote: re.compile(rf"{body.pattern}(?:{quote}\s*+{COMMA}?\s*+{quote}{body.pattern})++")
+    for quote, body in _TRIPLE_BODIES.items()
+}
 _NEXT_LINE = re.compile(r""" ?,[ \r]*+\n\s*+["']|[ \r]*+\n\s*+\}""")
 
 
@@ -74,6 +78,13 @@ class QuotedString:
             quotes = yield from source.peek(_RUNS_OF[self.opener])
             if quotes and len(quotes[0]) >= 3:
                 self.opener *= 3
+            if quotes and len(quotes[0]) == 4:
+                # Either an empty string in doubled quotes, or triple quotes around a quotation.
+                source.pos += 4
+                self.is_closed = (yield from source.peek(follower)) is not None
+                if self.is_closed:
+                    return
+                source.pos -= 4
         source.pos += len(self.opener)
         yield from self._read_triple(source) if len(self.opener) == 3 else self._read_single(source, follower)
 
@@ -100,6 +111,7 @@ class QuotedString:
 
     def _read_single(self, source: Source, follower: re.Pattern[str]) -> Resumable[None]:
         quotes = _InnerQuotes(self.parts)
+        in_object = follower is FOLLOWERS["}"]
         while (yield from self._read_to_quote(source, _BODIES[self.opener])):
             before, quote = source.text[source.pos - 1], source.text[source.pos]
             source.pos += 1
@@ -109,12 +121,10 @@ class QuotedString:
             if ending and ending["misplaced"] and self.has_inner_quotes:
                 # Two repairs that each lean on the other would be a guess.
                 ending = None
-            if ending and not quotes.in_quotation:
+            if ending and (not quotes.in_quotation or (in_object and quotes.were_paired_wrongly(ending[0]))):
                 self.is_closed = True
-                self.is_ambiguous |= quotes.has_unpaired and quotes.has_swallowed_key()
-                return
-            if ending and follower is FOLLOWERS["}"] and quotes.were_paired_wrongly(ending[0]):
-                self.is_closed = True
+                # Where the reply ends at this quote, the second string may be a key that was cut off.
+                self.is_ambiguous |= self.has_inner_quotes and after != "" and quotes.has_swallowed_neighbour(quote)
                 return
             # The string could end here too, unless this quote lies inside code or data that it holds.
             self.is_ambiguous |= bool(ending and ending["next"]) and not quotes.is_in_code()
@@ -126,9 +136,6 @@ class QuotedString:
                 # ["a", b", "c"]: the next item may have lost its opening quote.
                 may_end_an_item = after == "," and follower is FOLLOWERS["]"] and not before.isdigit()
                 self.is_ambiguous |= is_unpaired and may_end_an_item
-                if is_unpaired and after in "\r\n" and before != quote:
-                    # Python would join this string and one on the next line.
-                    self.is_ambiguous |= (yield from source.peek(_NEXT_CHARACTER_IS_QUOTE)) is not None
 
 
 class _InnerQuotes:
@@ -141,7 +148,8 @@ class _InnerQuotes:
         self._in_backticks = False
         self._quotes_outside_code = 0
         self.in_quotation = False
-        self.has_unpaired = False
+        self._has_unpaired = self._first_could_close = self._first_is_in_code = False
+        self._is_first = True
         self._may_hold_member = False
         self._tail = ""
 
@@ -151,7 +159,11 @@ class _InnerQuotes:
         self._quotes_outside_code += not self._in_backticks
         opens = not self.in_quotation and _opens_quotation(before, quote, after)
         is_unpaired = not (self.in_quotation or opens)
-        self.has_unpaired |= is_unpaired
+        if self._is_first:
+            self._first_could_close = is_unpaired and not (before.isspace() or self._in_backticks)
+            self._first_is_in_code = self.is_in_code()
+        self._is_first = False
+        self._has_unpaired |= is_unpaired
         self.in_quotation = opens
         return is_unpaired
 
@@ -159,8 +171,15 @@ class _InnerQuotes:
         self._catch_up()
         return self._in_backticks or self._open_brackets > 0
 
-    def has_swallowed_key(self) -> bool:
-        return _SWALLOWED_KEY.search("".join(self._parts)) is not None
+    def has_swallowed_neighbour(self, quote: str) -> bool:
+        """Say whether the string, if it ends at this ``quote``, has taken in a key or a second string."""
+        body = "".join(self._parts)
+        several = _SEVERAL_STRINGS.get(quote)
+        if several and not self._first_is_in_code and several.fullmatch(body):
+            return True
+        if self.in_quotation:
+            return self._first_could_close
+        return self._has_unpaired and _SWALLOWED_KEY.search(body) is not None
 
     def were_paired_wrongly(self, ending: str) -> bool:
         """Say whether a quote that seems to close a quotation ends the string, given the ``ending`` after it.

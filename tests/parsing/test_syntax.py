@@ -2,7 +2,7 @@ from typing import Any
 
 import pytest
 
-from atomic_schemas import ParseError, parse
+from atomic_schemas import ParseError, parse, try_parse
 from tests.corpus.schemas import Chat, Outline, Person
 from tests.parsing.table import INVALID, field_value, recovers, refuses
 
@@ -35,10 +35,12 @@ Data = dict[str, Any]
         ('{"a": [1]], "b": 2}', {"a": [1], "b": 2}, "extra_closer"),
         ('{"a": {"b": 1}}, "c": 2}', {"a": {"b": 1}, "c": 2}, "extra_closer"),
         ('{{"a": {"b": 1}}}', {"a": {"b": 1}}, "doubled_braces"),
-        ('{"a": "Use " ".join(x) here", "b": 1}', {"a": 'Use " ".join(x) here', "b": 1}, "inner_quote"),
+        ('{"a": "Use `" ".join(x)` here", "b": 1}', {"a": 'Use `" ".join(x)` here', "b": 1}, "inner_quote"),
+        ('{"a": "Call split(", ") on it", "b": 1}', {"a": 'Call split(", ") on it', "b": 1}, "inner_quote"),
+        ('{"a": """", "b": [""""]\n}', {"a": "", "b": [""]}, "quote_style"),
+        ('{"a": """"Go" means go"""}', {"a": '"Go" means go'}, "quote_style"),
         ('{"a": "It is `"elm`.", "b": 1}', {"a": 'It is `"elm`.', "b": 1}, "inner_quote"),
         ('{"a": "It starts "so and ends.",\n "b": 1}', {"a": 'It starts "so and ends.', "b": 1}, "inner_quote"),
-        ('{"a": "Split on ", " or " ".",\n "b": 1}', {"a": 'Split on ", " or " ".', "b": 1}, "inner_quote"),
         ('{"b": 1,\n "a": "Pad "  x  " out"\n}', {"a": 'Pad "  x  " out', "b": 1}, "inner_quote"),
         ('{"a": "x = d["k"]", "b": 1}', {"a": 'x = d["k"]', "b": 1}, "inner_quote"),
         ('{"a": \\"pool\\", "b": 1}', {"a": "pool", "b": 1}, "quote_style"),
@@ -53,7 +55,7 @@ Data = dict[str, Any]
         ('{"a": [1}, "b": "}}"}', {"a": [1], "b": "}}"}, "wrong_closer"),
         ('{"a": [{"b": "x"], "y"]}', {"a": [{"b": "x"}, "y"]}, "wrong_closer"),
         ('{"a": ["x"}\nHope it helps.', {"a": ["x"]}, "wrong_closer surrounding_text"),
-        ('{"a": "See `{"k": 1}` or " ".",\n"b": 1}', {"a": 'See `{"k": 1}` or " ".', "b": 1}, "inner_quote"),
+        ('{"a": "See `{"k": 1}` or "x".",\n"b": 1}', {"a": 'See `{"k": 1}` or "x".', "b": 1}, "inner_quote"),
         ('{"a": "x"]', {"a": "x"}, "wrong_closer"),
         ('{{"a": 1}', {"a": 1}, "doubled_braces"),
         ('{"a": 2.10.1}', {"a": "2.10.1"}, "unquoted_value"),
@@ -107,6 +109,14 @@ def test_broken_syntax_with_one_reading(text, expected, kinds):
 )
 def test_broken_syntax_without_one(text, code):
     refuses(text, Data, code)
+
+
+@pytest.mark.parametrize("reply", ['{"a": %s}', '{\n "a": %s\n}', '{"a": %s, "b": 1}', '{"a": %s\n'])
+@pytest.mark.parametrize("quote", ['"', "'"])
+@pytest.mark.parametrize("between", [", ", ",", " ", "\n", ",\n "])
+@pytest.mark.parametrize("strings", [("woods", "banks"), ("wet ", "(dry)"), ("", "-1"), ("a.", "b", "c"), ("x=", " y")])
+def test_strings_after_one_key_are_not_glued_together(reply, quote, between, strings):
+    assert not try_parse(reply % between.join(f"{quote}{each}{quote}" for each in strings), Data).ok
 
 
 def test_a_path_that_ends_in_a_backslash_is_not_run_into_the_next_field():
