@@ -12,15 +12,14 @@ The hooks go on those subclasses alone, so the user's own class keeps Pydantic's
 
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import suppress
 from traceback import walk_stack
 from typing import Any
 
 from instructor.dsl.partial import PartialBase
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from atomic_schemas.base.calls import ClientCall, call_for, was_stopped
-from atomic_schemas.base.results import result_of
+from atomic_schemas.base.calls import ClientCall, call_for
+from atomic_schemas.base.results import AskAgainError, result_of
 from atomic_schemas.base.streams import StreamedReply
 from atomic_schemas.errors import ParseError
 from atomic_schemas.replies import Reply, is_response, read_reply
@@ -50,9 +49,38 @@ def install_hooks(cls: Any, target: type[BaseModel]) -> None:
     cls.__reply_target__ = target
     if not issubclass(cls, _Repairing):
         cls.__bases__ = (*cls.__bases__[:-1], _Repairing, cls.__bases__[-1])
+    for method in ("model_validate_json", "model_validate"):
+        setattr(cls, method, classmethod(_reading_the_response(cls, method)))
     if issubclass(cls, PartialBase):
         cls.from_streaming_response = classmethod(_stream)
         cls.from_streaming_response_async = classmethod(_stream_async)
+
+
+def _reading_the_response(owner: Any, method: str) -> Callable[..., Any]:
+    """Return a method that comes before the user's, and reads the whole response in place of instructor's extract.
+
+    The extract hides the stop reason, and can be an example, a draft, or an inner object of the real answer.
+    """
+
+    def validate(cls: Any, /, *args: Any, **options: Any) -> Any:
+        # A call that is under way has the response already.
+        response = None if call_for(cls) else _response_being_read(cls)
+        if not is_response(response):
+            return getattr(super(owner, cls), method)(*args, **options)
+        try:
+            reply = read_reply(response)
+        except ParseError as error:
+            raise AskAgainError.of(error) from None
+        return result_of(_call(cls, options).read(reply))
+
+    return validate
+
+
+def _response_being_read(cls: type) -> object:
+    for frame, _ in walk_stack(sys._getframe(1)):
+        if frame.f_code.co_name == "parse_response" and frame.f_locals.get("response_model") is cls:
+            return frame.f_locals.get("response") if _target_of(cls) else None
+    return None
 
 
 class _Repairing(BaseModel):
@@ -84,41 +112,11 @@ def _call(cls: type, options: dict[str, Any]) -> ClientCall:
 
 
 def _validate(cls: type, extract: Any, validate: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """Return the result for what instructor has extracted from a response. ``validate`` is Pydantic's own way."""
+    """Parse what a schema's own method, or instructor, passes on. ``validate`` is Pydantic's own way."""
     call = _call(cls, options)
     options["context"] = call.options.get("context")
     if any(options.get(name) is not None for name in _PYDANTICS_OPTIONS):
         return validate(extract, **options)
     if call.reader and isinstance(extract, str):
         return result_of(call.reader(Reply(extract)))
-    reply = _reply_being_read(cls)
-    # A call's arguments are extracted whole, and what the schema's own method has made of an extract must be kept.
-    if reply is None or (not was_stopped(reply) and (reply.tool_calls or call.has_own_validation)):
-        return result_of(call.parse(extract))
-    result = call.parse(reply)
-    if not result.ok and _may_stand_alone(extract, reply):
-        # atomic-agents takes an extract that is valid as it stands, and a change of base class must not lose it.
-        with suppress(ValidationError):
-            validate(extract, **options)
-            result = call.parse(extract)
-    return result_of(result)
-
-
-def _may_stand_alone(extract: Any, refused: Reply) -> bool:
-    """Say whether an extract could be the answer, although the reply as a whole was refused."""
-    said = [call.arguments for call in refused.tool_calls] or [refused.text.strip()]
-    is_all_that_was_said = isinstance(extract, str) and said == [extract.strip()]
-    # JSON text shows by its last bracket that it is whole. Decoded arguments do not, nor does a part of a text.
-    return is_all_that_was_said if was_stopped(refused) else not is_all_that_was_said
-
-
-def _reply_being_read(cls: type) -> Reply | None:
-    """Return the reply that instructor is validating with ``cls``.
-
-    instructor passes on its extract alone. That hides the stop reason, and can be an inner object of the real answer.
-    """
-    for frame, _ in walk_stack(sys._getframe(1)):
-        if frame.f_code.co_name == "parse_response" and frame.f_locals.get("response_model") is cls:
-            with suppress(ParseError):
-                return read_reply(response) if is_response(response := frame.f_locals.get("response")) else None
-    return None
+    return result_of(call.parse(extract))

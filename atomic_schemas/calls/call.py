@@ -59,5 +59,9 @@ def unreadable(message: str, code: ErrorCode = "invalid") -> ParseError:
     return ParseError(code, [Problem((), message)])
 
 
+def misshapen_call() -> Call:
+    return Call(fault=unreadable('To call a tool, send just {"function": ..., "arguments": {...}}'))
+
+
 def cut_off() -> ParseError:
     return unreadable("The call stops before its end", "truncated")

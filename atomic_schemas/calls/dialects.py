@@ -24,7 +24,7 @@ class Dialect(NamedTuple):
     Attributes:
         head: The pattern of all that precedes the arguments. It has the group ``name``, and may have ``id``.
             ``OFFERED`` in it stands for the name of any tool that was offered.
-        is_marked: The head is made for calls alone, which makes it better evidence than its place in the prose.
+        is_marked: The head is a template's, made for calls alone, so the call may have prose beside it.
     """
 
     name: str
@@ -40,6 +40,8 @@ class Dialect(NamedTuple):
         except ParseError as error:
             return replace(call, fault=error, repairs=cursor.take_repairs())
 
+
+REACT = "ReAct"
 
 _WORD = r"(?:[\w.:/-]|\\_){1,200}+"
 _NAME = rf"(?P<name>{_WORD})"
@@ -87,7 +89,7 @@ DIALECTS = (
     ),
     Dialect("Qwen-Agent", rf"✿FUNCTION✿: ?{_NAME}{_SPACE}✿ARGS✿:", read_json),
     Dialect(
-        "ReAct",
+        REACT,
         rf"""{ACTION}[`*"'\[]{{0,2}}{_NAME}(?:\(\))?[`*"'\],]{{0,2}}{_SPACE}[*#]{{0,3}} ?"""
         rf"{ACTION_INPUT}",
         read_action_input,
@@ -99,7 +101,12 @@ DIALECTS = (
         read_json,
         is_marked=False,
     ),
-    Dialect("The tool's name as a tag", rf"(?!{REASONING_START})<(?P<name>OFFERED)(?:>|(?= \w++=| ?/>))", read_tags),
+    Dialect(
+        "The tool's name as a tag",
+        rf"(?!{REASONING_START})<(?P<name>OFFERED)(?:>|(?= \w++=| ?/>))",
+        read_tags,
+        is_marked=False,
+    ),
     Dialect(
         "The tool's name before JSON",
         rf"{_BARE_START}(?:>>>)?(?P<name>(?:functions\.)?OFFERED)"

@@ -4,14 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from atomic_schemas.calls.call import ASK_FOR_NAMES, Call, Untyped
-from atomic_schemas.calls.names import is_offered
+from atomic_schemas.calls.call import ASK_FOR_NAMES, Call, Untyped, misshapen_call
+from atomic_schemas.calls.names import may_name_a_tool
 from atomic_schemas.calls.objects import (
     ARGUMENT_KEYS,
+    NAME_KEYS,
     entries_of,
     is_definition,
+    is_other_block,
     listed_calls,
     read_call,
     resembles_call,
@@ -44,8 +47,8 @@ def _calls_in(value: Any, repairs: list[Repair], offered: Container[str] | None,
         yield named
     elif is_announced or resembles_call(entries_of(value) or {}, offered):
         yield _as_written(read_call(entries_of(value) or {})).repaired(map(_within_arguments, repairs))
-    elif isinstance(value, dict) and _hides_a_call(value, offered):
-        yield Call().refused("invalid", 'To call a tool, send just {"function": ..., "arguments": {...}}')
+    elif isinstance(value, dict) and (_names_a_tool(value, offered) or _hides_a_call(value, offered)):
+        yield misshapen_call()
 
 
 def _calls_in_list(
@@ -58,21 +61,51 @@ def _calls_in_list(
         by_item[index].append(replace(repair, path=path))
     shared = list(dict.fromkeys(by_item[None]))
     found = [list(_calls_in(item, shared + by_item[at], offered, is_announced)) for at, item in enumerate(items)]
-    has_calls = any(found)
-    for item, calls in zip(items, found, strict=True):
-        # Among calls, an object with arguments is one that has lost its name.
-        is_nameless = has_calls and not calls and isinstance(item, dict) and "arguments" in item and "type" not in item
-        yield from [read_call(item)] if is_nameless else calls
-
-
-def _hides_a_call(value: dict[str, Any], offered: Container[str] | None) -> bool:
-    """Say whether an object names an offered tool beside some arguments, or directly holds one that does."""
-    inside = [each for item in value.values() for each in (item if isinstance(item, list) else [item])]
-    return any(
-        any(is_offered(item, offered) for item in each.values() if isinstance(item, str))
-        for each in (value, *inside)
-        if isinstance(each, dict) and not each.keys().isdisjoint(ARGUMENT_KEYS) and not is_definition(each)
+    if not any(found):
+        yield from [misshapen_call()] if items and _lists_calls(items, offered) else []
+        return
+    # Among calls, an object with arguments is one that has lost its name.
+    found = [calls or _nameless_call(item) for item, calls in zip(items, found, strict=True)]
+    is_all_calls = all(
+        calls or is_other_block(entries_of(item) or {}) for item, calls in zip(items, found, strict=True)
     )
+    yield from chain.from_iterable(found) if is_all_calls else [misshapen_call()]
+
+
+def _nameless_call(item: Any) -> list[Call]:
+    return [read_call(item)] if isinstance(item, dict) and "arguments" in item and "type" not in item else []
+
+
+def _lists_calls(items: list[Any], offered: Container[str] | None) -> bool:
+    """Recognise ``[{"search": {...}}]`` and ``["search", {...}]``."""
+    is_pair = len(items) == 2 and may_name_a_tool(items[0], offered) and isinstance(items[1], dict)
+    return is_pair or all(map(_is_under_one_key, items))
+
+
+def _is_under_one_key(item: Any) -> bool:
+    return isinstance(item, dict) and len(item) == 1 and isinstance(*item.values(), dict)
+
+
+def _hides_a_call(value: Any, offered: Container[str] | None) -> bool:
+    """Say whether a value holds, at any depth, a tool's name with a key for arguments beside it."""
+    if isinstance(value, list):
+        return any(_hides_a_call(item, offered) for item in value)
+    if not isinstance(value, dict) or is_definition(value):
+        return False
+    has_arguments = not value.keys().isdisjoint(ARGUMENT_KEYS)
+    return any(
+        (has_arguments and may_name_a_tool(item, offered)) or _hides_a_call(item, offered) for item in value.values()
+    )
+
+
+def _names_a_tool(value: dict[str, Any], offered: Container[str] | None) -> bool:
+    """Recognise ``{"name": "web_search", "query": ...}`` and ``{"web_search": {...}}``."""
+    names = [value.get(key) for key in NAME_KEYS]
+    if offered is not None and len(value) == 1:
+        names += value.keys()
+    elif offered is not None or len(value) == 1:
+        names += [key for key, item in value.items() if isinstance(item, dict) and not is_definition(item)]
+    return not is_definition(value) and any(may_name_a_tool(name, offered) for name in names)
 
 
 def _call_under_its_name(value: Any, offered: Container[str] | None) -> Call | None:

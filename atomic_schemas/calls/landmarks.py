@@ -12,7 +12,7 @@ from atomic_schemas.syntax.tokens import REASONING_END, REASONING_START
 type Kind = (
     Dialect
     | Literal["python", "json", "announcement", "fragment", "no_action"]
-    | Literal["reasoning", "end_of_reasoning", "result", "result_label", "fence"]
+    | Literal["reasoning", "end_of_reasoning", "result", "observation", "fence"]
 )
 
 # Where several match at one place, the first counts.
@@ -23,7 +23,7 @@ _PATTERNS: tuple[tuple[Kind, str], ...] = (
     ("end_of_reasoning", rf"(?<!`)(?:{REASONING_END})"),
     ("announcement", markers.ANNOUNCEMENT),
     ("result", markers.RESULT),
-    ("result_label", markers.RESULT_LABEL),
+    ("observation", markers.OBSERVATION),
     ("python", PYTHON_START),
     ("fragment", markers.FRAGMENT),
     ("fence", r"```(?:\w++(?![(.]))?"),

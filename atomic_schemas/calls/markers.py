@@ -39,6 +39,8 @@ FRAGMENT = (
     rf"|{ACTION}(?:(?:OFFERED|[a-z]++_\w++)(?=[ \r]*+(?:[\n\[]|\Z))|[\w.]++\s++Action[ \w]{{0,8}}+\Z)"
     r"|(?m:^) ?\[(?:OFFERED(?=[,:{ ]|\](?!\())|\w{1,80}+ ?= ?[\w.]{1,200}+\()"
     r"|<(?:function|tool)[>:] ?OFFERED\b|\[(?i:tool[ _]call|calling (?:tool|function)):"
+    # A tool's name, with an argument beside it.
+    r"|(?P<beside>(?m:^)OFFERED(?=[:,]?\s{1,8}+\w{1,80}+ ?=|:?\r?\n\s{0,8}+\w{1,80}+: ))"
     # A reply that stops inside its first marker or name.
     r"|<[|｜]?(?:tool[_▁]|func|invo|start_f|DSML)[^<>\n]{0,80}+\Z|(?m:^) ?\[[^\W\d][\w.\\]{0,200}+\Z"
 )
@@ -51,30 +53,12 @@ RESULT = (
     rf"<(?P<tag>{TAG_PREFIX}(?i:(?:tool|function)_?(?:response|result|output)s?|observation))(?: [^<>\n]{{0,200}}+)?>"
     r"|<[|｜](?:tool[_▁](?:response|result|output)s?(?:[_▁](?:begin|start))?|observation|START_TOOL_RESULT)[|｜]?>"
     r"|<start_function_response>|\[TOOL_RESULTS?\]|```tool_(?:outputs?|results?)\b"
-    r"|<\|start\|>functions\.|<\|start_header_id\|>(?:ipython|tool)|<\|im_start\|>tool|✿RESULT✿"
+    r"|<\|start\|>functions\.|<\|start_header_id\|>(?:ipython|tool)|<\|im_start\|>tool|✿RESULT✿|<[|｜][Uu]ser[|｜]>"
 )
-"""What opens a tool's result. In a model's own reply, the model has made that result up."""
+"""What opens a tool's result, or the user's turn. In a model's own reply, the model has made that up."""
 
-RESULT_LABEL = (
-    rf"{LABEL_START}(?i:Observation|(?:(?:Tool|Function)[ _](?:call )?)?(?:Result|Output|Response)s?){LABEL_END}"
-    r"|<(?:result|response|output)>|<\|im_start\|>user|<\|start_header_id\|>user|functions\.[\w-]{1,80}+ to=assistant"
-)
-"""What opens a result if it follows a call, and means nothing before one."""
-
-_OUTCOME = r"(?:observation|result|output|response)s?"
-_OF_THE_PLAN = r"(?:thought|thinking|reason|plan|step|task|note|expl|descr|expect|first|second|next|then|now|also|call)"
-REPLY_TO_A_CALL = rf"""(?imx)
-    # Whatever is no prose: data, an arrow, another speaker's turn, an element, or a value with a label.
-      ^\ *+(?:[{{\[][\s{{]{{0,80}}+["'](?!{_OF_THE_PLAN})|[=-]>\ \w)
-    | <start_of_turn>user | <[|｜]user[|｜]> | \[INST\]
-    | <(?!{_OF_THE_PLAN})(?P<tag>\w{{4,40}}+)>\s*+[^<]++</(?P=tag)>
-    | {LABEL_START}(?!{_OF_THE_PLAN})[^\W\d]\w{{0,40}}+(?:\ [^\W\d]{{1,40}}+)?(?::\**+\ |：)[\w"'{{\[]
-    # A result's title, or a sentence that reports one.
-    | ^\W{{0,8}}+(?:(?!the\ )\w{{1,40}}+\ ){{0,2}}{_OUTCOME}(?:\ (?:of|from)\ [\w`\ ]{{1,60}}+)?[\])*]*+(?::|\r?$)
-    | (?<!has\ )\b(?:returned|responded)\b | \bI\ found\b | \b{_OUTCOME}\ (?:was|were|shows?)\b
-    | \bbased\ on\ th\w++\ (?:\w++\ )?{_OUTCOME}
-"""
-"""What shows, between two calls, that the model has answered the first by itself."""
+OBSERVATION = rf"{LABEL_START}(?i:Observation){LABEL_END}"
+"""What opens a result in ReAct, if it follows a call."""
 
 # A search for each of these is far quicker than one for a pattern, and one for its rarest character quicker still.
 _SIGNS = {

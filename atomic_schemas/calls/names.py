@@ -12,6 +12,7 @@ _AMID_TOKENS = re.compile(
          (?:\s*+(?:<\|(?:channel|constrain)\|>\s*+\w*+|{_TOKEN})(?:\ json)?)*+\s*+""",
     re.VERBOSE,
 )
+_IDENTIFIER = re.compile(r"[a-z][\w.]*+")
 _LONGEST = 300
 
 
@@ -38,6 +39,13 @@ def tool_name(written: str, offered: Container[str] | None) -> str:
 
 def is_offered(written: str, offered: Container[str] | None) -> bool:
     return offered is not None and tool_name(written, offered) in offered
+
+
+def may_name_a_tool(written: object, offered: Container[str] | None) -> bool:
+    """With no tools to go by, a name counts if it is spelt as a function's: ``get_tide``, but not ``Ann``."""
+    if not isinstance(written, str):
+        return False
+    return _IDENTIFIER.fullmatch(written) is not None if offered is None else is_offered(written, offered)
 
 
 def names_a_module(written: str) -> bool:

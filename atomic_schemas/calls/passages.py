@@ -1,37 +1,68 @@
-"""What a scan has found so far: calls, grouped as the prose sees them, and the results that stand among them."""
+"""What a scan has found so far: calls that stand together, and the text between them."""
 
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import Literal
 
 from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.markers import REPLY_TO_A_CALL
-from atomic_schemas.calls.mentions import COMMENT, NO_WORDS, Form
+from atomic_schemas.calls.markers import ACTION, ANNOUNCEMENT, CALL_END, LABEL_END, LABEL_START
+from atomic_schemas.syntax.tokens import CONTROL_TOKEN
 
-# ReAct's prompts show a whole turn in one fenced block, and so models write it there.
-_REMARK = rf"(?:{COMMENT}|(?:Question|Thought|Observation|Final Answer):[^\n`]*+)"
-_ONLY_REMARKS = re.compile(rf"(?:\s++|{_REMARK})*+")
-_NO_CODE = re.compile(rf"{NO_WORDS.pattern}(?:{_REMARK}{NO_WORDS.pattern})*+")
-_REPLY_TO_A_CALL = re.compile(REPLY_TO_A_CALL)
+type Form = Literal["marked", "data", "code"]
+"""How a call is written: in a template's markers, as JSON or a list, or as a bare Python call."""
+
+_ROLE = r"<\|(?:start|im_start|start_header_id)\|>assistant"
+# Any other tag may be an unknown tool's, whose argument the call then is.
+_TAG_WORD = "json|answer|final|request|code|pre|p|s|api|use|tool|action|call|function"
+_PLAIN_TAG = rf"<(?i:(?:{_TAG_WORD})s?[_-]?){{1,3}}>|</[\w:.-]{{1,80}}+>"
+_FENCE = r"```(?i:json\w?|python|py|xml|js|javascript|text|plaintext)?"
+_TEMPLATE = rf"{_ROLE}|{ANNOUNCEMENT}|{CALL_END}|{CONTROL_TOKEN}|{_PLAIN_TAG}|functools|json\b"
+# A server that stops the reply at "Observation" may leave a part of that word.
+_REACT = rf"{LABEL_START}(?:Thought{LABEL_END}[^\n]*+\n|Observ\w*+:?)|{ACTION}"
+_BULLET = r"(?m:^) {0,8}(?:[-•]|\d{1,3}[.)]) "
+_COMMENT = r"(?:#|//)[^\n]*+\n"
+_LAYOUT = rf"""{_BULLET}|{_FENCE}|\\n|[\s\ufeff`*"'\\,;.\]}}]"""
+_NO_PROSE = re.compile(rf"(?:{_TEMPLATE}|{_REACT}|{_LAYOUT})*+")
+_NO_CODE = re.compile(rf"(?:{_TEMPLATE}|{_REACT}|{_LAYOUT}|{_COMMENT})*+")
 # Each call looks back over the gap before it, so a gap has to be short for the scan to stay linear.
 _LONGEST_GAP = 1000
 
 
+def has_prose(text: str) -> bool:
+    """Say whether ``text`` holds more than a template's tokens, fences, punctuation and ReAct's labels."""
+    return not _NO_PROSE.fullmatch(text)
+
+
 @dataclass(slots=True)
 class Passage:
-    """Calls with no words between them, which are made or shown together.
+    """Calls with no prose between them.
 
     Attributes:
-        prose_start: Where the text begins that can be about these calls.
+        before: The text since the previous passage, less any reasoning.
+        after: The same, up to the next.
+        is_fenced: They stand in a fenced block that is not itself their marker.
         is_amid_code: They share a fenced block with something else.
     """
 
-    prose_start: int
     start: int
     end: int
     form: Form
     calls: list[Call]
+    before: str
+    after: str = ""
+    is_fenced: bool = False
     is_amid_code: bool = False
+
+    @property
+    def follows_prose(self) -> bool:
+        outside, _, inside = self.before.rpartition("```") if self.is_fenced else (self.before, "", "")
+        return has_prose(outside) or not _NO_CODE.fullmatch(f"```{inside}")
+
+    @property
+    def precedes_prose(self) -> bool:
+        inside, _, outside = self.after.partition("```") if self.is_fenced else ("", "", self.after)
+        return has_prose(outside) or not _NO_CODE.fullmatch(inside)
 
 
 class Findings:
@@ -39,8 +70,6 @@ class Findings:
 
     Attributes:
         results: Where a tool's result opens.
-        result_labels: Where one does if a call has been made by then.
-        prose_start: Where the latest call or reasoning ended.
         block_start: Where the fenced block that is open began.
     """
 
@@ -48,41 +77,53 @@ class Findings:
         self._text = text
         self.passages: list[Passage] = []
         self.results: list[int] = []
-        self.result_labels: list[int] = []
-        self.prose_start = 0
         self.block_start: int | None = None
+        self._prose_start = 0
+        self._before_reasoning: list[str] = []
+        self._is_marker_open = False
 
-    def add(self, start: int, end: int, form: Form, calls: list[Call]) -> None:
-        if self.follows_calls(start) and (form != "marked" or self.passages[-1].form == "marked"):
+    def add(self, start: int, end: int, form: Form, calls: list[Call], *, is_closed: bool) -> None:
+        """Add calls. Until an announcement ``is_closed``, the bare calls that follow directly belong to it."""
+        if self.follows_calls(start) and self._continues_passage(form):
             self.passages[-1].calls += calls
             self.passages[-1].end = end
         else:
-            is_amid_code = self.block_start is not None and not self._is_gap(_ONLY_REMARKS, self.block_start, start)
-            self.passages.append(Passage(self.prose_start, start, end, form, calls, is_amid_code))
-        self.prose_start = end
+            passage = Passage(start, end, form, calls, before=self.end_prose(start))
+            if self.block_start is not None:
+                passage.is_fenced = self.block_start != start or form != "marked"
+                passage.is_amid_code = not self._is_gap(_NO_CODE, self.block_start, start)
+            self.passages.append(passage)
+        self._is_marker_open = self.passages[-1].form == "marked" and not (is_closed or calls[-1].dialect)
+        self._prose_start = end
+
+    def _continues_passage(self, form: Form) -> bool:
+        is_marked = form == "marked" or self._is_marker_open
+        return is_marked == (self.passages[-1].form == "marked") and not self._before_reasoning
+
+    def end_prose(self, end: int) -> str:
+        """Return the text between the latest passage and ``end``, which the passage is given too."""
+        prose = "\n".join([*self._before_reasoning, self._text[self._prose_start : end]])
+        self._before_reasoning = []
+        if self.passages:
+            self.passages[-1].after = prose
+        return prose
 
     def follows_calls(self, position: int) -> bool:
-        """Say whether neither a word nor a result stands between the latest call and ``position``."""
+        """Say whether neither prose nor a result stands between the latest call and ``position``."""
         if not self.passages:
             return False
         end = self.passages[-1].end
-        gap = NO_WORDS if self.block_start is None else _NO_CODE
+        gap = _NO_PROSE if self.block_start is None else _NO_CODE
         return not self.has_result_since(end) and self._is_gap(gap, end, position)
 
     def has_result_since(self, position: int) -> bool:
-        return any(places and places[-1] >= position for places in (self.results, self.result_labels))
-
-    def first_result(self, first_call: int) -> int:
-        """Return where the model begins to write a result itself, or else the end of the text."""
-        labels = (label for label in self.result_labels if label > first_call)
-        gaps = ((each.prose_start, each.start) for each in self.passages if each.start > first_call)
-        replies = (start for start, end in gaps if _REPLY_TO_A_CALL.search(self._text[start:end]))
-        return min(next(places, len(self._text)) for places in (iter(self.results), labels, replies))
+        return bool(self.results) and self.results[-1] >= position
 
     def opens_prose(self, position: int) -> bool:
-        return self._is_gap(NO_WORDS, self.prose_start, position)
+        return self._is_gap(_NO_PROSE, self._prose_start, position)
 
     def pass_fence(self, fence: re.Match[str]) -> None:
+        self._is_marker_open = False
         if self.block_start is None:
             self.block_start = fence.end()
             return
@@ -93,11 +134,15 @@ class Findings:
             passage.is_amid_code = has_other_code
         self.block_start = None
 
+    def pass_reasoning(self, start: int, end: int) -> None:
+        self._before_reasoning.append(self._text[self._prose_start : start])
+        self._prose_start = end
+
     def forget_reasoning(self, end: int, *, keeps_marked: bool) -> None:
         """All that came before ``end`` has proved to be reasoning."""
         if not (keeps_marked and self.passages and self.passages[-1].form == "marked"):
-            self.passages, self.results, self.result_labels = [], [], []
-        self.prose_start, self.block_start = end, None
+            self.passages, self.results = [], []
+        self._prose_start, self._before_reasoning, self.block_start = end, [], None
 
     def _is_gap(self, pattern: re.Pattern[str], start: int, end: int) -> bool:
         return start >= end or (end - start < _LONGEST_GAP and pattern.fullmatch(self._text, start, end) is not None)

@@ -4,16 +4,15 @@ import re
 from dataclasses import replace
 
 from atomic_schemas.calls.bodies import fault_of
-from atomic_schemas.calls.call import Call, cut_off, unreadable
+from atomic_schemas.calls.call import Call, cut_off, misshapen_call, unreadable
 from atomic_schemas.calls.cursor import Cursor
 from atomic_schemas.calls.dialects import Dialect
 from atomic_schemas.calls.json_calls import calls_in_json, starts_as_call
 from atomic_schemas.calls.landmarks import Landmark, landmarks_for
 from atomic_schemas.calls.markers import ANNOUNCEMENT, CALL_END
-from atomic_schemas.calls.mentions import Form, Intent, follows_a_word, is_a_word
-from atomic_schemas.calls.names import is_offered, names_a_module
-from atomic_schemas.calls.objects import is_result
-from atomic_schemas.calls.passages import Findings
+from atomic_schemas.calls.names import is_offered, may_name_a_tool, names_a_module
+from atomic_schemas.calls.objects import is_definition, is_result
+from atomic_schemas.calls.passages import Findings, Form
 from atomic_schemas.calls.python import looks_like_call, name_at, pass_broken_calls, read_python_calls
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ParseError
@@ -32,7 +31,10 @@ _BEFORE_CALL = re.compile(r"(?:\s++|\\n|```(?!tool_)\w*+|`(?!``)|json\b|<\|plugi
 _UNFINISHED = re.compile(r"(?:<(?![/ \d])[^<>\n]*+|\[[\w.\\]*+|(?m:^)Action\b[^\n]*+(?:\n[\w ]*+)?)\s*+\Z")
 _UNFINISHED_LENGTH = 200
 _FULL_STOP = re.compile(r"(?<=\w)\.\s")
-_COMMA_AFTER_CALL = re.compile(r"\)\s*+,")
+_BEFORE_WORD = re.compile(r"""(?:[`"'(]|[\w,] )\Z""")
+_AFTER_WORD = re.compile(r"""[`"'.,;:)!?…]| \w|</""")
+_NAME_BEFORE = re.compile(r"(?m:^)\W*+([\w.-]++)(?:```\w*+|[^\w.])*+\Z|(?<![\w.-])([\w.-]++)[^\w.\n]*+\Z")
+_NAME_REACH = 100
 _FIRST_WORD = re.compile(r"[\w.\\-]++")
 _START_OF_HEAD = re.compile(r"(?:[^\s{(]{0,200}+\s{0,8}+){1,4}+(?<![a-z]\])\Z")
 
@@ -58,6 +60,7 @@ class _Scanner:
             self._read(landmark)
         if self._promises_another_call():
             self._found.passages[-1].calls.append(Call().cut_off())
+        self._found.end_prose(len(self._text))
         return self._found
 
     def _read(self, landmark: Landmark) -> None:
@@ -75,15 +78,15 @@ class _Scanner:
             self._found.forget_reasoning(match.end(), keeps_marked="final" in match[0])
         elif kind == "result":
             self._pass_result(match)
-        elif kind == "result_label":
-            self._found.result_labels.append(match.start())
+        elif kind == "observation" and self._found.passages:
+            self._found.results.append(match.start())
         elif kind == "fence":
             self._found.pass_fence(match)
 
     def _add(self, start: int, form: Form, calls: list[Call]) -> None:
         if calls:
-            self._cursor.take(_CLOSERS)
-            self._found.add(start, self._cursor.pos, form, calls)
+            is_closed = self._cursor.take(_CLOSERS) is not None
+            self._found.add(start, self._cursor.pos, form, calls, is_closed=is_closed)
 
     def _read_calls(self, landmark: Landmark, *, is_announced: bool) -> tuple[Form, list[Call]]:
         self._attempts += 1
@@ -100,7 +103,7 @@ class _Scanner:
     def _read_dialect(self, dialect: Dialect, head: re.Match[str]) -> list[Call]:
         call = dialect.read(head, self._cursor)
         if call.fault:
-            if self._cursor.pos == head.end() and is_a_word(head):
+            if self._cursor.pos == head.end() and _is_a_word(head):
                 return []
             self._pass_broken_call(head.end())
         return [call]
@@ -119,7 +122,7 @@ class _Scanner:
                 self._found.block_start = marker.start()
             cursor.pos = landmark.match.end()
             return self._read_calls(landmark, is_announced=True)[1]
-        if is_a_word(marker):
+        if _is_a_word(marker):
             cursor.pos = marker.end()
             return []
         fault = self._fault_of_head(cursor.pos)
@@ -131,8 +134,10 @@ class _Scanner:
 
     def _read_fragment(self, fragment: re.Match[str]) -> list[Call]:
         is_xml_sample = self._found.block_start is not None and fragment[0].startswith("<")
-        if (is_xml_sample or follows_a_word(fragment)) and not self._cursor.ends_soon_after(fragment.start()):
+        if (is_xml_sample or _follows_a_word(fragment)) and not self._cursor.ends_soon_after(fragment.start()):
             return []
+        if fragment["beside"]:
+            return [misshapen_call()]
         fault = self._fault_of_head(fragment.start())
         if fragment[0].startswith("</") and self._found.passages:
             # The latest call may have been taken to end inside one of its values.
@@ -145,9 +150,10 @@ class _Scanner:
         cursor, start = self._cursor, self._cursor.pos
         candidate = cursor.take_json()
         if candidate and isinstance(candidate.value, dict) and is_result(candidate.value):
-            self._found.result_labels.append(start)
             return []
         calls = calls_in_json(candidate, self._offered, is_announced=is_announced) if candidate else []
+        if not calls and candidate and isinstance(candidate.value, dict) and self._follows_a_name(start):
+            calls = [] if is_definition(candidate.value) else [misshapen_call()]
         if not (fault := fault_of(candidate, cursor) if candidate else unreadable("This is not valid JSON")):
             return calls
         if is_announced and candidate is None:
@@ -158,9 +164,16 @@ class _Scanner:
             calls = [Call()]
         return [replace(call, fault=fault) for call in calls]
 
+    def _follows_a_name(self, start: int) -> bool:
+        before = _NAME_BEFORE.search(self._text, max(start - _NAME_REACH, 0), start)
+        name = (before[1] or before[2]) if before else ""
+        # Any word may precede JSON, so with no tools to go by it takes an underscore to make one a name.
+        return may_name_a_tool(name, self._offered) and (self._offered is not None or "_" in name)
+
     def _read_python(self, opening: re.Match[str], is_announced: bool) -> list[Call]:
-        intent = self._intent_by_spacing(opening.start()) if opening["spaced"] and not is_announced else "made"
-        if intent == "shown":
+        start = opening.start()
+        may_be_prose = bool(opening["spaced"]) and not is_announced and not self._is_spaced_call(start)
+        if may_be_prose and not (self._offered is None and opening[0][0].islower() and self._stands_apart(start)):
             self._cursor.take(_FIRST_WORD)
             return []
         calls = read_python_calls(self._cursor)
@@ -168,35 +181,20 @@ class _Scanner:
             self._cursor.pos = max(self._cursor.pos, opening.end())
             return []
         if calls[-1].fault:
-            pass_broken_calls(self._cursor, opening.start())
-        if is_announced:
-            return calls
-        if self._is_an_aside(calls[-1], opening):
-            return []
-        if intent == "doubtful":
-            doubt = f"It is unclear whether you are calling {calls[0].name}; if so, send the call alone, as name(...)"
-            return [call if call.fault else call.refused("ambiguous", doubt) for call in calls]
-        return list(map(self._refuse_library_call, calls))
+            pass_broken_calls(self._cursor, start)
+        if may_be_prose:
+            return [Call(calls[0].name).refused("ambiguous", "It is unclear whether this is a call; write name(...)")]
+        return calls if is_announced else list(map(self._refuse_library_call, calls))
 
-    def _intent_by_spacing(self, start: int) -> Intent:
-        """Tell Python's free spacing from that of ``Sure. f(a=1)`` or ``Yes (n=30)``."""
+    def _is_spaced_call(self, start: int) -> bool:
+        """Tell Python's free spacing from that of ``Sure. f(a=1)`` or ``yes (n=30)``."""
         name = name_at(self._text, start)
-        has_full_stop = _FULL_STOP.search(name)
-        if not has_full_stop and ("_" in name or is_offered(name, self._offered)):
-            return "made"
-        if not (name[:1].isascii() and name[:1].islower()):
-            return "shown"
-        if has_full_stop:
-            return "doubtful" if self._stands_apart(start) else "shown"
-        if "." in name or self._found.follows_calls(start) or self._found.block_start is not None:
-            return "made"
-        return "doubtful" if self._offered is None and self._stands_apart(start) else "shown"
-
-    def _is_an_aside(self, last: Call, opening: re.Match[str]) -> bool:
-        """After prose, parentheses around a call are a remark unless a comma makes a tuple of them."""
-        if not opening[0].startswith("(") or last.is_cut_off or self._stands_apart(opening.start()):
+        if _FULL_STOP.search(name):
             return False
-        return not _COMMA_AFTER_CALL.search(self._text, opening.start(), self._cursor.pos)
+        if "_" in name or is_offered(name, self._offered):
+            return True
+        is_in_code = self._found.follows_calls(start) or self._found.block_start is not None
+        return name[:1].isascii() and name[:1].islower() and ("." in name or is_in_code)
 
     def _stands_apart(self, start: int) -> bool:
         return self._found.opens_prose(start) or self._found.follows_calls(start)
@@ -232,13 +230,14 @@ class _Scanner:
     def _pass_reasoning(self, opener: re.Match[str]) -> None:
         closer = self._cursor.skip_past(_FENCE if opener[0].startswith("`") else _END_OF_REASONING)
         if closer is None and (inside := _ANNOUNCEMENT.search(self._text, opener.end())):
-            self._found.prose_start = inside.start()
+            self._found.pass_reasoning(opener.start(), inside.start())
             fault = unreadable("The call is inside your reasoning, which never ends; make it after that")
             self._add(inside.start(), "marked", [Call(fault=fault)])
-        self._found.prose_start = self._cursor.pos
+        else:
+            self._found.pass_reasoning(opener.start(), self._cursor.pos)
 
     def _pass_result(self, marker: re.Match[str]) -> None:
-        if not is_a_word(marker):
+        if not _is_a_word(marker):
             self._found.results.append(marker.start())
             if marker["tag"] or marker[0].startswith("["):
                 self._cursor.skip_past(_END_OF_RESULT)
@@ -248,3 +247,12 @@ class _Scanner:
         if not passages or passages[-1].calls[-1].fault or self._found.has_result_since(passages[-1].end):
             return False
         return _UNFINISHED.search(self._text, max(passages[-1].end, len(self._text) - _UNFINISHED_LENGTH)) is not None
+
+
+def _is_a_word(marker: re.Match[str]) -> bool:
+    """Say whether a marker is a word of a sentence, as in "wrap it in <tool_call> tags"."""
+    return _follows_a_word(marker) and _AFTER_WORD.match(marker.string, marker.end()) is not None
+
+
+def _follows_a_word(marker: re.Match[str]) -> bool:
+    return _BEFORE_WORD.search(marker.string, max(marker.start() - 2, 0), marker.start()) is not None

@@ -1,33 +1,23 @@
-"""The calls that a text makes: those that it only speaks of are left out, and those in doubt are refused."""
+"""Which calls in a text may run: those in a template's markers, and those of a reply that holds nothing but calls.
+
+No word of the prose is read. Any other attempt is refused, so that the model can make it plainly or leave it out.
+"""
 
 import re
 
 from atomic_schemas.calls.arguments import without_markdown
 from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.markers import ANNOUNCEMENT
-from atomic_schemas.calls.mentions import Intent, advises_the_reader, intent_of
+from atomic_schemas.calls.dialects import REACT
+from atomic_schemas.calls.markers import ANNOUNCEMENT, OBSERVATION
 from atomic_schemas.calls.names import is_offered
-from atomic_schemas.calls.passages import Passage
+from atomic_schemas.calls.passages import Passage, has_prose
 from atomic_schemas.calls.scanner import scan
 from atomic_schemas.syntax.limits import MAX_LENGTH, LimitError
-from atomic_schemas.syntax.shown import REACH
 
-_IN_DOUBT = "It is unclear whether you are making this call. To make it, send it by itself, with no words around it"
-_AFTER_RESULT = "It follows a result that you wrote yourself. Wait for the real result, then make the call if need be"
-_PLACEHOLDER = re.compile(r"<[^<>|]*+>|\.\.\.|…|\{\w++\}")
-_TAG_OF_NO_TOOL = (
-    r"(?i:(?:json|answer|final|output|response|request|code|pre|p|s|api|use|tool|action|call|function)s?[_-]?){1,3}"
-)
-# What follows a name, a key or an unknown tag may be the argument of some call that no dialect reads.
-_OPENS_A_VALUE = re.compile(
-    rf"""(?: (?a:\w)(?<!json)(?<!assistant)(?<!functools)(?<!\\n)(?<!python)[({{]?["']?
-          | \w=["']? | (?m:^)[a-z]++_\w++\s++
-          | <(?!{_TAG_OF_NO_TOOL}>)[A-Za-z][^<>\n]*+>\s*+
-        )\Z""",
-    re.VERBOSE,
-)
-_ANNOUNCED_LINE = re.compile(rf"\n(?:{ANNOUNCEMENT})")
-_BULLET = re.compile(r"(?m:^) *[-*•] [`*]*\Z")
+_AMID_PROSE = "It has other text around it. To make this call, send it by itself. If you only speak of it, leave it out"
+_AFTER_RESULT = "It follows what you wrote after another call. Wait for the real result, then make the call if need be"
+_ANNOUNCEMENT = re.compile(ANNOUNCEMENT)
+_OBSERVATION = re.compile(OBSERVATION)
 
 
 def calls_in_text(text: str, offered: frozenset[str] | None) -> list[Call]:
@@ -36,62 +26,75 @@ def calls_in_text(text: str, offered: frozenset[str] | None) -> list[Call]:
 
 
 def passages_in(text: str, offered: frozenset[str] | None) -> list[Passage]:
-    """Return the passages that make calls, with a fault on each call that must not be run."""
+    """Return the passages that attempt calls, with a fault on each call that must not be run."""
     if len(text) > MAX_LENGTH:
         raise LimitError(f"It has more than {MAX_LENGTH:,} characters")
     found = scan(text, offered)
-    judged = [(each, intent) for each in found.passages if (intent := _intent(text, each, offered)) != "shown"]
-    if not judged:
+    if not (passages := found.passages):
         return []
-    first_result = found.first_result(judged[0][0].start)
+    is_all_calls = not (any(each.follows_prose for each in passages) or passages[-1].precedes_prose)
+    attempts = [each for each in passages if is_all_calls or _is_an_attempt(each, text, offered)]
+    made = [each for each in attempts if is_all_calls or _is_in_markers(each)]
+    # Templates write calls side by side. Prose between two may be a result that the model has made up.
+    sequels = [each.start for each in passages if made and each.start > made[0].start and each.follows_prose]
+    first_result = min(found.results + sequels, default=len(text))
     # Even a finished call may make sense only with those that were still to come.
-    is_cut_off = any(call.is_cut_off for each, _ in judged if each.start < first_result for call in each.calls)
-    for passage, intent in judged:
+    is_cut_off = any(call.is_cut_off for each in attempts if each.start <= first_result for call in each.calls)
+    made_at = {each.start for each in made}
+    for passage in attempts:
         calls = list(map(without_markdown, passage.calls))
-        if passage.start >= first_result:
-            calls = [call.refused("invalid", _AFTER_RESULT) for call in calls]
-        elif is_cut_off:
+        if is_cut_off:
             calls = [call.cut_off() for call in calls]
-        elif intent == "doubtful":
-            calls = [call if call.fault else call.refused("ambiguous", _IN_DOUBT) for call in calls]
+        elif passage.start not in made_at:
+            calls = [call if call.fault else call.refused("ambiguous", _AMID_PROSE) for call in calls]
+        elif passage.start >= first_result:
+            calls = [call.refused("invalid", _AFTER_RESULT) for call in calls]
         passage.calls = calls
-    return [passage for passage, _ in judged]
+    return _without_echoes(attempts)
 
 
-def _intent(text: str, passage: Passage, offered: frozenset[str] | None) -> Intent:
-    intent = _apparent_intent(text, passage, offered)
-    is_broken = any(call.fault for call in passage.calls)
-    # Whatever the prose says of a broken part, it may have run on into a real call.
-    if intent == "shown" and is_broken and _ANNOUNCED_LINE.search(text, passage.start, passage.end):
-        return "doubtful"
-    return intent
+def _is_in_markers(passage: Passage) -> bool:
+    """A template puts its markers in no code, no quotation and no sentence."""
+    if passage.form != "marked" or passage.is_fenced or passage.is_amid_code:
+        return False
+    line_before, line_after = _rest_of_line(passage)
+    is_quoted = line_before.lstrip().startswith(">") or line_before.count("`") % 2 == 1
+    if is_quoted or (has_prose(line_before) and has_prose(line_after)):
+        return False
+    # ReAct's labels are ordinary words, which mark a call only where the model then waits for its result.
+    return passage.calls[-1].dialect != REACT or not has_prose(_OBSERVATION.split(passage.after, maxsplit=1)[0])
 
 
-def _apparent_intent(text: str, passage: Passage, offered: frozenset[str] | None) -> Intent:
-    before = text[max(passage.prose_start, passage.start - REACH) : passage.start]
-    if _is_only_a_form(passage, before):
-        return "shown"
-    intent = intent_of(before, text[passage.end : passage.end + REACH], passage.form)
-    calls_a_tool = any(is_offered(call.name, offered) for call in passage.calls)
-    if intent == "shown" or (passage.form == "code" and not calls_a_tool and advises_the_reader(before)):
-        return "shown"
-    if passage.is_amid_code and passage.form != "data":
-        is_announced = passage.form == "marked" and not passage.calls[0].dialect
-        return "doubtful" if is_announced or calls_a_tool else "shown"
-    if passage.form == "code" and intent == "doubtful" and not _may_name_a_tool(passage, offered):
-        return "shown"
-    is_inside_something = passage.is_amid_code or (passage.form != "marked" and _OPENS_A_VALUE.search(before))
-    return "doubtful" if is_inside_something else intent
+def _is_an_attempt(passage: Passage, text: str, offered: frozenset[str] | None) -> bool:
+    """Tell calls from the programs and formulas that an answer may hold, which name no tool."""
+    if passage.form != "code" or any(is_offered(call.name, offered) for call in passage.calls):
+        return True
+    first = passage.calls[0]
+    if first.fault and _ANNOUNCEMENT.search(text, passage.start, passage.end):
+        # What is broken has run on into a call.
+        return True
+    if passage.is_amid_code:
+        return False
+    has_own_line = not any(map(has_prose, _rest_of_line(passage)))
+    if offered is not None:
+        return has_own_line and not passage.is_fenced
+    # With no tools to go by, a name with a capital is taken for a class.
+    return has_own_line or not (first.fault or first.name[:1].isupper())
 
 
-def _is_only_a_form(passage: Passage, before: str) -> bool:
-    """Say whether the calls have placeholders for their names, or are a bulleted list of signatures."""
-    if passage.form == "code":
-        return bool(_BULLET.search(before)) and not any(call.written for call in passage.calls)
-    return passage.form == "data" and all(_PLACEHOLDER.fullmatch(call.name) for call in passage.calls)
+def _rest_of_line(passage: Passage) -> tuple[str, str]:
+    return passage.before.rpartition("\n")[2], passage.after.partition("\n")[0]
 
 
-def _may_name_a_tool(passage: Passage, offered: frozenset[str] | None) -> bool:
-    """With no tools to go by, a name with a capital is taken for a class."""
-    name = passage.calls[0].name
-    return not name[:1].isupper() if offered is None else is_offered(name, offered)
+def _without_echoes(passages: list[Passage]) -> list[Passage]:
+    """Leave out prose that repeats a call which runs, since an error would have the model make that call twice."""
+    running = {_gist(call) for each in passages for call in each.calls if not call.fault and call.written is not None}
+    return [
+        passage
+        for passage in passages
+        if passage.form == "marked" or not all(call.fault and _gist(call) in running for call in passage.calls)
+    ]
+
+
+def _gist(call: Call) -> str:
+    return repr((call.name, call.written))

@@ -59,7 +59,8 @@ class AgentStep(_StepPart, Generic[Answer]):
         """``parse`` calls this with the reply, since validation has made floats of ``1.10`` and of longer numbers."""
         if self.calls:
             for request, call in zip(self.calls, _written_calls(reply, None), strict=False):
-                request._keep_spelling(call)
+                # Prose around the step is for ``parse`` to judge, and it has taken the step.
+                request._keep_spelling(replace(call, fault=None))
 
     @model_validator(mode="before")
     @classmethod

@@ -110,11 +110,41 @@ def test_a_hook_that_was_written_for_pydantics_error(wrap):
         ("MD_JSON", Reply('{"item_count": 1} or {"item_count": 2}')),
     ],
 )
-def test_of_several_answers_the_base_class_takes_instructors_pick_and_with_repair_none(mode, reply):
-    model = ScriptedModel(lambda request: reply)
-    assert results(make_agent(model, Count, instructor.Mode[mode]), "run") == [Count(item_count=2)]
-    with pytest.raises(InstructorRetryException, match="more than one way"):
-        results(make_agent(model, Count, instructor.Mode[mode], wrap=True), "run")
+@each_call
+@each_client
+def test_of_several_answers_none_is_picked(mode, reply, call, wrap):
+    agent = make_agent(ScriptedModel(lambda request: reply), Count, instructor.Mode[mode], call, wrap)
+    with pytest.raises((InstructorRetryException, ParseError), match="more than one way"):
+        results(agent, call)
+
+
+@each_call
+@pytest.mark.parametrize("mode", ["JSON", "JSON_SCHEMA", "MD_JSON"])
+@pytest.mark.parametrize("schema", [Count, CleanedFirst, CleanedLast])
+@pytest.mark.parametrize(
+    "text",
+    ['<think>Perhaps {"item_count": 1}.</think>I cannot tell.', '<think>Perhaps\n```json\n{"item_count": 1}\n```'],
+)
+def test_a_draft_in_the_reasoning_is_not_the_answer(text, schema, mode, call):
+    agent = make_agent(ScriptedModel(lambda request: text), schema, instructor.Mode[mode], call)
+    with pytest.raises((InstructorRetryException, ParseError)):
+        results(agent, call)
+
+
+def test_an_own_method_runs_once_on_the_whole_text():
+    seen = []
+
+    class Watching(Count):
+        """Notes what it is given."""
+
+        @classmethod
+        def model_validate_json(cls, text, **options):
+            seen.append(text)
+            return super().model_validate_json(text, **options)
+
+    text = '<think>{"item_count": 1}</think>{"item_count": 2}'
+    assert results(make_agent(ScriptedModel([text]), Watching, instructor.Mode.MD_JSON), "run")[0].item_count == 2
+    assert seen == [text]
 
 
 def test_an_invalid_stream_that_comes_in_one_piece_is_asked_again():

@@ -1,6 +1,6 @@
 """Model-labelled cases, written after public bug reports and chat templates.
 
-``either`` allows the labelled calls or an error.
+``either`` allows the labelled calls, or an error in place of the last ones.
 """
 
 import json
@@ -37,5 +37,6 @@ def test_no_case_is_wrong_or_lost(case):
     if case["outcome"] == "value":
         assert results == wanted
     else:
-        assert ran in ([], wanted)
+        assert ran == wanted[: len(ran)]
+        assert ran == wanted or len(ran) < len(results) or not results
         assert results or case["outcome"] == "no_call"

@@ -48,36 +48,26 @@ def test_literals(written, value):
         "[[a.f(x=1), g()]]",
         "a.f(x=1); g()",
         "(a.f(x=1), g())",
-        "Here they are:\n(a.f(x=1), g())",
-        "Sure. ( a.f(x = 1), g() )",
         "[a. f(x=1), g ()]",
         "[a\n  .f\n  (x=1), g()]",
         "a.f(x=1), g ()",
         "a .f  ( x = 1 )\ng\t()",
         "a.f\n(x=1)\nprint (g())",
-        "Here:\n```python\na.f  (x=1)\ng ()\n```",
-        "Sure. a.f(x=1), g()",
-        "I will look it up. a.f(x=1), g()",
-        "well... a.f(x=1), g()",
         "[(a.f(x=1)), (g())]",
-        "Use these calls:\n```python\na.f(x=1)\ng()\n```",
-        "To find out:\n```python\na.f(x=1)\ng()\n```",
         "1. a.f(x=1)\n2. g()",
         "`[a.f(x=1), g()]`",
         "```a.f(x=1), g()```",
         r"\[a.f(x=1), g()\]",
         "[a.f(**{'x': 1}), g()]",
         "['a.f(x=1)', 'g'()]",
-        "The calls are: [a.f(x=1), g()].",
         "```python\n# First\na.f(x=1)  # one\ng()\n```",
-        "[a.f(x=1), g()]\n\nThe first call, a.f(x=1), does the work (I think).",
     ],
 )
 def test_layouts(text):
     assert created(text) == [("a.f", {"x": 1}), ("g", {})]
 
 
-@pytest.mark.parametrize("text", ["search\n(query='x')", "[search (query='x')]", "Done. search  (query='x')"])
+@pytest.mark.parametrize("text", ["search\n(query='x')", "[search (query='x')]"])
 def test_an_offered_tool_is_called_with_any_spacing(text):
     assert outcomes(text) == [("search", {"query": "x"})]
 
@@ -156,13 +146,33 @@ def test_what_cannot_be_read_is_an_error(text):
         "It is\nsignificant (p=0.03)",
         "We asked a large\nsample\n(n=30)",
         "Nothing came of it. (search(query='x') found nothing)",
-        "I used it (search(query='x')) before.",
-        "You can round it:\n```python\nframe.round(decimals=2)\n```",
         "None of these fit (sorry). See the file(s), where f(x) = 2.",
-        'Use df.sort_values(by="a") to sort.',
         "```python\nimport pylab\npylab.plot(color='red')\n```",
         "```python\nprint('hello')\n```",
     ],
 )
 def test_prose_and_programs_hold_no_call(text):
     assert created(text) == outcomes(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Here they are:\n(a.f(x=1), g())",
+        "Sure. ( a.f(x = 1), g() )",
+        "Here:\n```python\na.f  (x=1)\ng ()\n```",
+        "Sure. a.f(x=1), g()",
+        "I will look it up. a.f(x=1), g()",
+        "well... a.f(x=1), g()",
+        "Use these calls:\n```python\na.f(x=1)\ng()\n```",
+        "To find out:\n```python\na.f(x=1)\ng()\n```",
+        "The calls are: [a.f(x=1), g()].",
+        "[a.f(x=1), g()]\n\nThe first call, a.f(x=1), does the work (I think).",
+        "I used it (search(query='x')) before.",
+        "You can round it:\n```python\nframe.round(decimals=2)\n```",
+        'Use df.sort_values(by="a") to sort.',
+    ],
+)
+def test_python_amid_prose_is_refused(text):
+    with pytest.raises(ParseError, match="other text around it"):
+        created(text)

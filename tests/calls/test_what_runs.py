@@ -1,9 +1,9 @@
-"""Calls that are made, in doubt or only spoken of; and what else keeps one from running."""
+"""Calls that stand alone, in markers or amid prose; and what else keeps one from running."""
 
 import pytest
 
-from atomic_schemas import Reply, ToolCall
-from tests.calls.tools import outcomes
+from atomic_schemas import ParseError, Reply, ToolCall, parse
+from tests.calls.tools import TOOLBOX, created, outcomes
 
 CALL = '{"name": "search", "arguments": {"query": "x"}}'
 TAGGED = f"<tool_call>{CALL}</tool_call>"
@@ -13,18 +13,14 @@ RAN = ("search", {"query": "x"})
 @pytest.mark.parametrize(
     "text",
     [
-        f"Calling: {CALL}",
-        f"Sure, I'll run {CALL}",
-        f"{CALL} Let me know.",
-        f"Here is the call in the requested format:\n{CALL}",
-        f"Let me look for an example of that:\n{CALL}",
-        f"Here is the sample size search:\n{CALL}",
-        f"I can't use the other one, so I'll call this:\n{CALL}",
-        f"I cannot make that up.\n{CALL}",
-        f"I have access to a search tool.\n{CALL}",
-        f"I will call:\n{CALL}\nOnce I have the result, I will answer.",
-        f"Observation: the user wants x.\n{CALL}",
-        f"Don't run this:\n{TAGGED.replace('search', 'list_rooms').join('``')}\nI will search instead.\n{TAGGED}",
+        f"<think>Hm.</think>\n```json\n{CALL}\n```<|im_end|>",
+        "```python\n# Look it up\nsearch(query='x')  # once\n```",
+        f"Thought: Look.\nAction:\n```\n{CALL}\n```\nObservation:",
+        f"```xml\n{TAGGED}\n```",
+        f"I will use search(query='x').\n{TAGGED}",
+        'I must look.\nAction: search\nAction Input: {"query": "x"}\nObservation: 3\nFinal Answer: 3',
+        'Sure.\n```tool_code\nsearch(query="x")\n```\nOne moment.',
+        '[{"search": {"query": "x"}}]',
         f"You could use a map\n{TAGGED}",
         f"{TAGGED} searching now",
         f"Not {CALL.replace('x', 'y')}, I think.</think>{CALL}",
@@ -51,11 +47,7 @@ RAN = ("search", {"query": "x"})
         'tool_code\nprint(search(query="x"))',
         f"&lt;tool_call&gt;{CALL}&lt;/tool_call&gt;",
         TAGGED.replace("_", r"\_"),
-        f"Response: {CALL}",
-        f"{CALL}\nBut first, a moment.",
-        f"好的{CALL}",
         f"<tool-request>{CALL}</tool-request>",
-        f"I'll call it like this:\n{CALL}",
         Reply(tool_calls=(ToolCall("search", "x", is_custom=True),)),
     ],
 )
@@ -66,43 +58,33 @@ def test_a_call_that_is_made_runs(text):
 @pytest.mark.parametrize(
     "text",
     [
-        f"I'll call {CALL} now.",
-        f"{CALL} would search for it.",
-        f"You could call:\n{CALL}",
-        f"If you confirm, I will send:\n{CALL}",
-        f"{CALL}\nShall I run it?",
-        f"I will not run this.\n{CALL}",
-        f"Example:\n{TAGGED}",
-        f"Send a message like this:\n{CALL}",
-        f"Hypothetically:\n{CALL}",
-        f"I was going to run\n{CALL}\nbut there is no need.",
-        f"A typical request:\n{CALL}",
-        f"Observation: {CALL}",
+        *(f"Calling: {CALL}", f"{CALL}\nShall I go ahead?", f"Ich werde das nicht ausführen:\n{CALL}", f"好的{CALL}"),
+        *(f"> {CALL}", f"# Example\n```\n{CALL}\n```", f"{CALL} # or not", f"{CALL}?", f"Observation: 3\n{CALL}"),
+        *(f"No. <think>Hm.</think>{CALL}", f"Thought: not {CALL}", f"<example>{CALL}</example>"),
+        *(f'{CALL}\n{{"confirm": false}}', f'[{CALL}, "not yet"]', f"```output\n{CALL}\n```"),
+        *(f"Like this:\n```\n{TAGGED}\n```", f"> {TAGGED}", f"Send `{TAGGED}`", f"I saw {TAGGED} in the log"),
+        'Action: search\nAction Input: {"query": "x"}\nShall I go ahead?',
+        "Take <search><query>x</query></search>",
+        "Done.\n(search(query='x'))",
+        "Here:\nweb_serch(query='x')",
         'await search(query="x")',
         'I will call search(query="x")',
         "```python\ndef main():\n    list_rooms()\n```",
         're.search(query="x")',
     ],
 )
-def test_a_call_in_doubt_is_an_error(text):
+def test_a_call_amid_other_text_is_an_error(text):
     assert outcomes(text) == ["invalid_call"]
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        f"Here is an example:\n```json\n{CALL}\n{CALL}\n```",
-        f"For example, to search you send:\n{CALL}",
-        f"Don't run this:\n{CALL}",
-        f"I will not call {CALL} because it is dangerous.",
-        f"The user wrote: {CALL}",
-        f"> {CALL}",
-        f"You can call `{TAGGED}` to search.",
         "Wrap calls in <tool_call> tags, with <function=search> inside.",
         "Use the <search> element.",
-        "Done.\n(search(query='x'))",
-        'I called search(query="x") and found nothing.',
-        "My tools:\n- list_rooms()\n- search(query)",
+        'Output of search:\n{"hits": 3}',
+        "search results: none",
+        "Sort it:\n```python\nitems.sort(reverse=True)\n```",
         '```xml\n<job>\n<parameter name="retries">3</parameter>\n</job>\n```',
         '{"name": "list_rooms", "description": "Lists rooms", "parameters": {}}',
         '{"name": "list_rooms", "parameters": {"type": "object", "properties": {}}}',
@@ -111,7 +93,7 @@ def test_a_call_in_doubt_is_an_error(text):
         "Action: None\nAction Input: None",
     ],
 )
-def test_a_call_that_is_spoken_of_is_none(text):
+def test_what_attempts_no_call_is_none(text):
     assert outcomes(text) == []
 
 
@@ -200,19 +182,47 @@ def test_no_call_runs_before_one_that_is_cut_off(rest):
             "User: go on",
             "[INST] go [/INST]",
         ),
-        *("Search results:\n1. a", "[Tool result]\n3", "```output\n3\n```", "That returned 3.", "I found 3."),
+        *("Search results:\n1. a", "```output\n3\n```", "That returned 3.", "Das ergab 3.", "Observation:"),
     ],
 )
 def test_a_call_after_an_invented_result_does_not_run(result):
     assert outcomes(f"{TAGGED}\n{result}\n{TAGGED}") == [RAN, "invalid_call"]
 
 
+@pytest.mark.parametrize("between", ["Thought: once more", "<think>Hits: 3, I hope.</think>", "<|im_end|>"])
+def test_reasoning_between_two_calls_is_no_result(between):
+    assert outcomes(f"So.\n{TAGGED}\n{between}\n{TAGGED}") == [RAN, RAN]
+
+
+def test_markers_cover_only_the_calls_inside_them():
+    other = '{"name": "list_rooms", "arguments": {}}'
+    assert outcomes(f"So.\n<tool_call>{CALL}\n{other}</tool_call>") == [RAN, ("list_rooms", {})]
+    assert outcomes(f"So.\n{TAGGED}\n{other}") == [RAN, "invalid_call"]
+
+
 @pytest.mark.parametrize(
-    "words",
+    "text",
     [
-        *("Then filter the results:", "This finds x.\n\n**Again**", "Function 2: search", "Thought: once more"),
-        *('{"thought": "Again."}', "Once it has returned, I can compare.", "<think>Hits: 3, I hope.</think>", "然后："),
+        '[{"serch": {"query": "x"}}]',
+        '{"name": "get_weather", "city": "Oslo"}',
+        '[{"name": "search", "query": "x"}]',
+        '["search", {"query": "x"}]',
+        'get_weather: {"city": "Oslo"}',
+        '**get_weather**\n```json\n{"city": "Oslo"}\n```',
+        f'{{"plan": {{"first": {CALL}}}}}',
     ],
 )
-def test_a_plan_between_two_calls_is_no_result(words):
-    assert outcomes(f"{TAGGED}\n{words}\n{TAGGED}") == [RAN, RAN]
+def test_a_name_with_its_arguments_beside_it_is_an_error_with_tools_or_without(text):
+    assert outcomes(text) == ["invalid_call"]
+    with pytest.raises(ParseError):
+        created(text)
+
+
+@pytest.mark.parametrize("text", ['get_weather city="Oslo"', "get_weather\ncity: Oslo", '{"search": "x"}'])
+def test_an_offered_name_with_a_value_beside_it_is_an_error(text):
+    assert outcomes(text) == ["invalid_call"]
+
+
+def test_a_step_that_parse_takes_from_prose_keeps_its_spelling():
+    reply = 'Here is the JSON:\n{"action": {"calls": [{"function": "search", "arguments": {"query": 3.10}}]}}'
+    assert outcomes(parse(reply, TOOLBOX.step_schema())) == [("search", {"query": "3.10"})]

@@ -102,9 +102,9 @@ def test_the_base_class_sends_what_stock_sends_and_repairs_the_reply(run, server
 
 
 @each_stock_call
-def test_the_base_class_refuses_a_stopped_reply(run, provider, mode, call):
+def test_the_base_class_refuses_a_stopped_reply_even_if_it_is_valid(run, call):
     with pytest.raises(REFUSALS):
-        run(Order, [stopped(provider, mode, "early")], call, max_retries=0)
+        run(Order, [Said(CLEAN, "early")], call, max_retries=0)
 
 
 @each_row
@@ -277,14 +277,6 @@ def test_the_orchestrator_sends_a_picture_and_a_pdf_once_and_not_as_text(server,
     # In a part of its own, the data ends its string. Inside a text, that quote would be escaped.
     assert (sent.count(f'{PICTURE}"'), sent.count(f'{PDF}"')) == (1, provider != "cohere")
     assert (sent.count(PICTURE), "unreadable_attachments" in sent) == (1, provider == "cohere")
-
-
-@pytest.mark.parametrize(("provider", "mode"), [("anthropic", "JSON_SCHEMA"), ("gemini", "JSON"), ("openai", "JSON")])
-def test_only_the_base_class_takes_a_stopped_reply_that_is_all_valid_json_as_stock_does(run):
-    said = Said(CLEAN, "early")
-    assert run(Stock, [said])[0].model_dump() == run(Order, [said])[0].model_dump()
-    with pytest.raises(InstructorRetryException):
-        run(Order, [said], wrap=True, max_retries=0)
 
 
 @pytest.mark.parametrize(("provider", "mode"), [("openai", "RESPONSES_TOOLS")])

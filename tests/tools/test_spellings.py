@@ -96,7 +96,7 @@ def test_each_providers_call_keeps_its_id(call):
         {"recipient_name": "functions.add", "parameters": ARGS},
         {"action": "add", "action_input": ARGS, "thought": "I should add"},
         {"action_required": True, "action_requests": [{"function": "add", "arguments": ARGS}]},
-        f"Sure, see [1]:\n```json\n{CALL}\n```",
+        f"```json\n{CALL}\n```",
         f"<tool_call>{CALL}</tool_call>",
         f'<think>{{"name": "erase", "arguments": {{}}}}</think>{CALL}',
         "```python\n[{'tool': 'add', 'args': {'a': 1, 'b': 2,}}]\n```",
@@ -128,8 +128,6 @@ def test_a_call_needs_no_arguments(call):
         [],
         '{"name": "Ann", "age": 3}',
         'I made Person(name="add") for you',
-        f"A call would look like {CALL}",
-        'Use the form {"tool": "<name>", "args": {}} to call.',
         Reply(CALL, refusal="no"),
     ],
 )
