@@ -17,7 +17,6 @@ from pydantic import BaseModel
 from atomic_schemas.notation.locales import current_locale, using_locale
 from atomic_schemas.parsing.fitting import fit_value
 from atomic_schemas.parsing.fitting.keys import fields_named, key_index
-from atomic_schemas.parsing.fitting.records import only_field_shape
 from atomic_schemas.parsing.fitting.scalars import matching_members
 from atomic_schemas.parsing.fitting.walk import Attempt, coercions
 from atomic_schemas.parsing.fitting.wrappers import names_a_failure
@@ -32,6 +31,7 @@ from atomic_schemas.shapes import (
     Union,
     is_container,
     non_null_members,
+    only_field_shape,
     ready_types,
     resolve,
     sole_member,

@@ -98,7 +98,7 @@ def test_an_item_inside_the_one_before_it():
 def test_a_field_inside_the_last_item():
     tags = {"tags": ["b"]}
     assert not try_parse({"lines": [A, B | tags]}, Order).ok
-    assert try_parse({"lines": [A | tags, B | tags]}, Order).ok
+    assert try_parse({"lines": [A, B | tags], "tags": []}, Order).ok
 
 
 def test_an_input_that_is_repeated_is_not_the_answer():

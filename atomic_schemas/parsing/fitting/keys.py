@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from atomic_schemas.display import Path
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_same_name, is_variant
 from atomic_schemas.repairs import Repair
-from atomic_schemas.shapes import Field, Items, Record, Shape, per_shape, ready_types, sole_member
+from atomic_schemas.shapes import Field, Record, Shape, per_shape, ready_types
 
 # Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
 _MOST_TYPOS = 100
@@ -25,8 +25,6 @@ class KeyIndex:
     by_key: dict[str, Field]
     by_fold: dict[str, list[Field]]
     ready_types: dict[str, frozenset[type]]
-    ready_items: dict[str, frozenset[type]]
-    """The same for the items, under the keys that take a plain list."""
     main_keys: frozenset[str]
     required_keys: frozenset[str]
     plans: dict[tuple[tuple[str, ...], bool], "KeyPlan"]
@@ -45,16 +43,10 @@ def key_index(record: Record) -> KeyIndex:
         by_key=by_key,
         by_fold=dict(by_fold),
         ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
-        ready_items={key: ready_types(item) for key, field in by_key.items() if (item := _item_of(field.shape))},
         main_keys=frozenset(field.key for field in record.fields),
         required_keys=frozenset(field.key for field in record.fields if field.required),
         plans={},
     )
-
-
-def _item_of(shape: Shape) -> Shape | None:
-    items = sole_member(shape)
-    return items.rest if isinstance(items, Items) and not items.prefix else None
 
 
 def names_of(field: Field) -> tuple[str, ...]:

@@ -92,13 +92,12 @@ def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
-    record, ready, ready_items, by_key = index.record, index.ready_types, index.ready_items, index.by_key
+    record, ready, by_key = index.record, index.ready_types, index.by_key
     repairs_before = len(fit.repairs)
     data = members.copy()
     fit.enclosing.append((record, members, path))
     for key, item in members.items():
-        kind = type(item)
-        if kind in ready[key] or (kind is list and key in ready_items and ready_items[key].issuperset(map(type, item))):
+        if type(item) in ready[key]:
             continue
         if item is None and _takes_default(fit, by_key[key], (*path, key)):
             del data[key]
@@ -144,17 +143,8 @@ def _reclaim_dropped(fit: Fit, repairs_before: int, members: dict[str, Any], rec
     """Refuse a key that a nested object dropped, if it is an unfilled field of this one."""
     unfilled = {fold(field.key) for field in unfilled_fields(members, record) if not field.shape.is_hidden}
     for at in fit.dropped_since(repairs_before):
-        steps = at[len(path) :]
-        if fold(str(at[-1])) in unfilled and (len(steps) == 2 or _is_only_in_last_item(steps, members)):
-            fit.fail(None, at, "Unknown key; it belongs to the enclosing object", "ambiguous")
-
-
-def _is_only_in_last_item(steps: Path, members: dict[str, Any]) -> bool:
-    """That is where a key lands if a list is closed too late. A key that other items have too is their own."""
-    if len(steps) != 3 or type(items := members.get(str(steps[0]))) is not list:
-        return False
-    is_last_of_several = len(items) > 1 and steps[1] == len(items) - 1
-    return is_last_of_several and not any(type(item) is dict and steps[2] in item for item in items[:-1])
+        if fold(str(at[-1])) in unfilled and len(at) > len(path) + 1:
+            fit.fail(None, at, "Unknown key; give it in the enclosing object, or else remove it", "ambiguous")
 
 
 def _sort_keys(

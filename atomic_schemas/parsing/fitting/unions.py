@@ -10,7 +10,7 @@ from atomic_schemas.parsing.fitting.keys import key_index, known_keys, match_key
 from atomic_schemas.parsing.fitting.scalars import matching_members
 from atomic_schemas.parsing.fitting.walk import Attempt, Fit, coercions
 from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_json, stated_name, unwrap, wrapper_key
-from atomic_schemas.parsing.names import fold
+from atomic_schemas.parsing.names import fold, is_remark
 from atomic_schemas.shapes import (
     Choice,
     Items,
@@ -30,9 +30,6 @@ from atomic_schemas.shapes import (
     tag_of,
 )
 from atomic_schemas.syntax.values import Number, is_blank, is_empty, show
-
-# Under such a key, a model names the member that it means.
-_TAG_LIKE_KEYS = frozenset({"type", "kind", "name", "tool", "toolname", "action", "function", "command", "op", "event"})
 
 
 class _Trial(NamedTuple):
@@ -187,9 +184,7 @@ def _fit_record_member(
 
 def _may_be_the_tag(key: str, value: Any, record: Record, tag: Tag) -> bool:
     """Say whether an unknown key may be naming some other member than ``record``."""
-    if not isinstance(value, str) or matching_members(value, tag.choices[record]):
-        return False
-    return fold(key) in _TAG_LIKE_KEYS or _is_a_choice(value, tuple(tag.choices.values()))
+    return isinstance(value, str) and not is_remark(key) and not matching_members(value, tag.choices[record])
 
 
 def _as_pydantic_would(fit: Fit, value: Any, trials: list[_Trial], path: Path) -> _Trial | None:
