@@ -47,9 +47,11 @@ _WORD_BOUNDARY = re.compile(r"\x08(?<!\x08\x08)(?:(?<!\w\x08)[A-Za-z(]|[aeioulry
 _COMMAND = f"{PLAIN_COMMAND}|{SHORT_COMMAND}"
 # Pairs are matched too, so that the second of two backslashes begins nothing.
 _PAIR_OR_COMMAND = re.compile(rf"\\(?:\\|(?=[bfnrt][A-Za-z])(?:{_COMMAND}))")
-_SINGLE_ESCAPE = r"(?=[bfnrt][\w(-])(?<![^\\]\\\\)"
-_SINGLE_COMMAND = re.compile(rf"\\{_SINGLE_ESCAPE}(?:{_COMMAND})")
-MAY_BE_IN_DOUBT = rf"{_SINGLE_ESCAPE}(?:[bf]|(?<=\W[A-Za-z]:\\)|(?<=[A-Z]%\\)|{_COMMAND})"
+# Most escapes are line breaks before a capital or a word, and two letters rule these out sooner than the lists do.
+_START_OF_COMMAND = r"(?=[bfrt][a-zV]|n[aceigl-psuLRw])(?<![^\\]\\\\)"
+_SINGLE_COMMAND = re.compile(rf"\\{_START_OF_COMMAND}(?:{_COMMAND})")
+_START_OF_PATH = r"[bf](?<![^\\]\\\\.)|(?<=[:%]\\)(?:(?<=\W[A-Za-z]:\\)|(?<=[A-Z]%\\))[nrt][\w-]"
+MAY_BE_IN_DOUBT = rf"{_START_OF_PATH}|{_START_OF_COMMAND}(?:{_COMMAND})"
 """Matches after a backslash of any JSON text in whose strings ``escape_in_doubt`` could find something."""
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _AFTER_SENTENCE = re.compile(r"(?<=\w[.,:!?])|(?<=\w[.,:!?] )")
@@ -91,7 +93,7 @@ def unescape(body: str, *, python: bool = False) -> tuple[str, bool]:
 
     With ``python``, as for a string in single quotes, Python's ``\xe9`` is understood too.
     """
-    unpaired = body.replace("\\\\", "_")
+    unpaired = body.replace("\\\\", "__")
     if _INVALID.search(unpaired):
         # Between double quotes, \xe9 is more likely part of a pattern, but \U0001F600 is still a character.
         if not _INVALID_IN_PYTHON.search(unpaired) and (python or "\\x" not in body) and not _PATH.search(body):
@@ -131,7 +133,8 @@ class _RawString:
         self._body = body
         self._tex = TexString(body) if is_tex(body) else None
         self._has_bare_newline = "\n" in body and _BARE_NEWLINE.search(body)
-        self._paths = Spans(_PATH, body) if not self._tex or _ROOT.search(body) else ()
+        may_hold_path = not self._tex or ((":" in body or "%" in body) and _ROOT.search(body))
+        self._paths = Spans(_PATH, body) if may_hold_path else ()
 
     def text(self) -> str:
         return _TO_BE_JUDGED.sub(self._decode, self._body)

@@ -192,6 +192,13 @@ def test_text_without_mathematics_is_never_changed_and_seldom_refused():
     assert sum(survives(text) for text in texts if "\frac{" not in text) > 3600
 
 
+@pytest.mark.parametrize(
+    "name", ["nabla", "ne", "ni", "ngtr", "ncong", "nsim", "nmid", "nparallel", "nu", "nwarrow", "nRightarrow", "rVert"]
+)
+def test_the_quick_search_misses_no_command(name):
+    assert parse(f'{{"response": "$a \\{name} b$"}}', Chat).response == f"$a \\{name} b$"
+
+
 def test_a_line_may_begin_with_any_word():
     for word in ("less", "leq", "geq", "eq", "e", "u", "ot", "i", "mid", "sim", "cong", "ode", "um", "exists"):
         assert survives(f"It costs $5, or a little\n{word} than $6"), word
