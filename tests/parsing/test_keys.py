@@ -49,6 +49,7 @@ def test_a_typo_is_repaired_only_on_request(key, field):
         ("employer", "employee"),
         ("stats", "state"),
         ("uri", "url"),
+        ("type", "kind"),
         ("room_2", "room_1"),
         ("delivery_note", "instructions"),
     ],
@@ -74,6 +75,7 @@ def test_feedback_names_the_unfilled_fields():
     [
         {"zip": ""},
         {"zip": None},
+        {"type": "parcel"},
         {"Reasoning": "It is on the label"},
         {"$schema": "https://example.com/parcel"},
         {"region": None, "postal_code": None, "carrier": "Post"},

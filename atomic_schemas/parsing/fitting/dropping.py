@@ -5,14 +5,17 @@ from typing import Any
 
 from jiter import from_json
 
+from atomic_schemas.calls.objects import NAME_KEYS
 from atomic_schemas.parsing.fitting.keys import key_index, listed, unfilled_fields
-from atomic_schemas.parsing.fitting.wrappers import holds_json, is_schema
+from atomic_schemas.parsing.fitting.wrappers import CALL_TYPES, holds_json, is_schema
 from atomic_schemas.parsing.names import fold, is_remark, stems_of, words_of
 from atomic_schemas.shapes import Field, Items, Record, Shape, is_scalar, non_null_members, per_shape, ready_types
 
 
 def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record) -> str | None:
     """Return why an unknown key that holds something cannot be dropped. ``members`` are the known ones."""
+    if _only_labels(key, value, record):
+        return None
     is_full = len(members) == len(record.fields)
     unfilled = [] if is_full else [field for field in unfilled_fields(members, record) if not field.shape.is_hidden]
     if is_remark(key):
@@ -35,6 +38,14 @@ def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record
 def may_mean(fields: list[Field]) -> str:
     """Return the message about an unknown key that may be meant for one of these fields."""
     return f"Unknown key; if it means {listed(fields, ' or ')}, use that key, and otherwise remove it"
+
+
+def _only_labels(key: str, value: Any, record: Record) -> bool:
+    """Say whether the key names the schema or its tool, or marks a call that the record's own validator has read."""
+    if type(value) is not str or (key != "type" and key not in NAME_KEYS):
+        return False
+    is_its_name = fold(record.name) in (fold(value + ending) for ending in ("", "Schema", "InputSchema"))
+    return is_its_name or (record.takes_raw and key == "type" and value in CALL_TYPES)
 
 
 def _takes_remark(field: Field, value: Any) -> bool:

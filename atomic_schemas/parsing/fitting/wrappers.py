@@ -23,6 +23,7 @@ NEUTRAL_KEYS = _ARGUMENT_KEYS | {
     *map(fold, (*INNER_KEYS, *LIST_KEYS)),
 }
 """Wrapper keys that say nothing about what they hold."""
+CALL_TYPES = ("function", "function_call", "tool_call", "tool_use")
 _OUTCOME_WORDS = frozenset({"status", "success", "ok", "code"})
 _WENT_WELL = re.compile(r"(?i)true|ok|succe\w+|completed?|done|finished|found|0|2\d\d")
 _SIZE_WORDS = frozenset({"count", "total", "length", "size"})
@@ -164,7 +165,7 @@ def _names(key: str, shape: Shape, path: Path) -> bool:
 def _is_label(envelope: dict[str, Any], key: str, inner_key: str, shape: Shape) -> bool:
     """Say whether a key of an envelope that is also a field's name only labels the envelope."""
     inner, label = envelope[inner_key], envelope[key]
-    if isinstance(shape, Record) and label in (shape.name, shape.description, "object", "function", "tool_use"):
+    if isinstance(shape, Record) and label in (shape.name, shape.description, "object", *CALL_TYPES):
         return True
     is_repeated = (holds_json(inner) and f'"{key}"' in inner) or (isinstance(inner, dict) and key in inner)
     if inner_key == "properties":
