@@ -20,7 +20,7 @@ from instructor.v2.core.registry import mode_registry
 from pydantic import BaseModel, create_model
 
 from atomic_schemas.base.calls import ClientCall, call_for
-from atomic_schemas.base.results import AskAgainError, result_of
+from atomic_schemas.base.results import reply_of, result_of
 from atomic_schemas.base.streams import StreamedReply
 from atomic_schemas.base.strict_modes import Request, exported, strict_mode
 from atomic_schemas.errors import ParseError
@@ -109,10 +109,7 @@ class _Reader:
         return self.original(response, response_model, *args, **options)
 
     def _read(self, call: RepairingCall, response: object) -> BaseModel:
-        try:
-            reply = read_reply(response)
-        except ParseError as error:
-            raise AskAgainError.of(error) from None
+        reply = reply_of(response)
         result = call.read(replace(reply, usage=call.usage))
         if not result.ok and reply.cut_off:
             self._raise_at_token_limit(response, result.error)

@@ -9,6 +9,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
 from atomic_schemas.repairs import Repair
+from atomic_schemas.replies import Reply, read_reply
 
 _REPAIRS_KEY = "_reply_repairs"
 _REPAIRS_LOGGED = 20
@@ -41,6 +42,13 @@ class AskAgainError(InvalidReplyError):
 
     def __str__(self) -> str:
         return self.feedback()
+
+
+def reply_of(response: object) -> Reply:
+    try:
+        return read_reply(response)
+    except ParseError as error:
+        raise AskAgainError.of(error) from None
 
 
 def value_of[T](result: ParseResult[T], error_type: type[InvalidReplyError] = AskAgainError) -> T:

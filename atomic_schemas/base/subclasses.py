@@ -19,10 +19,9 @@ from instructor.dsl.partial import PartialBase
 from pydantic import BaseModel
 
 from atomic_schemas.base.calls import ClientCall, call_for
-from atomic_schemas.base.results import AskAgainError, result_of
+from atomic_schemas.base.results import reply_of, result_of
 from atomic_schemas.base.streams import StreamedReply
-from atomic_schemas.errors import ParseError
-from atomic_schemas.replies import Reply, is_response, read_reply
+from atomic_schemas.replies import Reply, is_response
 
 # ``parse`` has no counterpart of these. instructor's cache gives them for a result that it has stored.
 _PYDANTICS_OPTIONS = ("by_alias", "by_name", "extra", "from_attributes")
@@ -67,11 +66,7 @@ def _reading_the_response(owner: Any, method: str) -> Callable[..., Any]:
         response = None if call_for(cls) else _response_being_read(cls)
         if not is_response(response):
             return getattr(super(owner, cls), method)(*args, **options)
-        try:
-            reply = read_reply(response)
-        except ParseError as error:
-            raise AskAgainError.of(error) from None
-        return result_of(_call(cls, options).read(reply))
+        return result_of(_call(cls, options).read(reply_of(response)))
 
     return validate
 

@@ -61,19 +61,11 @@ def _calls_in_list(
         by_item[index].append(replace(repair, path=path))
     shared = list(dict.fromkeys(by_item[None]))
     found = [list(_calls_in(item, shared + by_item[at], offered, is_announced)) for at, item in enumerate(items)]
-    if not any(found):
-        yield from [misshapen_call()] if items and _lists_calls(items, offered) else []
-        return
-    # Among calls, an object with arguments is one that has lost its name.
-    found = [calls or _nameless_call(item) for item, calls in zip(items, found, strict=True)]
-    is_all_calls = all(
-        calls or is_other_block(entries_of(item) or {}) for item, calls in zip(items, found, strict=True)
-    )
-    yield from chain.from_iterable(found) if is_all_calls else [misshapen_call()]
-
-
-def _nameless_call(item: Any) -> list[Call]:
-    return [read_call(item)] if isinstance(item, dict) and "arguments" in item and "type" not in item else []
+    is_other = (is_other_block(entries_of(item) or {}) for item in items)
+    if all(calls or is_passed_over for calls, is_passed_over in zip(found, is_other, strict=True)):
+        yield from chain.from_iterable(found)
+    elif any(found) or _lists_calls(items, offered):
+        yield misshapen_call()
 
 
 def _lists_calls(items: list[Any], offered: Container[str] | None) -> bool:
@@ -83,7 +75,7 @@ def _lists_calls(items: list[Any], offered: Container[str] | None) -> bool:
 
 
 def _is_under_one_key(item: Any) -> bool:
-    return isinstance(item, dict) and len(item) == 1 and isinstance(*item.values(), dict)
+    return isinstance(item, dict) and len(item) == 1 and all(isinstance(each, dict) for each in item.values())
 
 
 def _hides_a_call(value: Any, offered: Container[str] | None) -> bool:

@@ -1,7 +1,6 @@
 """What a scan has found so far: calls that stand together, and the text between them."""
 
 import re
-from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,8 +40,8 @@ class Passage:
     Attributes:
         before: The text since the previous passage, less any reasoning.
         after: The same, up to the next.
-        is_fenced: They stand in a fenced block that is not itself their marker.
-        is_amid_code: They share a fenced block with something else.
+        is_fenced: They stand in a fenced block.
+        owns_fence: That block opens with their own marker, such as ``tool_code``.
     """
 
     start: int
@@ -52,17 +51,22 @@ class Passage:
     before: str
     after: str = ""
     is_fenced: bool = False
-    is_amid_code: bool = False
+    owns_fence: bool = False
+
+    @property
+    def is_amid_code(self) -> bool:
+        """They share their block with more than comments."""
+        above = "" if self.owns_fence else "```" + self.before.rpartition("```")[2]
+        return self.is_fenced and not all(map(_NO_CODE.fullmatch, (above, self.after.partition("```")[0])))
 
     @property
     def follows_prose(self) -> bool:
-        outside, _, inside = self.before.rpartition("```") if self.is_fenced else (self.before, "", "")
-        return has_prose(outside) or not _NO_CODE.fullmatch(f"```{inside}")
+        is_fence_before = self.is_fenced and not self.owns_fence
+        return self.is_amid_code or has_prose(self.before.rpartition("```")[0] if is_fence_before else self.before)
 
     @property
     def precedes_prose(self) -> bool:
-        inside, _, outside = self.after.partition("```") if self.is_fenced else ("", "", self.after)
-        return has_prose(outside) or not _NO_CODE.fullmatch(inside)
+        return has_prose(self.after.partition("```")[2] if self.is_fenced else self.after)
 
 
 class Findings:
@@ -84,21 +88,16 @@ class Findings:
 
     def add(self, start: int, end: int, form: Form, calls: list[Call], *, is_closed: bool) -> None:
         """Add calls. Until an announcement ``is_closed``, the bare calls that follow directly belong to it."""
-        if self.follows_calls(start) and self._continues_passage(form):
+        is_marked = form == "marked" or self._is_marker_open
+        if self.follows_calls(start) and is_marked == (self.passages[-1].form == "marked"):
             self.passages[-1].calls += calls
             self.passages[-1].end = end
         else:
-            passage = Passage(start, end, form, calls, before=self.end_prose(start))
-            if self.block_start is not None:
-                passage.is_fenced = self.block_start != start or form != "marked"
-                passage.is_amid_code = not self._is_gap(_NO_CODE, self.block_start, start)
+            passage = Passage(start, end, form, calls, self.end_prose(start), is_fenced=self.block_start is not None)
+            passage.owns_fence = form == "marked" and self.block_start == start
             self.passages.append(passage)
         self._is_marker_open = self.passages[-1].form == "marked" and not (is_closed or calls[-1].dialect)
         self._prose_start = end
-
-    def _continues_passage(self, form: Form) -> bool:
-        is_marked = form == "marked" or self._is_marker_open
-        return is_marked == (self.passages[-1].form == "marked") and not self._before_reasoning
 
     def end_prose(self, end: int) -> str:
         """Return the text between the latest passage and ``end``, which the passage is given too."""
@@ -124,15 +123,7 @@ class Findings:
 
     def pass_fence(self, fence: re.Match[str]) -> None:
         self._is_marker_open = False
-        if self.block_start is None:
-            self.block_start = fence.end()
-            return
-        inside = self.passages[bisect_left(self.passages, self.block_start, key=lambda each: each.start) :]
-        ends_in_code = bool(inside) and not self._is_gap(_NO_CODE, inside[-1].end, fence.start())
-        has_other_code = ends_in_code or any(each.is_amid_code for each in inside)
-        for passage in inside:
-            passage.is_amid_code = has_other_code
-        self.block_start = None
+        self.block_start = fence.start() if self.block_start is None else None
 
     def pass_reasoning(self, start: int, end: int) -> None:
         self._before_reasoning.append(self._text[self._prose_start : start])

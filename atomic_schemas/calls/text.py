@@ -41,6 +41,10 @@ def passages_in(text: str, offered: frozenset[str] | None) -> list[Passage]:
     # Even a finished call may make sense only with those that were still to come.
     is_cut_off = any(call.is_cut_off for each in attempts if each.start <= first_result for call in each.calls)
     made_at = {each.start for each in made}
+    # An error for prose that repeats a call would have the model make that call twice.
+    made_calls = {_gist(call) for each in made for call in each.calls if call.written is not None}
+    echoes_at = {each.start for each in attempts if each.form != "marked" and made_calls >= set(map(_gist, each.calls))}
+    attempts = [each for each in attempts if each.start in made_at or each.start not in echoes_at]
     for passage in attempts:
         calls = list(map(without_markdown, passage.calls))
         if is_cut_off:
@@ -50,12 +54,12 @@ def passages_in(text: str, offered: frozenset[str] | None) -> list[Passage]:
         elif passage.start >= first_result:
             calls = [call.refused("invalid", _AFTER_RESULT) for call in calls]
         passage.calls = calls
-    return _without_echoes(attempts)
+    return attempts
 
 
 def _is_in_markers(passage: Passage) -> bool:
     """A template puts its markers in no code, no quotation and no sentence."""
-    if passage.form != "marked" or passage.is_fenced or passage.is_amid_code:
+    if passage.form != "marked" or passage.is_amid_code or (passage.is_fenced and not passage.owns_fence):
         return False
     line_before, line_after = _rest_of_line(passage)
     is_quoted = line_before.lstrip().startswith(">") or line_before.count("`") % 2 == 1
@@ -84,16 +88,6 @@ def _is_an_attempt(passage: Passage, text: str, offered: frozenset[str] | None) 
 
 def _rest_of_line(passage: Passage) -> tuple[str, str]:
     return passage.before.rpartition("\n")[2], passage.after.partition("\n")[0]
-
-
-def _without_echoes(passages: list[Passage]) -> list[Passage]:
-    """Leave out prose that repeats a call which runs, since an error would have the model make that call twice."""
-    running = {_gist(call) for each in passages for call in each.calls if not call.fault and call.written is not None}
-    return [
-        passage
-        for passage in passages
-        if passage.form == "marked" or not all(call.fault and _gist(call) in running for call in passage.calls)
-    ]
 
 
 def _gist(call: Call) -> str:

@@ -1,8 +1,11 @@
 """Calls that stand alone, in markers or amid prose; and what else keeps one from running."""
 
+import asyncio
+
 import pytest
 
-from atomic_schemas import ParseError, Reply, ToolCall, parse
+from atomic_schemas import Orchestrator, ParseError, Reply, ToolCall, parse
+from atomic_schemas.testing import ScriptedModel
 from tests.calls.tools import TOOLBOX, created, outcomes
 
 CALL = '{"name": "search", "arguments": {"query": "x"}}'
@@ -226,3 +229,10 @@ def test_an_offered_name_with_a_value_beside_it_is_an_error(text):
 def test_a_step_that_parse_takes_from_prose_keeps_its_spelling():
     reply = 'Here is the JSON:\n{"action": {"calls": [{"function": "search", "arguments": {"query": 3.10}}]}}'
     assert outcomes(parse(reply, TOOLBOX.step_schema())) == [("search", {"query": "3.10"})]
+
+
+def test_an_orchestrator_asks_for_a_call_amid_prose_by_itself():
+    model = ScriptedModel([Reply(f"{CALL}\nShall I go ahead?"), Reply(CALL), {"answer": "Done."}])
+    response = asyncio.run(Orchestrator(client=model.client(), model="m", tools=TOOLBOX).process("Go"))
+    assert [each.error and each.error.code for each in response.results] == ["invalid_call", None]
+    assert "send it by itself" in str(model.requests[1]["messages"])

@@ -31,7 +31,7 @@ def test_calls_run_on_a_live_session_without_the_tools_name():
     async def use(toolbox):
         assert toolbox.tools[0].input_schema.model_json_schema()["properties"].keys() == {"a", "b"}
         assert quotients(await toolbox.run_all_async(BOTH)) == [0.5, 2]
-        assert quotients(await toolbox.run_all_async("[divide(a=3, tool_name='divide')]")) == [1]
+        assert quotients(await toolbox.run_all_async("[divide(a=3, b=3, tool_name='divide')]")) == [1]
         assert quotients(await toolbox.run_all_async("[divide(a=1, b=0), divide()]")) == [
             "tool_failed",
             "invalid_arguments",
