@@ -25,6 +25,7 @@ from atomic_schemas.syntax.values import Candidate, Fault
 # Where a reply has faults of several kinds, the first of these names the refusal.
 _CODES: tuple[ErrorCode, ...] = ("refused", "too_large", "no_answer", "truncated", "invalid", "ambiguous")
 _FENCED = re.compile(r"(?s)```(?:json)?(.*)```")
+_ENDS_WITH_A_VALUE = re.compile(r"""(?:[\d"'\]}]|true|false|null)\Z""")
 # What providers send for a call without arguments.
 _NO_ARGUMENTS: tuple[object, ...] = ("", "null", "{}", {})
 
@@ -128,7 +129,7 @@ def _parse_response(reply: Reply, target: Target) -> Outcome:
         return cut_off
     outcome = _parse_said(reply, target)
     if not reply.cut_off:
-        return outcome
+        return _with_last_brace(reply, target, outcome) if reply.stopped_normally else outcome
     # A bare value or prose has no complete part to keep.
     has_complete_parts = isinstance(outcome.data, dict | list) and not outcome.has_repair("prose", "yaml")
     if outcome.faults or not has_complete_parts:
@@ -136,6 +137,22 @@ def _parse_response(reply: Reply, target: Target) -> Outcome:
     if not outcome.has_repair("cut_off"):
         outcome.repairs.append(Repair("cut_off", (), "more may have followed"))
     return outcome
+
+
+def _with_last_brace(reply: Reply, target: Target, outcome: Outcome) -> Outcome:
+    """A model that stopped by itself had no more to say, so an object that it left open lacks only its brace."""
+    is_open = any(fault.kind == "truncated" for fault in outcome.faults) or outcome.has_repair("cut_off")
+    if not is_open or len(reply.tool_calls) > 1:
+        return outcome
+    said = reply.tool_calls[0].arguments if reply.tool_calls else reply.text
+    text = said.rstrip().removesuffix("```").rstrip() if isinstance(said, str) else ""
+    if not _ENDS_WITH_A_VALUE.search(text[-5:]):
+        return outcome
+    closed = _parse_input(text + "}", target)
+    if closed.faults or closed.has_repair("cut_off", "missing_closer"):
+        return outcome
+    closed.repairs.append(Repair("missing_closer"))
+    return closed
 
 
 def _parse_said(reply: Reply, target: Target) -> Outcome:

@@ -55,6 +55,7 @@ class Reply:
         reasoning: The model's thinking, as far as the provider shows it apart from the text.
         other_calls: The type of each request that awaits the caller but is no call of a function, such as
             ``computer_call``. It has to be answered from the provider's own response.
+        stopped_normally: Whether the provider said that the model ended the turn by itself.
     """
 
     text: str = ""
@@ -64,6 +65,7 @@ class Reply:
     usage: Usage | None = field(default=None, compare=False, repr=False)
     reasoning: str = field(default="", compare=False, repr=False)
     other_calls: tuple[str, ...] = field(default=(), repr=False)
+    stopped_normally: bool = field(default=False, compare=False, repr=False)
 
 
 def is_for_the_caller(call: ToolCall) -> bool:
@@ -90,4 +92,5 @@ def join_parts(parts: Iterable[Reply], *, separator: str = "") -> Reply:
         usage=total_usage(part.usage for part in parts),
         reasoning=separator.join(part.reasoning for part in parts if part.reasoning),
         other_calls=() if refusal else tuple(call for part in parts for call in part.other_calls),
+        stopped_normally=any(part.stopped_normally for part in parts),
     )

@@ -109,6 +109,8 @@ _FAILED = frozenset(
         "failure",
     }
 )
+# A stop sequence is not among these, since it may have been met in the middle of the answer.
+_NORMAL = frozenset({"stop", "end_turn", "complete", "completed", "eos", "eos_token", "tool_calls", "tool_use"})
 _KNOWN = _UNFINISHED | _BLOCKED | _FAILED
 
 
@@ -126,7 +128,7 @@ def read_stop(reason: str | None, explanation: str | None = None) -> Reply:
         return refusal("the provider failed", reason, explanation)
     if words & _BLOCKED:
         return refusal("the provider blocked the reply", reason, explanation)
-    return Reply(cut_off=bool(words & _UNFINISHED))
+    return Reply(cut_off=bool(words & _UNFINISHED), stopped_normally=name in _NORMAL)
 
 
 def read_error(error: Node) -> Reply:

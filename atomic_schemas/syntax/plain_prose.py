@@ -2,7 +2,7 @@
 
 import re
 
-from atomic_schemas.syntax.shown import is_doubtful
+from atomic_schemas.syntax.standing import is_given
 
 TEX_OR_PROSE_BRACKET = (
     r"""(?:(?<=\\)[{\[]|(?<=[A-Za-z\d}][_^])\{)(?!\s{0,80}+["'])|\{\\[A-Za-z]{2}"""
@@ -48,7 +48,7 @@ def span_in_prose(text: str, names: re.Pattern[str] | None) -> slice | None:
         after = ""
     elif not _NEW_LINE.match(after) or _end_of_prose(text, end, names) < len(text):
         return None
-    if _is_more_than_prose(before, names) or ends_with_key(before) or is_doubtful(before, after):
+    if _is_more_than_prose(before, names) or ends_with_key(before) or not is_given(before, after):
         return None
     return None if after and _is_more_than_prose(after, names) else slice(start, end)
 

@@ -1,4 +1,4 @@
-"""Cues in the prose: what the text around a candidate says about it."""
+"""What a candidate's place and form show: that it is a citation, a template, or a part of something else."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,11 @@ from typing import Any
 
 from atomic_schemas.repairs import Repair
 from atomic_schemas.syntax.plain_prose import ends_with_key
-from atomic_schemas.syntax.shown import REACH, is_mentioned, is_shown, is_taken_back
 from atomic_schemas.syntax.tokens import QUOTED_KEY, TYPE_NAMES
 from atomic_schemas.syntax.values import Candidate, Word
 
-# Enough for the last word before a candidate, with any indentation.
-_EDGE = 60
+# Enough for the last word or key before a candidate, with any indentation.
+_EDGE = 100
 _STARTS_LINE = re.compile(r"""(?:\A|[\n>]|```\w*)[\s\ufeff`*"']*\Z""")
 _ENDS_LINE = re.compile(r"""[ \t\r`*"'.,;]*+(?:\Z|[\n<])""")
 _INTRODUCED = re.compile(r"""(?:[:：=]|\b(?:is|are|gives|yields))[\s`*"']*\Z""")
@@ -34,12 +33,12 @@ def is_inline(text: str, candidate: Candidate) -> bool:
     """Say whether the candidate shares a line with prose."""
     if not _ENDS_LINE.match(text, candidate.end):
         return True
-    return not (text.endswith("\n", 0, candidate.start) or _STARTS_LINE.search(_before(text, candidate)[-_EDGE:]))
+    return not (text.endswith("\n", 0, candidate.start) or _STARTS_LINE.search(_before(text, candidate)))
 
 
 def is_introduced(text: str, candidate: Candidate) -> bool:
     """Say whether the prose presents the candidate, as "the result is" does, and then ends."""
-    before = _before(text, candidate)[-_EDGE:]
+    before = _before(text, candidate)
     return bool(_ENDS_LINE.match(text, candidate.end) and _INTRODUCED.search(before) and not _CITED.search(before))
 
 
@@ -73,21 +72,6 @@ def are_adjacent(text: str, first: Candidate, second: Candidate) -> bool:
 def promises_more(text: str, candidate: Candidate) -> bool:
     """Say whether an ellipsis, or a comma at the very end, promises more after the candidate."""
     return _GOES_ON.match(text, candidate.end) is not None
-
-
-def is_example(text: str, candidate: Candidate) -> bool:
-    """Say whether the prose only shows the candidate, as an example or as a quotation of the input."""
-    return is_shown(_before(text, candidate), text[candidate.end : candidate.end + REACH])
-
-
-def is_only_mentioned(text: str, candidate: Candidate) -> bool:
-    """Say whether the prose speaks of the candidate without giving it as the answer."""
-    return is_mentioned(_before(text, candidate), text[candidate.end : candidate.end + REACH])
-
-
-def is_retracted(text: str, candidate: Candidate) -> bool:
-    """Say whether the prose after the candidate takes it back."""
-    return is_taken_back(text[candidate.end : candidate.end + REACH])
 
 
 def has_surplus_closer(text: str, candidate: Candidate) -> bool:
@@ -159,4 +143,4 @@ def begins_like(text: str, part: Candidate, whole: Candidate) -> bool:
 
 
 def _before(text: str, candidate: Candidate) -> str:
-    return text[max(candidate.start - REACH, 0) : candidate.start]
+    return text[max(candidate.start - _EDGE, 0) : candidate.start]

@@ -1,8 +1,8 @@
-"""Whether a piece of a reply names a field. One that does not is code or mathematics, if it stands in a sentence."""
+"""The schema's own names, as a reply may spell them."""
 
 import re
 
-from atomic_schemas.shapes import Record, Shape, is_scalar, per_shape, sole_member
+from atomic_schemas.shapes import Items, Record, Shape, is_scalar, per_shape, sole_member
 
 
 @per_shape
@@ -19,3 +19,15 @@ def names_in_any_answer(shape: Shape) -> re.Pattern[str] | None:
     if not isinstance(record, Record) or (len(record.fields) == 1 and not is_scalar(record.fields[0].shape)):
         return None
     return field_names(record)
+
+
+@per_shape
+def own_names(shape: Shape) -> frozenset[str]:
+    """Return what a lead-in may call the answer, in the singular: its class, that of its items, or its only field."""
+    member = sole_member(shape)
+    if isinstance(member, Items) and member.rest:
+        member = sole_member(member.rest)
+    if not isinstance(member, Record):
+        return frozenset()
+    names = [member.name.removesuffix("Schema"), *(field.key for field in member.fields if len(member.fields) == 1)]
+    return frozenset(name.lower().removesuffix("s") for name in names)

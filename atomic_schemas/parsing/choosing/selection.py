@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
 
 from atomic_schemas.parsing.choosing import cues
 from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_candidates
-from atomic_schemas.parsing.choosing.field_names import field_names, names_in_any_answer
+from atomic_schemas.parsing.choosing.field_names import field_names, names_in_any_answer, own_names
 from atomic_schemas.parsing.choosing.unstructured import (
     parse_bare_value,
     parse_plain_text,
@@ -15,17 +14,18 @@ from atomic_schemas.parsing.choosing.unstructured import (
     parse_yaml,
     wants_text,
 )
+from atomic_schemas.parsing.fitting.wrappers import is_schema
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Record, is_scalar, sole_member
 from atomic_schemas.syntax.plain_prose import labelled_blocks, may_be_yaml
 from atomic_schemas.syntax.scanner import JSON_SPACE, Document, read_document
+from atomic_schemas.syntax.standing import NOT_GIVEN, is_given
 from atomic_schemas.syntax.values import Candidate, same_value
 
 _LINES_CHECKED = 20
 _YAML_BLOCK = re.compile(r"```ya?ml\b[^`]*+```")
-_ONLY_SHOWN = "The JSON in it is an example, a quotation or a part of some markup, and is not given as the answer"
 _SEVERAL_ANSWERS = "There are several different answers"
 
 
@@ -45,6 +45,8 @@ def find_answer(text: str, target: Target) -> Outcome:
         is_surrounded = not document.is_whole(chosen.candidate)
         if is_surrounded and (doubt := _doubt_from_surroundings(document, chosen, parsed, target)):
             return refusal("ambiguous", doubt)
+        if is_surrounded and not _stands_as_answer(text, parsed, target):
+            return refusal("no_answer", NOT_GIVEN)
         return _with_surroundings(chosen.outcome, document, is_surrounded=is_surrounded)
     visible = document.visible_text()
     if chosen is None or _may_be_more(chosen, text, target):
@@ -105,10 +107,20 @@ def _doubt_from_surroundings(
         return "More items follow the closing bracket; put them inside their list"
     if cues.has_surplus_closer(text, last) and answer.outcome.has_repair("dropped_key"):
         return "There is one closing bracket too many, so an unknown key may belong in the object before it"
-    if cues.is_retracted(text, last):
-        return "The text after the JSON takes it back; give the corrected answer as JSON, and nothing else"
     others = _answers_in_prose(document, last, target)
     return None if all(agree(answer.outcome, other) for other in others) else _SEVERAL_ANSWERS
+
+
+def _stands_as_answer(text: str, parsed: list[ParsedCandidate], target: Target) -> bool:
+    """Judge the last copy of the answer, or all of them as one. An echo of it, or of the schema, is no sequel."""
+    copies = [candidate for candidate, outcome in parsed if not outcome.faults]
+    last = copies[-1]
+    for each in parsed:
+        is_echo = each.candidate.start > last.start and (each.is_meant_as_answer or is_schema(each.candidate.value))
+        if is_echo and cues.are_adjacent(text, last, each.candidate):
+            last = each.candidate
+    after, names = text[last.end :], own_names(target.shape)
+    return any(is_given(text[:start], after, names) for start in {copies[0].start, copies[-1].start})
 
 
 def _has_lost_items(document: Document, last: Candidate, parsed: list[ParsedCandidate]) -> bool:
@@ -153,11 +165,7 @@ def _with_surroundings(outcome: Outcome, document: Document, *, is_surrounded: b
 def _choose(text: str, parsed: list[ParsedCandidate]) -> ParsedCandidate | None:
     """Return the answer, or the failure that rules one out; None if nothing here was meant as an answer."""
     related = [each for each in parsed if each.is_meant_as_answer]
-    related = [each for each in related if not _is_shown_template(text, each, is_last=each is related[-1])]
-    # A cue can mislead, so it never clears the way for an earlier value: a later one still counts against that.
-    given = list(dropwhile(lambda each: cues.is_example(text, each.candidate), related))
-    if related and not given:
-        return ParsedCandidate(related[-1].candidate, refusal("no_answer", _ONLY_SHOWN))
+    given = [each for each in related if not _is_shown_template(text, each, is_last=each is related[-1])]
     answers = [each for each in given if not each.outcome.faults]
     if not answers:
         return given[-1] if given else None
@@ -169,8 +177,6 @@ def _choose(text: str, parsed: list[ParsedCandidate]) -> ParsedCandidate | None:
             is_cut_off = other.outcome.faults[0].kind == "truncated"
             conflict = refusal("ambiguous", "There is a valid answer, and also a different one that is not valid")
             return other if is_cut_off else ParsedCandidate(answer.candidate, conflict)
-    if all(cues.is_only_mentioned(text, each.candidate) for each in answers):
-        return ParsedCandidate(answer.candidate, refusal("no_answer", _ONLY_SHOWN))
     if len(answers) > 1:
         answer.outcome.repairs.append(Repair("repeated_answer"))
     return answer
