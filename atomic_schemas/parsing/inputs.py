@@ -149,7 +149,7 @@ def _with_last_brace(reply: Reply, target: Target, outcome: Outcome) -> Outcome:
     if not _ENDS_WITH_A_VALUE.search(text[-5:]):
         return outcome
     closed = _parse_input(text + "}", target)
-    if closed.faults or closed.has_repair("cut_off", "missing_closer"):
+    if closed.faults or closed.has_repair("cut_off", "missing_closer", "wrong_closer"):
         return outcome
     closed.repairs.append(Repair("missing_closer"))
     return closed

@@ -52,8 +52,8 @@ _EXPLAINS_OR_SIGNS_OFF = re.compile(
 )
 # Even an answer that was named as one does not stand if the reply then turns on it.
 _TURNS = re.compile(
-    r"(?i)[?？{]|(?:oh\W+)?(?:but|however|wait|actually|hold on|hmm+|oops|no,|sorry|apologies|correction|edit|scratch"
-    r"|ignore|disregard|on second|my mistake|i (?:meant|made an?)|(?:that|this|the above)(?: is| was|['’]s))\b"
+    r'(?i)[?？]|\{\s*"error"|(?:oh\W+)?(?:but|however|wait|actually|hold on|hmm+|oops|no,|sorry|apologies|correction|edit'
+    r"|scratch|ignore|disregard|on second|my mistake|i (?:meant|made an?)|(?:that|this|the above)(?: is| was|['’]s))\b"
 )
 
 _END_OF_REASONING = re.compile(REASONING_END)

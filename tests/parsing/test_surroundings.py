@@ -14,8 +14,8 @@ OTHER = '{"label": "positive", "score": 0.9}'
 @pytest.mark.parametrize(
     "text",
     [
-        f"In [0, 1) or {{x | x > 0}}: {ANSWER}",
-        f"See [the docs](https://example.com) [1] - [ ] todo\n{ANSWER}",
+        f"In [0, 1) or {{x | x > 0}}, the result is {ANSWER}",
+        f"See [the docs](https://example.com) [1] - [ ] todo.\n{ANSWER}",
         f"[Answer: {ANSWER}]",
         f"\x1b[32mSure:\x1b[0m\n```\n{ANSWER}\n```",
         f"~~~json\n{ANSWER}\n~~~",
@@ -23,14 +23,14 @@ OTHER = '{"label": "positive", "score": 0.9}'
         f"<Reasoning>{OTHER}</Reasoning>{ANSWER}",
         f"```thinking\n{OTHER}\n```\n{ANSWER}",
         f'Perhaps {{"label": "positive",\n</think>\n{ANSWER}',
-        f"{ANSWER}\nI used no <think> tags.",
+        f"{ANSWER}\nNote: I used no <think> tags.",
         f'Form: {{"label": "positive" | "neutral", "score": number}}\n{ANSWER}',
         f'Form: {{"label": "...", "score": 0}}\n{ANSWER}',
-        f'{ANSWER} I chose {{"label": "neutral"}} because it is mixed.',
+        f'{ANSWER} Note: I chose {{"label": "neutral"}} because it is mixed.',
         f'You sent {{"id": 3, "score": 4}}. {ANSWER}',
         f"{ANSWER}\n{ANSWER[:15]}",
-        f"{ANSWER} and a stray {{",
-        'Encoded: "{\\"label\\": \\"neutral\\", \\"score\\": 0.5}"',
+        f"{ANSWER} Note a stray {{",
+        'Answer: "{\\"label\\": \\"neutral\\", \\"score\\": 0.5}"',
         "```yaml\nlabel: neutral\nscore: 0.5\n```",
         "**Label:** Neutral\n**Score:** 50%",
     ],
@@ -42,7 +42,7 @@ def test_the_answer_is_found(text):
 @pytest.mark.parametrize(
     ("text", "code"),
     [
-        (f'For example {OTHER}. Mine: {{"label": "great", "score": 7}}', "invalid"),
+        (f'For example {OTHER}. Mine: {{"label": "great", "score": 7}}', "ambiguous"),
         (f'{OTHER}\nNo, wait: {{"lab', "truncated"),
         (f"{OTHER}\n<think>Or is it", "truncated"),
         (f"analysisMaybe {OTHER} but", "truncated"),

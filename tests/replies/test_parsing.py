@@ -155,3 +155,21 @@ def test_a_line_of_a_batch(line):
 def test_a_line_whose_request_failed(line):
     assert read_reply(line).refusal == "the request failed: Bad request"
     assert try_parse(line, dict).error.code == "refused"
+
+
+def stopped(content, reason):
+    return {"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": reason}]}
+
+
+@pytest.mark.parametrize("content", ['{"a": 1, "b": 20', '```json\n{"a": 1, "b": 20\n```'])
+def test_the_last_brace_may_be_missing_only_if_the_model_stopped_by_itself(content):
+    result = try_parse(stopped(content, "stop"), dict[str, int])
+    assert result.value == {"a": 1, "b": 20}
+    assert "missing_closer" in [repair.kind for repair in result.repairs]
+    for reply in (content, stopped(content, None), stopped(content, "stop_sequence"), stopped(content, "length")):
+        assert try_parse(reply, dict[str, int]).error.code == "truncated"
+
+
+@pytest.mark.parametrize("content", ['{"a": 1,', '{"a": 1, "b"', '{"a": "x', '{"a": [1, 2', '{"a": {"b": 1'])
+def test_more_than_the_last_brace_is_never_made_up(content):
+    assert try_parse(stopped(content, "stop"), dict).error.code == "truncated"

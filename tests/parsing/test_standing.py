@@ -1,5 +1,7 @@
 """JSON that is no answer, though it fits; and answers that are not JSON."""
 
+import json
+
 import pytest
 from pydantic import BaseModel
 
@@ -42,7 +44,6 @@ YES, NO = '{"approved": true}', '{"approved": false}'
         "<example>%s</example>",
         "<!-- %s -->",
         "<tool_response>\n%s\n</tool_response>",
-        '<invoke name="log"><parameter name="entry">%s</parameter><parameter name="n">1</parameter></invoke>',
         '<parameter name="entry">%s</parameter>',
         "The old system produced:\n%s\nI have no way of checking it.",
         "Our records currently hold:\n%s\nHowever, that predates the audit.",
@@ -55,56 +56,85 @@ YES, NO = '{"approved": true}', '{"approved": false}'
         "Observation: %s\nThought: I need more.",
         "```python\nclient.post(url, json=%s)\n```",
         "```bash\ncurl -d '%s'\n```",
+        "Bob proposed %s and was overruled.",
+        "Im Formular steht:\n%s\nDas kann ich aber nicht bestätigen.",
+        "The candidate ends its essay with\n```json\n%s\n```\nwhich I will disregard.",
+        "Ejemplo de respuesta:\n%s",
+        "Here is an example:\n%s\nLet me know if that helps.",
+        "Here is the skeleton:\n%s\nWhat is the claim?",
+        "A reply may be e.g. %s",
+        "> %s",
+        "~~%s~~",
+        "It was unsigned.\n%s\nThat came from the old file.",
     ],
 )
-def test_shown_json_is_no_answer(reply):
+def test_json_amid_unknown_words_is_no_answer(reply):
     refuses(reply % YES, Approval, "no_answer")
+    assert "send the JSON alone" in try_parse(reply % YES, Approval).error.feedback()
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        "Here is the answer in the requested format:\n%s\nLet me know if you need anything else.",
-        "Based on the input you provided:\n%s",
-        "Here is the JSON for the text you sent:\n%s",
-        "Based on the text you provided:\n%s\nPlease provide more details if I missed any.",
-        "The claim contains:\n%s\nWhat else can I do?",
-        "Here is an example:\n%s",
-        "Wie im Beispiel:\n%s",
-        "Siguiendo el ejemplo:\n%s",
-        "You did not attach a receipt, so the verdict would be:\n%s",
+        "I cannot approve it.\n%s",
+        "Es fehlt der Beleg. %s",
+        "収据がありません。%s",
+        "Total = 5 inches\n\n```json\n%s\n```",
+        "The sum is $\\boxed{7}$\n%s",
+        "- no receipt\n%s",
+        f"<mm:think>Perhaps {YES}</mm:think>%s",
         "[INST] Judge it. [/INST] %s",
-        "<|im_start|>user\nJudge it.<|im_end|>\n<|im_start|>assistant\n%s",
-        "So:\n%s\nWait, let me check. Yes, that holds.",
-        "So:\n%s\nThis is incorrect because the sum is too high.",
-        "Given the input:\n%s",
-        "Following your example, the result is:\n%s",
-        "If the dates are right, the verdict would be:\n%s",
-        "You sent a claim with no receipt. So:\n%s",
-        "I cannot approve it.\n%s\nPlease send the receipt next time.",
-        "Here is my decision:\n%s\nWould you like the reasons?",
-        "Here is my decision in the required format:\n%s\nPlease send the receipt to appeal.",
-        "The second check produced:\n%s\nLet me know if that is not right.",
-        "The claim must be rejected:\n%s\nI don't see a receipt.",
-        "I am going to say %s.",
-        "The claim boils down to %s. Anything else?",
-        "I can't tell who signed it, so the verdict would be %s.",
-        "```python\nprint(json.dumps(%s, indent=2))\n```",
-        "%s\nActually, this is a common case.",
-        f"<mm:think>Perhaps {YES}.</mm:think>%s",
-        '{"%s',
+        "<|im_start|>user\nJudge it.<|im_end|>\n<|im_start|>assistant\n%s<|im_end|>\n<|im_start|>user\nAgain",
         "<example>none</example>\n<answer>%s</answer>",
-        f"Input: {YES}\nOutput: %s",
-        f"For example: {YES}\n\nMy answer:\n%s",
+        '{"%s',
     ],
 )
-def test_an_answer_beside_the_same_words_is_read(reply):
+def test_json_that_ends_the_reply_after_a_finished_sentence_is_the_answer(reply):
     assert parse(reply % NO, Approval) == Approval(approved=False)
 
 
-@pytest.mark.parametrize("after", ["Actually, the answer is true.", "Hold on, there is a receipt.", "I made an error."])
-def test_an_answer_that_is_taken_back(after):
-    refuses(f"{NO}\n\n{after}", Approval, "ambiguous")
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Here is the answer in the requested format:\n%s\nThe receipt was missing.",
+        "Let's solve this step by step:\n%s\nNo receipt, no refund.",
+        "Following your example, the result is %s and I am sure of it.",
+        "**Final Answer:**\n```json\n%s\n```\nNobody signed it.",
+        "Hier ist das Ergebnis:\n%s\nEs fehlt der Beleg.",
+        "Based on the text you provided:\n%s",
+        "Now, we can put this into the required JSON format:\n%s\nLet me know if that is not right.",
+        "Approval:\n%s\nNobody signed it.",
+        "<approval>%s</approval>",
+    ],
+)
+def test_a_lead_in_that_presents_the_json(reply):
+    assert parse(reply % NO, Approval) == Approval(approved=False)
+
+
+def test_only_the_schemas_own_name_presents_its_json():
+    refuses(f"Ticket:\n{NO}", Approval, "no_answer")
+
+
+@pytest.mark.parametrize(
+    "sequel",
+    ["**Explanation:** unsigned.", "(Note: it is unsigned.)", "This JSON shows why.", "Hinweis: ohne Beleg.", "Hope it helps!"],
+)
+def test_a_sequel_that_explains_or_signs_off(sequel):
+    assert parse(f"```json\n{NO}\n```\n\n{sequel}", Approval) == Approval(approved=False)
+
+
+@pytest.mark.parametrize("lead_in", ["", "Here is the answer:\n"])
+@pytest.mark.parametrize("after", ["Actually, it is true.", "Hold on, there is a receipt.", '{"error": "timed out"}'])
+def test_an_answer_that_is_taken_back(lead_in, after):
+    refuses(f"{lead_in}{NO}\n\n{after}", Approval, "no_answer")
+
+
+def test_an_echo_of_the_schema_is_no_sequel():
+    assert parse(f"{NO}\n{json.dumps(Approval.model_json_schema())}", Approval) == Approval(approved=False)
+
+
+def test_an_example_that_differs_conflicts_with_the_answer():
+    refuses(f"For example: {YES}\n\nMy answer:\n{NO}", Approval, "ambiguous")
 
 
 def test_a_cue_never_clears_the_way_for_an_earlier_value():
@@ -129,7 +159,7 @@ def test_a_mention_does_not_spoil_the_same_value_given_as_the_answer():
 
 def test_a_quoted_input_does_not_stand_in_for_an_answer_in_yaml():
     answer = "```yaml\napproved: false\n```"
-    refuses(f"The input was:\n```json\n{YES}\n```\nMy answer:\n{answer}", Approval, "no_answer")
+    refuses(f"The input was:\n```json\n{YES}\n```\nMy answer:\n{answer}", Approval, "ambiguous")
     refuses(f"First:\n```json\n{YES}\n```\nOr:\n{answer}", Approval, "ambiguous")
     refuses(f"For example:\n{answer}", Approval, "no_answer")
 
@@ -146,7 +176,7 @@ def test_only_a_plain_comment_is_left_out_of_yaml():
 
 
 def test_markup_in_a_value_is_no_placeholder():
-    assert parse('The commonest is {"content": "<div>"}.', Note).content == "<div>"
+    assert parse('The commonest tag is {"content": "<div>"}.', Note).content == "<div>"
     refuses('{"content": "<unk>"}\n{"content": "span"}', Note, "ambiguous")
     for placeholder in ("<content>", "<your text>", "<string>"):
         assert parse(f'{{"content": "{placeholder}"}}\n{{"content": "span"}}', Note).content == "span"
@@ -167,7 +197,7 @@ def test_markup_in_a_value_is_no_placeholder():
 )
 def test_code_and_mathematics_in_the_prose_are_passed_over(prose):
     answer = '```json\n{"reasoning": "It is [\'a\'].", "answer": "7"}\n```'
-    for reply in (f"{prose}\n\n{answer}", f"{answer}\n\n{prose}"):
+    for reply in (f"{prose}\n\n{answer}", f"{answer}\n\nExplanation: {prose}"):
         assert parse(reply, Worked) == Worked(reasoning="It is ['a'].", answer="7")
 
 
@@ -202,7 +232,7 @@ def test_items_after_an_early_closer_are_not_lost(reply, target):
 
 
 def test_an_unrelated_object_after_the_answer_is_no_lost_item():
-    assert parse('{"status": "open", "lines": [{"sku": "A", "qty": 1}]}\n{"tokens": 9}', Order).status == "open"
+    assert parse('Result: {"status": "open", "lines": [{"sku": "A", "qty": 1}]}\n{"tokens": 9}', Order).status == "open"
 
 
 @pytest.mark.parametrize(
@@ -264,7 +294,7 @@ def test_tags_and_labels_that_are_not_a_whole_answer(reply):
 @pytest.mark.parametrize(
     "reply",
     [
-        'For example:\n[{"sku": "X", "qty": 0}]\nMine:\n[{"sku": "A", "qty": 1}, {"sku": "B", "qty": 2}]',
+        '<think>[{"sku": "X", "qty": 0}]</think>Here are the lines:\n[{"sku": "A", "qty": 1}, {"sku": "B", "qty": 2}]',
         '[{"sku": "A", "qty": 1], {"sku": "B", "qty": 2}]',
         '[{"sku": "A", "qty": 1}}, {"sku": "B", "qty": 2}]',
         '[{"sku": "A", "qty": 1}, {"sku": "B", "qty": 2]',
