@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from atomic_schemas.errors import ParseError
 from atomic_schemas.notation.locales import current_locale, using_locale
-from atomic_schemas.parsing.fast_path import parse_clean
+from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.options import (
     KeyMatching,
     ParseMode,
@@ -102,13 +102,13 @@ def _parse(reply: object, target: Target) -> Outcome:
     if target.locale and target.locale != current_locale():
         with using_locale(target.locale):
             return _parse(reply, target)
-    outcome = parse_clean(reply, target) if type(reply) is str else None
-    if outcome and not (target.forbidden and outcome.repairs) and not _may_be_a_body(outcome.data, target):
-        return outcome
+    found = parse_clean(reply, target) if type(reply) is str else None
+    if type(found) is Outcome and not (target.forbidden and found.repairs) and not _may_be_a_body(found.data, target):
+        return found
     # The slow path takes as long to import as Pydantic does, and a program may never need it.
     from atomic_schemas.parsing.inputs import parse_slowly
 
-    outcome = parse_slowly(reply, target)
+    outcome = parse_slowly(reply, target, found if type(found) is Unfitted else None)
     # A step passes its calls on unparsed, so it needs their numbers as they were spelled.
     if keep_spelling := getattr(type(outcome.value), "_keep_spelling", None):
         keep_spelling(outcome.value, reply)

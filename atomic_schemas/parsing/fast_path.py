@@ -49,7 +49,8 @@ _MANY_DIGITS = b"0" * 200
 _FENCE_START, _FENCE_END = "```json\n", "\n```"
 _FENCED_OPENERS = (_FENCE_START + "{", _FENCE_START + "[")
 _INSIDE_FENCE = slice(len(_FENCE_START), -len(_FENCE_END))
-_SURROUNDING_TEXT = Repair("surrounding_text")
+_IN_PROSE = [Repair("surrounding_text")]
+_AFTER_REASONING = [Repair("reasoning"), *_IN_PROSE]
 _MOST_SAMPLES = 3
 _END_OF_RESERVED_KEY = '__"'
 _ESCAPED_UNDERSCORE = "\\u005"
@@ -70,29 +71,56 @@ class _Plan(NamedTuple):
     """Splits where a quote belongs: before a key that only Decimals have, and on each side of its number."""
 
 
-def parse_clean(text: str, target: Target) -> Outcome | None:
-    """Return the outcome on a reply whose JSON needs no repair outside its strings, and None for any other."""
+class Unfitted(NamedTuple):
+    """The one value of a reply, found and read, which Pydantic does not take as it is. Fitting starts from here."""
+
+    json: str
+    data: Any
+    repairs: list[Repair]
+
+
+def parse_clean(text: str, target: Target) -> Outcome | Unfitted | None:
+    """Return the outcome on a reply whose value needs no repair. None is for one whose value is not plain to find."""
     if (plan := _plan_for(target.shape)) is None or len(text) > MAX_LENGTH:
         return None
-    if text[:1] in "{[" or (span := _span_in_prose(text, target.shape)) is None:
+    if text[:1] in "{[" or (found := _span_in_prose(text, target.shape)) is None:
         return _validate(text, target, plan)
+    span, repairs = found
     if outcome := _validate(text[span], target, plan):
-        outcome.repairs.insert(0, _SURROUNDING_TEXT)
+        outcome.repairs[:0] = repairs
     return outcome
 
 
-def _span_in_prose(text: str, shape: Shape) -> slice | None:
+def _span_in_prose(text: str, shape: Shape) -> tuple[slice, list[Repair]] | None:
     if is_scalar(shape):
         return None
     if text.startswith(_FENCED_OPENERS) and text.endswith(_FENCE_END):
-        return _INSIDE_FENCE
+        return _INSIDE_FENCE, _IN_PROSE
     from atomic_schemas.parsing.choosing.field_names import names_in_any_answer
-    from atomic_schemas.syntax.plain_prose import span_in_prose
+    from atomic_schemas.syntax.plain_prose import end_of_opening_reasoning, span_in_prose
 
-    return span_in_prose(text, names_in_any_answer(shape))
+    names = names_in_any_answer(shape)
+    start = end_of_opening_reasoning(text, names) if text[0] == "<" else 0
+    span = span_in_prose(text, start, names)
+    return span and (span, _AFTER_REASONING if start else _IN_PROSE)
 
 
-def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | None:
+def _decode(text: str, plan: _Plan) -> tuple[bytes, Any]:
+    encoded = b'"'.join(plan.decimals.split(text.encode())) if plan.decimals else text.encode()
+    return encoded, from_json(encoded, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+
+
+def _validate(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | None:
+    try:
+        encoded, data = _decode(text, plan)
+    except ValueError:
+        return _validate_respelled(text, target, plan)
+    if "\\" in text and _may_be_misread(text):
+        return _validate_respelled(text, target, plan)
+    return _validate_decoded(text, encoded, data, target, plan) or Unfitted(text, data, [])
+
+
+def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | None:
     from atomic_schemas.syntax.respelling import respell
 
     if (respelled := respell(text)) is None:
@@ -102,24 +130,9 @@ def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | Non
         encoded, data = _decode(text, plan) if plan.decimals else (text.encode(), data)
     except ValueError:
         return None
-    if outcome := _validate_decoded(text, encoded, data, target, plan):
-        outcome.repairs += repairs
+    outcome = _validate_decoded(text, encoded, data, target, plan) or Unfitted(text, data, [])
+    outcome.repairs.extend(repairs)
     return outcome
-
-
-def _decode(text: str, plan: _Plan) -> tuple[bytes, Any]:
-    encoded = b'"'.join(plan.decimals.split(text.encode())) if plan.decimals else text.encode()
-    return encoded, from_json(encoded, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
-
-
-def _validate(text: str, target: Target, plan: _Plan) -> Outcome | None:
-    try:
-        encoded, data = _decode(text, plan)
-    except ValueError:
-        return _validate_respelled(text, target, plan)
-    if "\\" in text and _may_be_misread(text):
-        return _validate_respelled(text, target, plan)
-    return _validate_decoded(text, encoded, data, target, plan)
 
 
 def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan: _Plan) -> Outcome | None:

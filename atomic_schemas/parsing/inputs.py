@@ -9,10 +9,11 @@ from typing import Any
 from atomic_schemas.calls.markers import may_hold_call
 from atomic_schemas.display import printable
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
-from atomic_schemas.parsing.choosing.candidates import parse_candidate
+from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_candidate
 from atomic_schemas.parsing.choosing.selection import agree, find_answer
+from atomic_schemas.parsing.choosing.unstructured import wants_text
 from atomic_schemas.parsing.decoded import to_json_values
-from atomic_schemas.parsing.fast_path import parse_clean
+from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.fitting.keys import key_index
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
@@ -20,6 +21,7 @@ from atomic_schemas.repairs import Repair
 from atomic_schemas.replies import Reply, ToolCall, is_response, read_body, read_reply
 from atomic_schemas.shapes import Items, Map, Opaque, Record, is_scalar, members_of, sole_member
 from atomic_schemas.syntax.limits import MAX_LENGTH, LimitError
+from atomic_schemas.syntax.shortcuts import read_spelled
 from atomic_schemas.syntax.values import Candidate, Fault
 
 # Where a reply has faults of several kinds, the first of these names the refusal.
@@ -30,16 +32,18 @@ _ENDS_WITH_A_VALUE = re.compile(r"""(?:[\d"'\]}]|true|false|null)\Z""")
 _NO_ARGUMENTS: tuple[object, ...] = ("", "null", "{}", {})
 
 
-def parse_slowly(reply: object, target: Target) -> Outcome:
+def parse_slowly(reply: object, target: Target, unfitted: Unfitted | None = None) -> Outcome:
     """Return the outcome of a reply, or raise its ``ParseError``. For a ``str``, the fast path has had its turn."""
     try:
-        normalised = _normalise(reply, target)
+        normalised = reply if unfitted and not is_response(unfitted.data) else _normalise(reply, target)
     except UnicodeDecodeError as error:
         problem = Problem((), f"The bytes are not valid {error.encoding} (at byte {error.start})")
         raise ParseError("invalid", [problem], raw_text(reply)) from None
-    parse_input = _parse_messy_text if type(reply) is type(normalised) is str else _parse_input
     try:
-        outcome = parse_input(normalised, target)
+        if type(reply) is type(normalised) is str:
+            outcome = _parse_messy_text(normalised, target, unfitted)
+        else:
+            outcome = _parse_input(normalised, target)
     except LimitError as error:
         outcome = refusal("too_large", str(error))
     except ParseError as error:
@@ -101,13 +105,14 @@ def _is_a_bare_message(data: Any, target: Target) -> bool:
 def _parse_input(reply: Any, target: Target) -> Outcome:
     """Parse what ``_normalise`` returned."""
     if isinstance(reply, str):
-        return parse_clean(reply, target) or _parse_messy_text(reply, target)
+        found = parse_clean(reply, target)
+        return found if isinstance(found, Outcome) else _parse_messy_text(reply, target, found)
     if isinstance(reply, Reply):
         return _parse_response(reply, target)
     return parse_candidate(Candidate(to_json_values(reply)), target)
 
 
-def _parse_messy_text(text: Any, target: Target) -> Outcome:
+def _parse_messy_text(text: Any, target: Target, unfitted: Unfitted | None) -> Outcome:
     if len(text) > MAX_LENGTH:
         return refusal("too_large", f"It has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     target = replace(target, may_have_reserved_keys="__" in text or "\\u005" in text)
@@ -117,7 +122,18 @@ def _parse_messy_text(text: Any, target: Target) -> Outcome:
 
         if outcome := parse_call_markup(text, target, _parse_calls):
             return outcome
-    return find_answer(text, target)
+    return (unfitted and _fit_found(unfitted, target)) or find_answer(text, target)
+
+
+def _fit_found(found: Unfitted, target: Target) -> Outcome | None:
+    """Fit the value that the fast path has found. None is for one that does not settle what the reply says."""
+    if is_scalar(target.shape) or wants_text(target.shape) or type(found.data) not in (dict, list):
+        return None
+    if (value := read_spelled(found.json)) is None:
+        return None
+    candidate = Candidate(value, repairs=found.repairs)
+    outcome = parse_candidate(candidate, target)
+    return outcome if ParsedCandidate(candidate, outcome).is_meant_as_answer else None
 
 
 def _parse_response(reply: Reply, target: Target) -> Outcome:

@@ -3,6 +3,7 @@
 import re
 
 from atomic_schemas.syntax.standing import is_given
+from atomic_schemas.syntax.tokens import END_OF_REASONING, REASONING_START
 
 TEX_OR_PROSE_BRACKET = (
     r"""(?:(?<=\\)[{\[]|(?<=[A-Za-z\d}][_^])\{)(?!\s{0,80}+["'])|\{\\[A-Za-z]{2}"""
@@ -15,27 +16,37 @@ _FLAT = rf"\[(?:{_SIMPLE})*+\]|\{{(?:{_SIMPLE})*+\}}"
 _AFTER_WORD = r"(?:(?<=[\w)\]])|(?<=[\w,:=)] )|(?<=[\w,:=)] `)|(?<=\w\()|(?<=\w `\())(?<!json)"
 _CODE = re.compile(rf"(?=[{{\[]){_AFTER_WORD}(?:\[(?:{_SIMPLE}|{_FLAT})*+\]|\{{(?:{_SIMPLE}|{_FLAT})*+\}})")
 # Prose that can hold no value and no reasoning tag.
-_PLAIN_PROSE = re.compile(rf"(?:[^{{\[<◁]++|(?={TEX_OR_PROSE_BRACKET}).|<(?=[ =\d]))*+")
+_PLAIN_PROSE = re.compile(rf"(?:[^{{\[<◁]++|(?={TEX_OR_PROSE_BRACKET}).|<(?=[ =\d]|/?output>))*+")
+_REASONING_START = re.compile(REASONING_START)
 _MOST_PIECES_OF_CODE = 100
 _FENCE_END = "\n```"
 _REASONING = ("assistantfinal", "```th", "```reas", "...done thinking.")
 _KEYWORD_ARGUMENT = re.compile(r"\((?<=\w\()\s*+\w++ ?=[^=]")
 _LABELLED_LINE = re.compile(r"\n[-+•\d.) \t]*+\**+([\w -]{1,80}+)\**+:\**+[ \t]++\S")
 _LABELLED_BLOCK = re.compile(rf"(?:{_LABELLED_LINE.pattern}.*+){{2,}}+")
-_NEW_LINE = re.compile(r"[ \t\r]*+(?:\Z|\n\s*+(?:\Z|[^\W\d]|```(?![\s,]*+[{\[])))")
+_NEW_LINE = re.compile(r"[ \t\r]*+(?:\Z|\n\s*+(?:\Z|[^\W\d]|[*#<]|```(?![\s,]*+[{\[])))")
 _QUOTES = ('"', "'", "”", "’", "`")
 
 
-def span_in_prose(text: str, names: re.Pattern[str] | None) -> slice | None:
-    """Return where the JSON is, if it starts and ends a line and has only plain prose around it.
+def end_of_opening_reasoning(text: str, names: re.Pattern[str] | None) -> int:
+    """Return where a block of reasoning that opens the reply ends, or 0. One named after a field may be that field."""
+    opener = _REASONING_START.match(text)
+    if opener is None or names is None or names.search(opener[0]):
+        return 0
+    closer = END_OF_REASONING.search(text, opener.end())
+    return closer.end() if closer else 0
+
+
+def span_in_prose(text: str, pos: int, names: re.Pattern[str] | None) -> slice | None:
+    """Return where the JSON is, if it starts and ends a line and has only plain prose around it, from ``pos`` on.
 
     Given the ``names`` of which any answer holds one, the prose may also have simple code that holds none.
     """
     if "\n{" not in text and "\n[" not in text:
         return None
-    start = _end_of_prose(text, 0, names)
-    before = text[:start]
-    if not (before.endswith("\n") and before.strip() and text.startswith(("{", "["), start)):
+    start = _end_of_prose(text, pos, names)
+    before = text[pos:start]
+    if not (before.endswith("\n") and (pos or before.strip()) and text.startswith(("{", "["), start)):
         return None
     fence = text.find(_FENCE_END, start) if before.endswith("```json\n") else -1
     limit = len(text) if fence < 0 else fence

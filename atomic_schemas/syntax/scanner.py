@@ -16,6 +16,7 @@ from atomic_schemas.syntax.tokens import (
     CONSTRUCTOR,
     CONTROL_TOKEN,
     END_OF_DATA,
+    END_OF_REASONING,
     QUOTED_KEY,
     REASONING_END,
     REASONING_START,
@@ -36,7 +37,6 @@ _ANY_LANDMARK = (
 # A search is far quicker if it first takes a character, so this takes one and then steps back to read the whole.
 _FIRST_CHARACTER = r"""[{\[<"`◁.aA-Z](?:(?<![`.aA-Z])|(?=`|\.\.d|nal|ssi)|(?<=[A-Z])(?=\w{0,80}+\())"""
 _LANDMARK = re.compile(rf"{_FIRST_CHARACTER}(?<=(?=(?P<whole>{_ANY_LANDMARK})).)")
-_END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>|</analysis>")
 _FENCE = re.compile("```")
 _VALUE = r"""\s*+(?:["'“{\[\d-]|true|false|null|True|False|None)"""
 _MORE_MEMBERS = re.compile(rf"\s*+,\s*+{QUOTED_KEY}\s*+{COLON}|,\s*+\w{{1,80}}+:{_VALUE}")
@@ -126,7 +126,7 @@ class Scanner:
             start = source.offset
             source.pos = landmark.end("whole")
             if landmark["reasoning"]:
-                yield from self._pass_reasoning(start, _FENCE if landmark[0] == "`" else _END_OF_REASONING)
+                yield from self._pass_reasoning(start, _FENCE if landmark[0] == "`" else END_OF_REASONING)
             elif landmark["reasoned"]:
                 self._end_unmarked_reasoning()
             elif (openings := openings + 1) > MAX_CANDIDATES:

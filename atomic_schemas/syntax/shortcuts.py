@@ -35,6 +35,12 @@ def _reject(constant: str) -> None:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=Number, parse_constant=_reject).raw_decode
+_decode_flawless = json.JSONDecoder(parse_float=Number).decode
+
+
+def read_spelled(standard: str) -> Any:
+    """Return the value of JSON that is known to be flawless, or None if a number in it would lose its spelling."""
+    return None if _MINUS_ZERO.search(standard) else _decode_flawless(standard)
 
 
 def read_clean(text: str, start: int) -> tuple[Any, int] | None:

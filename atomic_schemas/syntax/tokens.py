@@ -17,8 +17,9 @@ REASONING_START = (
 )
 REASONING_END = (
     rf"</(?i:{_THOUGHT})\s?>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
-    r"|<\|channel\|>final|<channel\|>|assistantfinal|(?<=\n)\.\.\.done thinking\."
+    r"|<\|channel\|>final|<channel\|>|assistantfinal|\.(?<=\n\.)\.\.done thinking\."
 )
+END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>|</analysis>")
 CONTROL_TOKEN = r"<[|｜][^<>\n]{1,40}[|｜]>|</s>|<eos>|<end_of_turn>"
 
 END_OF_DATA = rf"```|~~~|{REASONING_END}|{CONTROL_TOKEN}|</[A-Za-z_][\w:-]{{0,40}}>"

@@ -1,11 +1,14 @@
 import random
 import re
+from typing import Any
 
 from hypothesis import given, settings, strategies as st
+from pydantic import create_model
 
 from atomic_schemas import try_parse
 from atomic_schemas.parsing.choosing.selection import find_answer
-from atomic_schemas.parsing.fast_path import parse_clean
+from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
+from atomic_schemas.parsing.inputs import _fit_found
 from atomic_schemas.parsing.options import target_for
 from tests.corpus.cases import CASES
 from tests.corpus.field_schemas import Worked
@@ -65,11 +68,31 @@ def test_a_damaged_reply_gives_a_value_or_a_parse_error():
 
 
 def agree_if_clean(text, target):
+    """The repairs are the same, though the fast path lists those of strings before those of punctuation."""
     wanted = target_for(target)
     if fast := parse_clean(text, wanted):
+        fast = _fit_found(fast, wanted) if isinstance(fast, Unfitted) else fast
+    if fast:
         slow = find_answer(text, wanted)
-        assert (repr(slow.value), slow.repairs, slow.faults) == (repr(fast.value), fast.repairs, []), text
+        assert fast.faults == slow.faults, text
+        assert fast.faults or (repr(fast.value), set(fast.repairs)) == (repr(slow.value), set(slow.repairs)), text
     return fast is not None
+
+
+def test_the_fast_path_agrees_with_the_slow_one_on_tuples_and_trailing_commas():
+    generator = random.Random(0)
+
+    def value(depth):
+        if not depth or generator.random() < 0.3:
+            return generator.choice(['"a"', '"(b),]"', '"c\nd"', "1", "2.5", "null"])
+        opener, closer = generator.choice(["()", "()", "[]", "{}", "(]"])
+        items = [f'"k{n}": ' * (opener == "{") + value(depth - 1) for n in range(generator.randint(0, 3))]
+        return opener + ", ".join(items) + generator.choice(["", "", ",", ",\n", ";"]) + closer
+
+    frames = ["%s", "<think>Hm {}.</think>\n%s", "<thinking>Hm.</thinking>\n<output>\n%s\n</output>"]
+    replies = (generator.choice(frames) % f'{{"rows": [{value(2)}], "n": 1}}' for _ in range(3000))
+    target = create_model("Table", rows=(list[Any], ...), n=(int, ...))
+    assert sum(agree_if_clean(reply, target) for reply in replies) > 400
 
 
 @given(typed_instances, st.sampled_from(["%s", "Here:\n```json\n%s\n```\nDone."]))
@@ -86,7 +109,7 @@ def test_the_fast_path_agrees_with_the_slow_one_on_prose_with_code():
     answers = ['{"reasoning": "a\nb", "answer": "7"}', r'{"reasoning": "\pi \times 2", "answer": "7"}']
 
     def reply():
-        before, after = ("So " + "".join(generator.choices(PROSE, k=generator.randint(0, 4))) for _ in range(2))
+        before, after = ("So, " + "".join(generator.choices(PROSE, k=generator.randint(0, 4))) for _ in range(2))
         fenced = generator.choice(["```json\n%s\n```", "%s"]) % generator.choice(answers)
         return f"{before}\n{fenced}\n{after}"
 
