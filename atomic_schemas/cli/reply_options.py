@@ -50,8 +50,8 @@ def _known_locale(name: str | None) -> str | None:
 
 
 _MODE = "exact repairs nothing; repair, the default, recovers what the reply plainly says; salvage may also drop data."
-_KEYS = "How closely a key must match its field: same ignores case and separators; similar, the default, takes a typo."
-_UNKNOWN_KEYS = "Whether to drop a key that matches no field, which is the default, or to refuse the reply."
+_KEYS = "How closely a key must match its field: same, the default, ignores case and separators; similar takes a typo."
+_UNKNOWN_KEYS = "Drop, or refuse, every key that matches no field. By default it is refused while a field is unfilled."
 _ENCODING = "The encoding of every input, such as cp1252 or gbk. UTF-8, -16 and -32 need no naming."
 _LOCALE = "How the replies and their sources write numbers and dates, such as de_DE."
 _FIELD = "The column, key or dotted path under which each record holds its reply."

@@ -52,9 +52,10 @@ def parse(
         mode: ``"repair"``, the default, never guesses or loses data; ``"exact"`` refuses what needs any repair;
             ``"salvage"`` also drops what is invalid or cut off.
         context: Passed to the target's validators, as in Pydantic.
-        keys: How closely a key must match its field: ``"exact"``; ``"same"``, in any case and with any separator;
-            or ``"similar"``, the default, which also takes a plural or a one-letter typo.
-        unknown_keys: Whether to ``"drop"`` an unrelated key, which is the default, or to ``"refuse"`` the reply.
+        keys: How closely a key must match its field: ``"exact"``; ``"same"``, the default, in any case, with any
+            separator and in either number; or ``"similar"``, which also takes a one-letter typo.
+        unknown_keys: Whether to ``"drop"`` a key that names no field, or to ``"refuse"`` the reply. By default it is
+            refused if it may be meant for an unfilled field, and otherwise dropped.
         locale: How the reply writes numbers and dates, such as ``"de_DE"``. It settles ``"12.500"``,
             ``"04.03.2025"`` and the names of months.
 

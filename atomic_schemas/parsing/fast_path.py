@@ -77,6 +77,8 @@ class Unfitted(NamedTuple):
     json: str
     data: Any
     repairs: list[Repair]
+    error: ValidationError | None = None
+    """Pydantic's objections, if nothing else in the value needs a repair."""
 
 
 def parse_clean(text: str, target: Target) -> Outcome | Unfitted | None:
@@ -117,7 +119,7 @@ def _validate(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | No
         return _validate_respelled(text, target, plan)
     if "\\" in text and _may_be_misread(text):
         return _validate_respelled(text, target, plan)
-    return _validate_decoded(text, encoded, data, target, plan) or Unfitted(text, data, [])
+    return _validate_decoded(text, encoded, data, target, plan)
 
 
 def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | None:
@@ -130,31 +132,30 @@ def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | Unf
         encoded, data = _decode(text, plan) if plan.decimals else (text.encode(), data)
     except ValueError:
         return None
-    outcome = _validate_decoded(text, encoded, data, target, plan) or Unfitted(text, data, [])
+    outcome = _validate_decoded(text, encoded, data, target, plan)
     outcome.repairs.extend(repairs)
     return outcome
 
 
-def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan: _Plan) -> Outcome | None:
-    if _shows_unknown_key(data, plan):
-        return None
-    needs_slow_path = (
-        (plan.has_free_keys and (_END_OF_RESERVED_KEY in text or _ESCAPED_UNDERSCORE in text))
+def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan: _Plan) -> Outcome | Unfitted:
+    needs_fitting = (
+        _shows_unknown_key(data, plan)
+        or (plan.has_free_keys and (_END_OF_RESERVED_KEY in text or _ESCAPED_UNDERSCORE in text))
         or (may_be_damaged(encoded) and any(damage_in(data, target.shape)))
         or (target.locale and _may_group_digits(text, target.locale))
         or (plan.has_floats and _may_overflow(encoded))
         or (plan.has_blind_spot and not _are_clean([data], target.shape))
         or (plan.has_costly_union and is_too_costly(data, target.shape, len(text)))
     )
-    if needs_slow_path:
-        return None
+    if needs_fitting:
+        return Unfitted(text, data, [])
     validator, context = target.validator, target.context
     try:
         if target.shape.is_native:
             return Outcome(validator.validate_python(data, strict=True, extra="forbid", context=context), data)
         return Outcome(validator.validate_json(encoded, strict=True, extra="forbid", context=context), data)
-    except ValidationError:
-        return None
+    except ValidationError as error:
+        return Unfitted(text, data, [], None if target.shape.fails_fast else error)
 
 
 def _shows_unknown_key(data: Any, plan: _Plan) -> bool:

@@ -13,6 +13,7 @@ from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_ca
 from atomic_schemas.parsing.choosing.selection import agree, find_answer
 from atomic_schemas.parsing.choosing.unstructured import wants_text
 from atomic_schemas.parsing.decoded import to_json_values
+from atomic_schemas.parsing.doubtful_items import mark_doubtful_items
 from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.fitting.keys import key_index
 from atomic_schemas.parsing.options import Target
@@ -28,6 +29,8 @@ from atomic_schemas.syntax.values import Candidate, Fault
 _CODES: tuple[ErrorCode, ...] = ("refused", "too_large", "no_answer", "truncated", "invalid", "ambiguous")
 _FENCED = re.compile(r"(?s)```(?:json)?(.*)```")
 _ENDS_WITH_A_VALUE = re.compile(r"""(?:[\d"'\]}]|true|false|null)\Z""")
+# Following up one of Pydantic's errors takes about as long as fitting this much JSON.
+_LENGTH_WORTH_AN_ERROR = 500
 # What providers send for a call without arguments.
 _NO_ARGUMENTS: tuple[object, ...] = ("", "null", "{}", {})
 
@@ -131,6 +134,8 @@ def _fit_found(found: Unfitted, target: Target) -> Outcome | None:
         return None
     if (value := read_spelled(found.json)) is None:
         return None
+    if found.error and len(found.json) > _LENGTH_WORTH_AN_ERROR * found.error.error_count():
+        target = replace(target, doubtful_items=mark_doubtful_items(value, found.data, target.shape, found.error))
     candidate = Candidate(value, repairs=found.repairs)
     outcome = parse_candidate(candidate, target)
     return outcome if ParsedCandidate(candidate, outcome).is_meant_as_answer else None

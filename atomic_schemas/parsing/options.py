@@ -15,6 +15,8 @@ from atomic_schemas.shapes import Shape, shape_of, validator_of
 type ParseMode = Literal["exact", "repair", "salvage"]
 type KeyMatching = Literal["exact", "same", "similar"]
 type UnknownKeys = Literal["drop", "refuse"]
+type DoubtfulItems = dict[tuple[int, Shape], set[int]]
+"""The only positions that need fitting in some lists of one value, by the ``id`` of each list and its shape."""
 
 _FORBIDDEN_BY: dict[str, dict[str, tuple[RepairKind, ...]]] = {
     "mode": {"exact": get_args(RepairKind.__value__), "repair": (), "salvage": ()},
@@ -52,6 +54,7 @@ class Target:
     """The caller has asked for it, so a key is dropped even if it may be meant for a field."""
     may_have_reserved_keys: bool = True
     """False spares a walk over the value, where the text shows that it has none."""
+    doubtful_items: DoubtfulItems | None = None
 
 
 def target_for(

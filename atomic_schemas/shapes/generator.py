@@ -25,7 +25,7 @@ _NATIVE_TYPES = frozenset(
     }
 )
 _ANNOTATIONS = "pydantic_js_annotation_functions"
-_OF_THE_WHOLE = ("is_native", "runs_code", "has_options", "needs_sources")
+_OF_THE_WHOLE = ("is_native", "runs_code", "has_options", "needs_sources", "fails_fast")
 SAME_SHAPE = "atomic_schemas_same_shape"
 """Metadata that marks a validator of ours which accepts the same as the node that it wraps."""
 
@@ -44,6 +44,7 @@ class _Generator(GenerateJsonSchema):
     runs_code = False
     has_options = False
     needs_sources = False
+    fails_fast = False
 
     def generate_inner(self, schema: Any) -> JsonSchemaValue:
         if SAME_SHAPE in (metadata := schema.get("metadata") or {}):
@@ -52,6 +53,7 @@ class _Generator(GenerateJsonSchema):
         if schema["type"].startswith("function-"):
             _require_synchronous(schema["function"]["function"])
             self.runs_code = True
+        self.fails_fast |= bool(schema.get("fail_fast"))
         self.has_options |= hasattr(schema.get("cls"), "parse_options")
         self.needs_sources |= "needs_sources" in (schema.get("metadata") or {})
         generated = self._generate_truthfully(schema)

@@ -59,6 +59,8 @@ class Shape:
     """Of a whole target only: some class in it has ``parse_options``."""
     needs_sources: bool = False
     """Of a whole target only: it has a ``Sourced`` field."""
+    fails_fast: bool = False
+    """Of a whole target only: Pydantic may stop at the first invalid item of a list."""
     is_hidden: bool = False
     """It is accepted, but left out of the JSON Schema and so not offered to a model."""
     takes_raw: bool = False

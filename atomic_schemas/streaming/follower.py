@@ -5,13 +5,14 @@ from typing import Any
 
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.parsing.choosing.cues import could_be_aside
+from atomic_schemas.parsing.choosing.field_names import own_names
 from atomic_schemas.shapes import Items, Shape, sole_member
 from atomic_schemas.streaming.drafts import Progress, is_item
 from atomic_schemas.syntax.escapes import AmbiguousEscapeError, unescape
 from atomic_schemas.syntax.limits import MAX_LENGTH, LimitError
 from atomic_schemas.syntax.scanner import Scanner
-from atomic_schemas.syntax.shown import is_shown
 from atomic_schemas.syntax.source import LOOKAHEAD, Source
+from atomic_schemas.syntax.standing import is_given
 from atomic_schemas.syntax.strings import QuotedString
 
 _HEX = "[0-9a-fA-F]"
@@ -39,6 +40,7 @@ class Follower:
         self._reasoning = self._scanner.reasoning
         self._preceded_by: tuple[int, str] = (-1, "")
         self._is_shown = False
+        self._own_names = own_names(shape)
         self._list_shape = member if isinstance(member := sole_member(shape), Items) else None
         self._consecutive: list[Any] = []
         self.progress = Progress(set())
@@ -96,7 +98,7 @@ class Follower:
         if self._preceded_by[0] != start:
             position = max(len(self._recent) - (self._length - start), 0)
             self._preceded_by = start, self._recent[max(position - LOOKAHEAD, 0) : position]
-            self._is_shown = is_shown(self._preceded_by[1], "")
+            self._is_shown = not is_given(self._preceded_by[1], "", self._own_names)
         return type(value) is str or self._is_shown or could_be_aside(value, self._preceded_by[1])
 
     def _joined(self, value: Any) -> Any:

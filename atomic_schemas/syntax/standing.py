@@ -1,8 +1,8 @@
 """Whether a value stands in a reply as its answer, or may be only shown, quoted or taken back.
 
-Position decides first: a value that is alone, or that ends the reply after a finished sentence, is the answer. Any other
-words that touch it must be on one of two lists, of lead-ins and of sequels. The ways to give an answer are few and the
-ways to disown one are endless, so a wording that is missing here costs a refusal, and never a wrong value.
+Position decides first: a value that is alone, or that ends the reply after a finished sentence, is the answer. Any
+other words that touch it must be known, as a lead-in or as a sequel. The ways to give an answer are few and the ways to
+disown one are endless, so a wording that is missing here costs a refusal, and not a wrong value.
 """
 
 import re
@@ -30,37 +30,43 @@ _HERE_IS = "(?:here|below) (?:is|are)|here['’]s|hier (?:ist|is|sind)|voici|aqu
 _IN_FORMAT = "(?:in|into|as|to) (?:the )?(?:(?:required|requested|desired) (?:json )?format|json(?: format)?)"
 _CLAUSE = r"(?:\A|, |\b(?:and|so|that) )"
 _THE_ANSWER = rf"(?:(?:{_ARTICLE}) )?(?:(?:{_QUALITY}) )*(?:{_NOUN})s?(?: object)?"
+# After one of these lead-ins, the reply may go on in any words that do not turn on the answer.
 _NAMES_ANSWER = re.compile(
-    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}) (?:\w+ ){{0,3}}|a (?=json))?(?:{_NOUN})|\bhere (?:you go|it is)\Z"
+    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}) (?:\w+ ){{0,3}}|a (?=json))?(?:{_NOUN})"
     rf"|{_CLAUSE}{_THE_ANSWER}(?: {_IN_FORMAT})?(?: is| are| ist| est| es)?(?: as follows)?\Z"
     rf"|\A(?:so|thus|therefore), {_THE_ANSWER} (?:would|will) be\Z"
-    r"|\Alet['’]s solve\b|(?:\A|以下是|最终|提取)(?:结果|答案|結果|回答|결과|답변)(?:如下|是)?\Z"
+    r"|\bhere (?:you go|it is|they are)\Z|\Alet['’]s solve\b"
+    r"|(?:\A|以下是|最终|提取)(?:结果|答案|結果|回答|결과|답변)(?:如下|是)?\Z"
 )
+_TURNS = re.compile(
+    r'(?i)[?？]|\{\s*"error"|(?:oh\W+)?(?:but|however|wait|actually|hold on|hmm+|oops|no(?=,)|sorry|apologies|edit'
+    r"|correction|scratch|ignore|disregard|on second|my mistake|i (?:meant|made an?)"
+    r"|(?:that|this|the above)(?: is| was|['’]s))\b"
+)
+# After one of these, as after no lead-in at all, the reply must end, explain or sign off.
 _PRESENTS = re.compile(
-    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE})\b|\Z)|\b{_IN_FORMAT}\Z|\b(?:gives|so|as follows|(?:i|we) (?:get|got|found|return))\Z"
+    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE})\b|\Z)"
+    rf"|\b(?:{_IN_FORMAT}|gives|so|as follows|(?:i|we) (?:get|got|found|return))\Z"
     r"|\A(?:so|thus|therefore|hence|finally|based on|according to|now, (?:we|let)|let me|let['’]s)\b"
     rf"|{_CLAUSE}(?:the|my) (?!.*(?:format|schema|example|sample|template|input)).* (?:is|are)\Z"
-    r"|\A(?:sure|certainly|of course|okay|done|assistant|tool call|action input|(?:const |let )?\w+ ?=)\Z"
+    r"|\A(?:sure|certainly|of course|okay|done|here|assistant|tool call|action input|arguments)\Z"
+    r"|\A(?:const |let )?\w+ ?=\Z"
 )
 _EXPLAINS_OR_SIGNS_OFF = re.compile(
     r"(?i)(?:(?:the|this|here['’]s the|please|important) )?(?:explanation|justification|rationale|reasoning|analysis"
     r"|notes?|key|calculation|erklärung|begründung|hinweis|explication|remarque|explicación|explicação|spiegazione|nota"
     r"|объяснение|примечание|说明|解释|説明)\b"
-    rf"|(?:this|the|in the) (?:final )?(?:{_NOUN})\b|(?:this (?:shows|indicates)|therefore|thus|so,|because|based on|to summari[sz]e)\W"
+    rf"|(?:this|the|in the) (?:final )?(?:{_NOUN})\b"
+    r"|(?:this (?:shows|indicates)|therefore|thus|so,|because|based on|to summari[sz]e)\W"
     r"|let(?: me|['’]s) (?:know|explain|break|verify)|(?:i )?hope|feel free|would you like|(?:do you )?want me"
     r"|if you(?: need| have| want| would|['’]d)|(?:is there )?anything else|thanks|good luck|done\b|that['’]s all"
-)
-# Even an answer that was named as one does not stand if the reply then turns on it.
-_TURNS = re.compile(
-    r'(?i)[?？]|\{\s*"error"|(?:oh\W+)?(?:but|however|wait|actually|hold on|hmm+|oops|no,|sorry|apologies|correction|edit'
-    r"|scratch|ignore|disregard|on second|my mistake|i (?:meant|made an?)|(?:that|this|the above)(?: is| was|['’]s))\b"
 )
 
 _END_OF_REASONING = re.compile(REASONING_END)
 _CONTROL_TOKEN = re.compile(CONTROL_TOKEN)
 _FENCE_OPENER = re.compile(rf"{_FENCE}[\w-]*+\Z")
 _SENTENCE_END = re.compile(r"[.!?](?<!\b[a-z]\.[a-z]\.)[\s*]++|[。！？]")
-_FINISHED = re.compile(r"""(?:[.!?。！？](?<!\b[a-z]\.[a-z]\.)["'”’)*$]*+|[}\]]|</[\w:-]++>)\Z""")
+_FINISHED = re.compile(r"""(?:[.!?。！？](?<!\b[a-z]\.[a-z]\.)["'”’)*$]*+|[}\]]|</[\w:-]++>|\?>)\Z""")
 # A line of working ("= 5 inches"), a list's item, a rule or a label with its value needs no full stop to be finished.
 _WORKING = re.compile(r"(?:(?![#*<>]).*(?:=.|[\d$)'\"`]\Z)|[-•=*_](?: |[-=*_]{2})|.*: \**\S).*(?<![:：,=])(?<!:\*\*)\Z")
 _TAG = re.compile(r"<([\w-]++)>\Z")
@@ -97,8 +103,8 @@ def _read_line(line: str, starts_line: bool, own_names: frozenset[str]) -> _Lead
     line = line.lower().strip(_LAYOUT)
     if _FINISHED.search(line, max(len(line) - 45, 0)) or (starts_line and _WORKING.match(line)):
         return "harmless"
-    sentence = tag[1].replace("_", " ") if (tag := _TAG.search(line)) else _SENTENCE_END.split(line)[-1]
-    words = _MARKS.sub("", sentence).strip(" \t\"':：,([{—–-")
+    sentence = tag[1] if (tag := _TAG.search(line)) else _SENTENCE_END.split(line)[-1]
+    words = _MARKS.sub("", sentence.replace("_", " ")).strip(" \t\"':：,([{—–-")
     if not words:
         return "harmless"
     start, _, last_word = words.rpartition(" ")

@@ -117,6 +117,13 @@ def _without_bold(line: re.Match[str]) -> str:
     return f"{line['indent']}{'- ' if line['bullet'] else ''}{line['label'].strip('*:')}: {value}"
 
 
+def around_yaml(text: str) -> tuple[str, str]:
+    """Return the prose before and after what ``read_yaml`` reads."""
+    if text.count("```") == 2 and (block := _FENCED.search(text)):
+        return text[: block.start()], text[block.end() :]
+    return frame[0] if (frame := _FRAME.match(text)) else "", ""
+
+
 def read_yaml(text: str) -> Any:
     """Return the mapping or list of mappings that all of ``text``, or its one fenced block, spells; else None."""
     if len(text) > _LONGEST_YAML or _STAND_IN in text:

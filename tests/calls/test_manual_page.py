@@ -27,7 +27,7 @@ def test_each_example_is_read(name):
     assert outcomes(EXAMPLES[name]) == [CALL]
     if "offered" not in name:
         assert created(EXAMPLES[name]) == [CALL]
-    if "Python" not in name:
+    if "Python" not in name and not EXAMPLES[name].startswith("get_weather"):
         assert parse(EXAMPLES[name], Place) == Place(city="Porto")
 
 

@@ -30,7 +30,7 @@ def test_every_unicode_encoding(validate, encoding, mark):
 
 
 @pytest.mark.parametrize("encoding", WIDE)
-@pytest.mark.parametrize("start", ["答案：", "Да: ", "😀 "])
+@pytest.mark.parametrize("start", ["答案：", "Ответ: ", "😀! "])
 def test_wide_text_that_starts_beyond_latin_1_needs_a_mark_or_a_name(validate, encoding, start):
     data = f"{start}{REPLY}".encode(encoding)
     assert validate("\ufeff".encode(encoding) + data) == validate(data, "--encoding", encoding) == [NAME]

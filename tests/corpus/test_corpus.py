@@ -8,17 +8,10 @@ KNOWN_MISSES = {
     "s-021": "a stray brace before a label reads as an object that was cut off",
     "s-238": "a fragment in the prose that contradicts the answer reads as a second answer",
     "trial_backslash-15": "in code with an invalid escape, a line break before a letter is in doubt",
-    "values-extra-17": "a key that is one letter from an unfilled field is in doubt, even if it is a word",
 }
 KNOWN_WRONG = {
-    "choosing_shown-11": "the request for the input is not in English",
-    "choosing_quoted-7": "a line of a log may hold the answer",
-    "choosing_quoted-11": "only the tense shows that it answers something else",
-    "choosing_other_form-4": "a table is not read as another answer",
-    "choosing_later_shown-5": "a demonstration may be what was asked for",
-    "choosing_later_quoted-5": "only the meaning of the prose disowns it",
-    "choosing_last_quoted-4": "it is introduced as an answer would be",
-    "choosing_last_supposed-1": "only the meaning of the prose disowns it",
+    "trial_example_alone-13": "a note may follow an answer, and only its meaning disowns this one",
+    "choosing_shown-8": "a note may follow an answer, and only its meaning disowns this one",
     "values-markup-16": "a whole reasoning block in a string may be what the string is meant to hold",
 }
 

@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, TypeAdapter
 
+from atomic_schemas.parsing.damage import damage_in
+from atomic_schemas.shapes import shape_of
 from tests.corpus.schemas import Image, Priority, Text
 
 
@@ -55,8 +57,10 @@ AWKWARD = [
     "7",
 ]
 # Damaged text is refused on purpose.
-texts = (st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text(max_size=12)).filter(
-    lambda text: not re.search("[\f\b][A-Za-z]|\0\\w|</think>\\s*\\Z", text)
+texts = (
+    (st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text(max_size=12))
+    .filter(lambda text: not any(damage_in(text, shape_of(str))))
+    .filter(lambda text: not re.search("[\f\b][A-Za-z]|\0\\w|</think>\\s*\\Z", text))
 )
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 prices = st.decimals(-(10**9), 10**9, places=2)
@@ -110,7 +114,7 @@ class FaultyWriter:
         surroundings = self.pick(
             "%s",
             "```json\n%s\n```",
-            'Sure {name}! The 2" one [1]:\r\n%s\r\nAnything else?',
+            'Sure {name}! The 2" one [1] is the answer.\r\n%s\r\nAnything else?',
             '<think>{"heading": "draft"}</think>\n<answer>%s</answer><|im_end|>',
             "\ufeff```\n%s",
         )
@@ -126,7 +130,7 @@ class FaultyWriter:
         if isinstance(value, BaseModel | Line):
             fields = [(name, item) for name, item in vars(value).items() if name != "type" or not self.sometimes()]
             members = [f"{self.key(name)}{self.pick(': ', ':', '：')}{self.write(item, name)}" for name, item in fields]
-            return self.join("{%s}", members + ['"mood": "fine"'] * self.sometimes())
+            return self.join("{%s}", members + ['"reasoning": "fine"'] * self.sometimes())
         if isinstance(value, dict):
             return self.join("{%s}", [f"{json.dumps(key)}: {self.write(item)}" for key, item in value.items()])
         if isinstance(value, list):

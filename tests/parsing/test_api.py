@@ -100,16 +100,16 @@ def test_repairs_have_a_kind_and_a_path():
 
 
 def test_exact_mode_names_the_repairs_that_it_would_not_make():
-    error = try_parse('{"full_name": "a", "age": "3", "x": 1}', Person, mode="exact").error
+    error = try_parse('{"full_name": "a", "age": "3", "note": 1}', Person, mode="exact").error
     assert error.code == "invalid"
-    assert [problem.path for problem in error.problems] == [("age",), ("x",)]
+    assert [problem.path for problem in error.problems] == [("age",), ("note",)]
 
 
 @pytest.mark.parametrize(
     ("text", "options", "is_accepted"),
     [
-        ('{"respone": "a"}', {}, True),
-        ('{"respone": "a"}', {"keys": "same"}, False),
+        ('{"respone": "a"}', {"keys": "similar"}, True),
+        ('{"respone": "a"}', {}, False),
         ('{"Response": "a",}', {"keys": "same"}, True),
         ('{"Response": "a",}', {"keys": "exact"}, False),
         ('{"response": "a", "mood": 1}', {"keys": "exact"}, True),

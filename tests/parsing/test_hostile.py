@@ -33,7 +33,7 @@ def test_whole_and_streamed_end_alike(name):
         (lambda count: "[x] " * (count - 1) + '{"response": "a"}', Chat, MAX_CANDIDATES),
         (lambda count: '{"response": "a"' + "," * count + "}", Chat, MAX_IRREGULARITIES - 2),
         (
-            lambda count: json.dumps({"query": "a", **{f"k{n}": 1 for n in range(count)}}),
+            lambda count: json.dumps({"query": "a", **{f"k{n}": None for n in range(count)}}),
             SearchFilter,
             MAX_ODD_SPELLINGS,
         ),

@@ -31,7 +31,8 @@ def test_every_repair_code_and_limit_is_listed():
 def test_a_repair_before_and_after(kind):
     what, before, after = REPAIRS[kind]
     reply, target = example(before)
-    result = try_parse(reply, target, mode="salvage" if what.startswith("In salvage") else "repair")
+    mode = "salvage" if what.startswith("In salvage") else "repair"
+    result = try_parse(reply, target, mode=mode, keys="similar" if kind == "similar_key" else "same")
     assert kind in [repair.kind for repair in result.repairs], result
     assert as_json(result.value, target) == json.loads(after.strip("`"))
 

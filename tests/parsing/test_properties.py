@@ -1,15 +1,17 @@
+import json
 import random
 import re
-from typing import Any
+from typing import Annotated, Any
 
 from hypothesis import given, settings, strategies as st
-from pydantic import create_model
+from pydantic import FailFast, create_model
 
 from atomic_schemas import try_parse
 from atomic_schemas.parsing.choosing.selection import find_answer
 from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.inputs import _fit_found
 from atomic_schemas.parsing.options import target_for
+from tests.benchmarks import workloads
 from tests.corpus.cases import CASES
 from tests.corpus.field_schemas import Worked
 from tests.parsing.samples import ADAPTERS, AWKWARD, FaultyWriter, dump, nodes, orders, typed_instances
@@ -114,6 +116,20 @@ def test_the_fast_path_agrees_with_the_slow_one_on_prose_with_code():
         return f"{before}\n{fenced}\n{after}"
 
     assert sum(agree_if_clean(reply(), Worked) for _ in range(1500)) > 200
+
+
+def test_fitting_only_the_items_that_pydantic_refused_changes_nothing():
+    generator = random.Random(0)
+    faults = ["7", 7, 1.10, True, None, "many", ["7"], [[]], {"a": 1}]
+    for _ in range(300):
+        data = workloads.records().model_dump()
+        for product in generator.sample(data["products"], generator.randint(1, 3)):
+            product[generator.choice([*product, "mood"])] = generator.choice(faults)
+        assert agree_if_clean(json.dumps(data), workloads.Catalogue)
+
+
+def test_a_list_that_fails_fast_is_fitted_whole():
+    assert not try_parse(json.dumps(["1", *[1] * 500, True]), Annotated[list[int], FailFast()])
 
 
 def test_the_fast_path_agrees_with_the_slow_one_on_the_corpus():

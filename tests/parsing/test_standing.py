@@ -117,7 +117,13 @@ def test_only_the_schemas_own_name_presents_its_json():
 
 @pytest.mark.parametrize(
     "sequel",
-    ["**Explanation:** unsigned.", "(Note: it is unsigned.)", "This JSON shows why.", "Hinweis: ohne Beleg.", "Hope it helps!"],
+    [
+        "**Explanation:** unsigned.",
+        "(Note: it is unsigned.)",
+        "This JSON shows why.",
+        "Hinweis: ohne Beleg.",
+        "Hope it helps!",
+    ],
 )
 def test_a_sequel_that_explains_or_signs_off(sequel):
     assert parse(f"```json\n{NO}\n```\n\n{sequel}", Approval) == Approval(approved=False)

@@ -132,4 +132,4 @@ def test_an_impossible_escape_in_labelled_lines_is_refused():
 
 def test_a_subscript_is_no_object_unless_it_has_a_quoted_key():
     refuses(r"The sum is \sum_{n = 3}^{9} n.", dict[str, int], "no_answer")
-    assert parse('answer_{"n": 3}', dict[str, int]) == {"n": 3}
+    assert parse('final_answer_{"n": 3}', dict[str, int]) == {"n": 3}

@@ -113,7 +113,7 @@ class Path(TypedDict):
         ('{"content": {"type": "image", "url": "ht', Message, Message(content=Image(url="ht"))),
         ('{"content": {"type": "im', Message, Message.model_construct(content=None)),
         ('{"1": [1, 2], "2": [3, 4', dict[int, list[int]], {1: [1, 2], 2: [3]}),
-        ("From [1] and [2]: [30, 4", list[int], [30]),
+        ("From [1] and [2], we get: [30, 4", list[int], [30]),
         ("12", int, None),
     ],
 )

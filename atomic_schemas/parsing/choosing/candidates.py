@@ -9,14 +9,13 @@ from atomic_schemas.parsing.choosing.field_names import names_in_any_answer
 from atomic_schemas.parsing.fitting import fit_value
 from atomic_schemas.parsing.fitting.containers import list_wrapper_key
 from atomic_schemas.parsing.fitting.keys import known_keys, match_keys
-from atomic_schemas.parsing.fitting.records import only_field_shape
 from atomic_schemas.parsing.fitting.wrappers import is_schema
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.salvage import drop_invalid, keep_complete
 from atomic_schemas.parsing.validation import fit_and_validate
 from atomic_schemas.repairs import Repair
-from atomic_schemas.shapes import Items, Record, Shape, is_scalar, resolve, sole_member
+from atomic_schemas.shapes import Items, Record, Shape, is_scalar, only_field_shape, resolve, sole_member
 from atomic_schemas.syntax.values import Candidate, Fault, Word, same_value
 
 _CUT_OFF = Fault("truncated", (), "The JSON stops before its end")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from atomic_schemas.parsing.choosing.cues import is_template
+from atomic_schemas.parsing.choosing.field_names import own_names
 from atomic_schemas.parsing.fitting.containers import SEPARATOR
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
@@ -22,9 +23,9 @@ from atomic_schemas.shapes import (
     only_field_shape,
     sole_member,
 )
-from atomic_schemas.syntax.shown import is_doubtful
+from atomic_schemas.syntax.standing import is_given
 from atomic_schemas.syntax.tags import read_tags
-from atomic_schemas.syntax.unstructured import read_bare_values, read_tuple, read_yaml
+from atomic_schemas.syntax.unstructured import around_yaml, read_bare_values, read_tuple, read_yaml
 from atomic_schemas.syntax.values import Candidate, Word
 
 _HOLDS_JSON = re.compile(r"""\A\s*+(?:```|[{\[])|\{\s*+(?:["']|\w++:)""")
@@ -94,7 +95,7 @@ def parse_tags(text: str, target: Target) -> Outcome | None:
     if "</" not in text or not _has_records(target.shape) or (tagged := read_tags(text)) is None:
         return None
     members, before, after = tagged
-    if not _stands_alone(before, after) or is_doubtful(before, after) or _is_form_or_wrapper(members):
+    if not _stands_alone(before, after) or not is_given(before, after) or _is_form_or_wrapper(members):
         return None
     outcome = fit_and_validate(members, target)
     if outcome.is_no_answer or outcome.has_repair("dropped_key"):
@@ -125,8 +126,7 @@ def parse_yaml(text: str, target: Target) -> Outcome | None:
     value = read_yaml(text)
     if value is None or not (_has_records(target.shape) or "```" in text):
         return None
-    before, _, rest = text.partition("```") if "```" in text else text.partition("\n")
-    if is_doubtful(before, rest.partition("```")[2]):
+    if not is_given(*around_yaml(text), own_names(target.shape)):
         return None
     outcome = fit_and_validate(value if _wants_items(target.shape) else _merge_bullets(value), target)
     if outcome.is_no_answer or _is_prose_or_prompt(outcome, target.shape):

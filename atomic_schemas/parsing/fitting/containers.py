@@ -46,6 +46,11 @@ def fit_items(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
         if value == [None] and fit.isolate(lambda: fit.apply(None, item_shape, (*path, 0))).faults:
             fit.repair("null", path, "no items")
             return []
+        if fit.doubtful_items and (doubtful := fit.doubtful_items.get((id(value), shape))):
+            data = value.copy()
+            for index in sorted(doubtful):
+                data[index] = fit.apply(value[index], item_shape, (*path, index))
+            return data
         return [
             item if type(item) in ready else fit.apply(item, item_shape, path + (index,))  # noqa: RUF005  Quicker.
             for index, item in enumerate(value)

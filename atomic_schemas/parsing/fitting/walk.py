@@ -81,6 +81,7 @@ class Fit:
         self.salvage = options is not None and options.salvage
         self.takes_typos = options is not None and options.takes_typos
         self.drops_unknown_keys = options is not None and (options.drops_unknown_keys or options.salvage)
+        self.doubtful_items = options.doubtful_items if options else None
         self.under_validator = False
         self.enclosing: list[Enclosing] = []
         self.unstated_currencies: frozenset[str] = frozenset()
