@@ -1,17 +1,10 @@
 # The one list of public names: type checkers read it, and so does lazy-loader.
 
-from .asking import Answer as Answer, ask as ask, ask_async as ask_async
 from .base import (
     BaseIOSchema as BaseIOSchema,
     SchemaContextProvider as SchemaContextProvider,
     repairs_of as repairs_of,
     with_repair as with_repair,
-)
-from .batches import (
-    BatchResult as BatchResult,
-    BatchSummary as BatchSummary,
-    parse_files as parse_files,
-    parse_many as parse_many,
 )
 from .building import FieldModel as FieldModel, ModelParams as ModelParams, from_json_schema as from_json_schema
 from .catalog import (
@@ -70,12 +63,14 @@ from .catalog import (
     TurnSchema as TurnSchema,
 )
 from .catalog.image_history import ImageChatHistory as ImageChatHistory
-from .compatibility import (
+from .checks.compatibility import (
     Compatibility as Compatibility,
     Mismatch as Mismatch,
     Verdict as Verdict,
     check_compatible as check_compatible,
 )
+from .checks.linting import Finding as Finding, Severity as Severity, lint as lint
+from .checks.scoring import FieldScore as FieldScore, Score as Score, ScoreComparison as ScoreComparison, score as score
 from .errors import (
     AtomicSchemasError as AtomicSchemasError,
     DefinitionError as DefinitionError,
@@ -89,6 +84,7 @@ from .exporting import (
     export_request as export_request,
     export_schema as export_schema,
 )
+from .exporting.prompting import describe as describe
 from .fields import (
     CalendarDate as CalendarDate,
     Confidence as Confidence,
@@ -113,7 +109,6 @@ from .fields import (
     sum_of as sum_of,
     unique_by as unique_by,
 )
-from .linting import Finding as Finding, Severity as Severity, lint as lint
 from .orchestration import (
     ApprovalError as ApprovalError,
     CallEvent as CallEvent,
@@ -138,10 +133,22 @@ from .parsing import (
     parse as parse,
     try_parse as try_parse,
 )
-from .prompting import describe as describe
+from .parsing.asking import Answer as Answer, ask as ask, ask_async as ask_async
+from .parsing.batches import (
+    BatchResult as BatchResult,
+    BatchSummary as BatchSummary,
+    parse_files as parse_files,
+    parse_many as parse_many,
+)
+from .parsing.streaming import (
+    StreamParser as StreamParser,
+    stream_drafts as stream_drafts,
+    stream_drafts_async as stream_drafts_async,
+    stream_items as stream_items,
+    stream_items_async as stream_items_async,
+)
+from .reading.providers import Reply as Reply, ToolCall as ToolCall, Usage as Usage, read_reply as read_reply
 from .repairs import Repair as Repair, RepairKind as RepairKind
-from .replies import Reply as Reply, ToolCall as ToolCall, Usage as Usage, read_reply as read_reply
-from .scoring import FieldScore as FieldScore, Score as Score, ScoreComparison as ScoreComparison, score as score
 from .sources.api import Sourced as Sourced, Span as Span, locate as locate
 from .sources.page import source_page as source_page
 from .sources.scope import using_sources as using_sources
@@ -150,13 +157,6 @@ from .steps import (
     Reason as Reason,
     Step as Step,
     StepModel as StepModel,
-)
-from .streaming import (
-    StreamParser as StreamParser,
-    stream_drafts as stream_drafts,
-    stream_drafts_async as stream_drafts_async,
-    stream_items as stream_items,
-    stream_items_async as stream_items_async,
 )
 from .tools import (
     ActionRequestModel as ActionRequestModel,

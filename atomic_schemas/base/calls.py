@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from atomic_schemas.base.results import value_of
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.results import Parsed
-from atomic_schemas.replies import Reply
+from atomic_schemas.reading.providers import Reply
 
 type Reader = Callable[[Reply], ParseResult[Any]]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from atomic_agents.context import BaseDynamicContextProvider
 
-from atomic_schemas.prompting import describe
+from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.shapes import Record, resolve, shape_of
 
 

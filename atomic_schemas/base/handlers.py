@@ -25,7 +25,7 @@ from atomic_schemas.base.streams import StreamedReply
 from atomic_schemas.base.strict_modes import Request, exported, strict_mode
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
-from atomic_schemas.replies import Reply, Usage, is_response, read_reply
+from atomic_schemas.reading.providers import Reply, Usage, is_response, read_reply
 
 _lock = Lock()
 

@@ -8,8 +8,8 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
+from atomic_schemas.reading.providers import Reply, read_reply
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import Reply, read_reply
 
 _REPAIRS_KEY = "_reply_repairs"
 _REPAIRS_LOGGED = 20

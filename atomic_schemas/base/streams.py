@@ -7,8 +7,8 @@ from typing import Any
 
 from atomic_schemas.base.calls import ClientCall
 from atomic_schemas.base.results import InvalidReplyError, result_of
-from atomic_schemas.replies import is_event
-from atomic_schemas.streaming import StreamParser
+from atomic_schemas.parsing.streaming import StreamParser
+from atomic_schemas.reading.providers import is_event
 
 
 class StreamedReply(StreamParser[Any]):

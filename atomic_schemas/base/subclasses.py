@@ -21,7 +21,7 @@ from pydantic import BaseModel
 from atomic_schemas.base.calls import ClientCall, call_for
 from atomic_schemas.base.results import reply_of, result_of
 from atomic_schemas.base.streams import StreamedReply
-from atomic_schemas.replies import Reply, is_response
+from atomic_schemas.reading.providers import Reply, is_response
 
 # ``parse`` has no counterpart of these. instructor's cache gives them for a result that it has stored.
 _PYDANTICS_OPTIONS = ("by_alias", "by_name", "extra", "from_attributes")

@@ -8,12 +8,6 @@ from contextlib import closing, contextmanager, redirect_stdout
 from time import monotonic
 from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
-from atomic_schemas.batches import BatchResult, BatchSummary
-from atomic_schemas.batches.api import check_all
-from atomic_schemas.batches.files import Reader
-from atomic_schemas.batches.records import Layout, Record
-from atomic_schemas.batches.results import Checker
-from atomic_schemas.batches.tables import ColumnError
 from atomic_schemas.cli.batch_files import Inputs, open_output, write_batch_result
 from atomic_schemas.cli.console import FALLS_SHORT, UsageError, report
 from atomic_schemas.cli.json_data import json_dumper
@@ -21,6 +15,12 @@ from atomic_schemas.cli.reply_options import require_source_option
 from atomic_schemas.cli.schema_loader import load_schema
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing import ParseOptions
+from atomic_schemas.parsing.batches import BatchResult, BatchSummary
+from atomic_schemas.parsing.batches.api import check_all
+from atomic_schemas.parsing.batches.files import Reader
+from atomic_schemas.parsing.batches.records import Layout, Record
+from atomic_schemas.parsing.batches.results import Checker
+from atomic_schemas.parsing.batches.tables import ColumnError
 from atomic_schemas.shapes import shape_of
 
 if TYPE_CHECKING:

@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-from atomic_schemas.batches import BatchResult
-from atomic_schemas.batches.files import Source, find_sources, require_path
 from atomic_schemas.cli.console import (
     STANDARD_INPUT,
     UsageError,
@@ -20,6 +18,8 @@ from atomic_schemas.cli.console import (
     write_result,
 )
 from atomic_schemas.cli.json_data import describe_outcome
+from atomic_schemas.parsing.batches import BatchResult
+from atomic_schemas.parsing.batches.files import Source, find_sources, require_path
 
 
 class Inputs:

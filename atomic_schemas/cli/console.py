@@ -37,7 +37,7 @@ def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool
         UsageError: The file cannot be read or decoded.
     """
     # This loads the parser, which --help need not wait for.
-    from atomic_schemas.batches.decoding import SAVE, SAVE_OR_NAME, decode_whole, read_blocks
+    from atomic_schemas.parsing.batches.decoding import SAVE, SAVE_OR_NAME, decode_whole, read_blocks
 
     # Path("") is the current folder, which would make a puzzling message of an unset shell variable.
     if not file:

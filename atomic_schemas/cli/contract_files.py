@@ -7,9 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from atomic_schemas.cli.console import report
-from atomic_schemas.cli.schema_loader import build_reporting
-from atomic_schemas.compatibility.evolution.document import (
+from atomic_schemas.checks.compatibility.evolution.document import (
     FORMAT,
     Side,
     Snapshot,
@@ -17,7 +15,9 @@ from atomic_schemas.compatibility.evolution.document import (
     decode,
     read_snapshot,
 )
-from atomic_schemas.compatibility.evolution.recording import take_snapshot_of_documents
+from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot_of_documents
+from atomic_schemas.cli.console import report
+from atomic_schemas.cli.schema_loader import build_reporting
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import DefinitionError
 

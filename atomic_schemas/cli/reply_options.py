@@ -29,7 +29,7 @@ class _UnknownKeys(Enum):
 
 
 def _known_encoding(name: str | None) -> str | None:
-    from atomic_schemas.batches.decoding import require_encoding
+    from atomic_schemas.parsing.batches.decoding import require_encoding
 
     try:
         require_encoding(name)

@@ -7,16 +7,16 @@ from typing import Any, BinaryIO, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from atomic_schemas.batches.files import Reader
-from atomic_schemas.batches.records import Layout, Record, decode_record, field_in, what_it_has
-from atomic_schemas.batches.tables import ColumnError
+from atomic_schemas.checks.scoring.api import Scorer
+from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
 from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
 from atomic_schemas.cli.console import UsageError, input_name, json_text, running_user_code
 from atomic_schemas.errors import DefinitionError, ParseError, one_line
 from atomic_schemas.parsing import ParseOptions
-from atomic_schemas.replies import is_batch_line
-from atomic_schemas.scoring.api import Scorer
-from atomic_schemas.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
+from atomic_schemas.parsing.batches.files import Reader
+from atomic_schemas.parsing.batches.records import Layout, Record, decode_record, field_in, what_it_has
+from atomic_schemas.parsing.batches.tables import ColumnError
+from atomic_schemas.reading.providers import is_batch_line
 
 
 class _Case(NamedTuple):

@@ -16,12 +16,12 @@ from atomic_schemas.building.definition import require_known
 from atomic_schemas.catalog import ConversationSchema, ImageContent, TextContent, TurnSchema
 from atomic_schemas.errors import ParseError
 from atomic_schemas.exporting.json_schema import with_object_root
+from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.orchestration.attachments import data_url
 from atomic_schemas.parsing import KeyMatching, ParseMode, ParseOptions, UnknownKeys, check_options, parse
-from atomic_schemas.prompting import describe
-from atomic_schemas.replies import Reply, ToolCall, read_reply
-from atomic_schemas.replies.stop_reasons import read_stop
+from atomic_schemas.reading.providers import Reply, ToolCall, read_reply
+from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.tools import ActionResponseModel, Toolbox
 from atomic_schemas.tools.result_messages import result_text
 from atomic_schemas.tools.toolbox import as_toolbox

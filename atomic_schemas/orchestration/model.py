@@ -21,7 +21,7 @@ from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.orchestration.window import Window
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.results import Parsed, ParseResult
-from atomic_schemas.replies import Reply, Usage
+from atomic_schemas.reading.providers import Reply, Usage
 from atomic_schemas.tools import Toolbox
 from atomic_schemas.tools.threads import in_thread
 

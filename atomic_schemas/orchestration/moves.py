@@ -9,15 +9,15 @@ from pydantic import BaseModel
 
 from atomic_schemas.base.calls import was_stopped
 from atomic_schemas.base.results import attach_repairs
-from atomic_schemas.calls.call import Call
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.orchestration.outcomes import as_text
 from atomic_schemas.orchestration.response import TEXT_KEYS
 from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.results import Parsed, ParseResult, Refused
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.providers import Reply
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import Reply
 from atomic_schemas.tools import AgentStep, Toolbox
 from atomic_schemas.tools.step_schema import calls_of_step
 

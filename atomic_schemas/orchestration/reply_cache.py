@@ -12,7 +12,7 @@ from instructor.cache import BaseCache
 from pydantic import TypeAdapter
 
 from atomic_schemas.orchestration.moves import Move, MoveReader
-from atomic_schemas.replies import Reply
+from atomic_schemas.reading.providers import Reply
 
 # Keeps our entries apart from the parsed data that other calls put in the same cache.
 _PREFIX = "atomic-schemas-reply:"

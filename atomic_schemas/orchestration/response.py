@@ -12,7 +12,7 @@ from typing_extensions import TypeVar
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import ParseError
 from atomic_schemas.orchestration.errors import ApprovalError
-from atomic_schemas.replies import Reply, Usage, is_response, read_reply
+from atomic_schemas.reading.providers import Reply, Usage, is_response, read_reply
 from atomic_schemas.tools import ActionRequestModel, ActionResponseModel
 from atomic_schemas.tools.failures import NOT_RUN
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from atomic_schemas.calls.call import Call
 from atomic_schemas.errors import require_count
 from atomic_schemas.orchestration.approvals import claim, pending_in
 from atomic_schemas.orchestration.conversations import Entry
@@ -24,7 +23,8 @@ from atomic_schemas.orchestration.response import (
     build_response,
 )
 from atomic_schemas.orchestration.window import Window
-from atomic_schemas.replies import Usage, total_usage
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.providers import Usage, total_usage
 from atomic_schemas.tools import ActionResponseModel, Toolbox, failures
 from atomic_schemas.tools.arguments import recorded_arguments
 from atomic_schemas.tools.caller import OrchestratorRequest

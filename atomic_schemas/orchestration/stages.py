@@ -12,10 +12,10 @@ from typing import Any
 import atomic_agents
 from pydantic_core import PydanticSerializationError
 
-from atomic_schemas.compatibility.check import check_handover
-from atomic_schemas.compatibility.handover import Handover, read_shape
-from atomic_schemas.compatibility.proof.prover import Prover
-from atomic_schemas.compatibility.wording import type_text
+from atomic_schemas.checks.compatibility.check import check_handover
+from atomic_schemas.checks.compatibility.handover import Handover, read_shape
+from atomic_schemas.checks.compatibility.proof.prover import Prover
+from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import printable
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.orchestration.shared_agents import shared_run

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from atomic_schemas.calls.arguments import with_arguments
-from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.text import passages_in
 from atomic_schemas.parsing.choosing.selection import agree, find_answer
 from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS
 from atomic_schemas.parsing.names import fold
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
+from atomic_schemas.reading.calls.arguments import with_arguments
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.text import passages_in
+from atomic_schemas.reading.providers import ToolCall
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import ToolCall
 from atomic_schemas.shapes import Items, sole_member
 
 type ParseCalls = Callable[[tuple[ToolCall, ...], Target], Outcome]

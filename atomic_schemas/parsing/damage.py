@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 from atomic_schemas.display import Path, excerpt
+from atomic_schemas.reading.syntax.values import Fault
 from atomic_schemas.shapes import Record, Shape, descendants, per_shape
-from atomic_schemas.syntax.values import Fault
 
 # As when \u00e9 is written \u0000e9. Between whole words, a NUL is a separator.
 _NUL_IN_A_WORD = r"(?<=[^\W\d_])\x00++\w|(?<!\S)\x00[0-9a-fA-F]{2}"
@@ -34,7 +34,7 @@ def may_be_damaged(json_text: bytes) -> bool:
 
 @cache
 def _from_backslash() -> re.Pattern[bytes]:
-    from atomic_schemas.syntax.escapes import MAY_BE_IN_DOUBT
+    from atomic_schemas.reading.syntax.escapes import MAY_BE_IN_DOUBT
 
     return re.compile(
         rb'\\(?:u(?:000|003[cC]|201[dD],|[fF][fF]5[cC])|"%b|%b)' % (_REST_OF_KEY, MAY_BE_IN_DOUBT.encode())
@@ -43,7 +43,7 @@ def _from_backslash() -> re.Pattern[bytes]:
 
 def _may_hold_markup(json_text: bytes) -> bool:
     # Its patterns take milliseconds to compile, and few replies have an angle bracket.
-    from atomic_schemas.calls.markup import may_hold_markup
+    from atomic_schemas.reading.calls.markup import may_hold_markup
 
     return may_hold_markup(json_text.decode())
 
@@ -62,8 +62,8 @@ def damage_in(value: Any, shape: Shape, path: Path = (), beside: Collection[str]
 
 
 def _damage(text: str, keys: frozenset[str], given: Collection[str]) -> str | None:
-    from atomic_schemas.calls.markup import swallowed_markup
-    from atomic_schemas.syntax.escapes import escape_in_doubt
+    from atomic_schemas.reading.calls.markup import swallowed_markup
+    from atomic_schemas.reading.syntax.escapes import escape_in_doubt
 
     if "\x00" in text and re.search(_NUL_IN_A_WORD, text):
         return "This text has a NUL inside a word; write each character as itself, without an escape"

@@ -13,8 +13,8 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from atomic_schemas.display import Path
 from atomic_schemas.errors import ParseError, Problem
-from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepError
-from atomic_schemas.syntax.values import Number, Word
+from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepError
+from atomic_schemas.reading.syntax.values import Number, Word
 
 _TOO_BIG = 10**MAX_DIGITS
 

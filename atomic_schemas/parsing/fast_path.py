@@ -19,6 +19,8 @@ from atomic_schemas.parsing.damage import damage_in, may_be_damaged
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.union_cost import has_costly_union, is_too_costly
+from atomic_schemas.reading.syntax.limits import MAX_LENGTH
+from atomic_schemas.reading.syntax.values import same_value
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -40,8 +42,6 @@ from atomic_schemas.shapes import (
     sole_member,
     tag_of,
 )
-from atomic_schemas.syntax.limits import MAX_LENGTH
-from atomic_schemas.syntax.values import same_value
 
 # With every digit made 0, a plain search finds the numbers that could overflow a float, far faster than a pattern.
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789+E", b"0000000000e")
@@ -99,7 +99,7 @@ def _span_in_prose(text: str, shape: Shape) -> tuple[slice, list[Repair]] | None
     if text.startswith(_FENCED_OPENERS) and text.endswith(_FENCE_END):
         return _INSIDE_FENCE, _IN_PROSE
     from atomic_schemas.parsing.choosing.field_names import names_in_any_answer
-    from atomic_schemas.syntax.plain_prose import end_of_opening_reasoning, span_in_prose
+    from atomic_schemas.reading.syntax.plain_prose import end_of_opening_reasoning, span_in_prose
 
     names = names_in_any_answer(shape)
     start = end_of_opening_reasoning(text, names) if text[0] == "<" else 0
@@ -123,7 +123,7 @@ def _validate(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | No
 
 
 def _validate_respelled(text: str, target: Target, plan: _Plan) -> Outcome | Unfitted | None:
-    from atomic_schemas.syntax.respelling import respell
+    from atomic_schemas.reading.syntax.respelling import respell
 
     if (respelled := respell(text)) is None:
         return None
@@ -183,7 +183,7 @@ def _may_group_digits(text: str, locale: str) -> bool:
 
 
 def _may_be_misread(text: str) -> bool:
-    from atomic_schemas.syntax.escapes import may_be_misread
+    from atomic_schemas.reading.syntax.escapes import may_be_misread
 
     return may_be_misread(text)
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from atomic_schemas.calls.markers import may_hold_call
 from atomic_schemas.display import printable
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
 from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_candidate
@@ -18,12 +17,13 @@ from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.fitting.keys import key_index
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
+from atomic_schemas.reading.calls.markers import may_hold_call
+from atomic_schemas.reading.providers import Reply, ToolCall, is_response, read_body, read_reply
+from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
+from atomic_schemas.reading.syntax.shortcuts import read_spelled
+from atomic_schemas.reading.syntax.values import Candidate, Fault
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import Reply, ToolCall, is_response, read_body, read_reply
 from atomic_schemas.shapes import Items, Map, Opaque, Record, is_scalar, members_of, sole_member
-from atomic_schemas.syntax.limits import MAX_LENGTH, LimitError
-from atomic_schemas.syntax.shortcuts import read_spelled
-from atomic_schemas.syntax.values import Candidate, Fault
 
 # Where a reply has faults of several kinds, the first of these names the refusal.
 _CODES: tuple[ErrorCode, ...] = ("refused", "too_large", "no_answer", "truncated", "invalid", "ambiguous")

@@ -14,7 +14,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.notation.numbers import PLAIN_DECIMAL
 from atomic_schemas.parsing.fitting.walk import ABSENT, NEEDS_A_VALIDATOR, Offer
 from atomic_schemas.parsing.results import Outcome
-from atomic_schemas.syntax.values import Fault
+from atomic_schemas.reading.syntax.values import Fault
 
 type Validate = Callable[[Any], Outcome]
 

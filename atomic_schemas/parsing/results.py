@@ -7,8 +7,8 @@ from pydantic_core import ErrorDetails
 
 from atomic_schemas.display import Path
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.reading.syntax.values import Fault
 from atomic_schemas.repairs import Repair, RepairKind
-from atomic_schemas.syntax.values import Fault
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from atomic_schemas.display import Path
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.validation import prune, validate
+from atomic_schemas.reading.syntax.values import Candidate
 from atomic_schemas.repairs import Repair
-from atomic_schemas.syntax.values import Candidate
 
 # Each round gives up at least one level of what is invalid, and validates all the rest again.
 _ROUNDS = 24

@@ -6,6 +6,7 @@ holds itself, each level of nesting multiplies the work.
 
 from typing import Any
 
+from atomic_schemas.reading.syntax.limits import MAX_UNION_STEPS
 from atomic_schemas.shapes import (
     Items,
     Map,
@@ -19,7 +20,6 @@ from atomic_schemas.shapes import (
     per_shape,
     resolve,
 )
-from atomic_schemas.syntax.limits import MAX_UNION_STEPS
 
 
 @per_shape

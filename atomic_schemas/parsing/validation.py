@@ -18,9 +18,9 @@ from atomic_schemas.parsing.offers import Validate, comparable, ignored, misread
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.union_cost import has_costly_union, is_too_costly
+from atomic_schemas.reading.syntax.limits import LimitError
+from atomic_schemas.reading.syntax.values import Fault, FaultKind
 from atomic_schemas.shapes import knows_every_key
-from atomic_schemas.syntax.limits import LimitError
-from atomic_schemas.syntax.values import Fault, FaultKind
 
 # Each round runs the user's validators again, so there are only so many; the last one offers them nothing.
 _OFFER_ROUNDS = 6

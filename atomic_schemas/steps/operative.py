@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typing_extensions import TypeVar
 
-from atomic_schemas.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.building import FieldModel, ModelParams
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
+from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.parsing.options import declared_options, target_for
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from atomic_schemas.building.definition import require_known
 from atomic_schemas.errors import DefinitionError, ParseError
+from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.inputs import raw_text
-from atomic_schemas.prompting import describe
+from atomic_schemas.reading.providers import is_response, read_reply
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import is_response, read_reply
 from atomic_schemas.tools import Toolbox
 
 

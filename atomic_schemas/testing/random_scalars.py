@@ -15,7 +15,7 @@ from typing import Any
 from uuid import UUID
 
 from atomic_schemas.building.json_schema.patterns import matcher_of, tokens_of
-from atomic_schemas.compatibility.evidence.patterns import matching_text
+from atomic_schemas.checks.compatibility.evidence.patterns import matching_text
 
 WORDS = (
     *("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "harbour", "island", "juniper", "kestrel"),

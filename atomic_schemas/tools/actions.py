@@ -8,13 +8,13 @@ from pydantic import Field, model_validator
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.results import attach_repairs, repairs_of
-from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.objects import entries_of, is_other_block, read_call
-from atomic_schemas.calls.reader import for_tool, read_calls
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import ParseError
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.objects import entries_of, is_other_block, read_call
+from atomic_schemas.reading.calls.reader import for_tool, read_calls
+from atomic_schemas.reading.providers import ToolCall
 from atomic_schemas.repairs import Repair
-from atomic_schemas.replies import ToolCall
 from atomic_schemas.tools.arguments import decoded_arguments, recorded_arguments
 
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.

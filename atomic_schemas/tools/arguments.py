@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from atomic_schemas.calls.arguments import with_arguments
-from atomic_schemas.calls.call import Call
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.parsing import parse, try_parse
 from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS, holds_data
 from atomic_schemas.parsing.names import fold
 from atomic_schemas.parsing.results import ParseResult, Refused
-from atomic_schemas.replies import Reply, ToolCall
+from atomic_schemas.reading.calls.arguments import with_arguments
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.providers import Reply, ToolCall
 from atomic_schemas.tools.tool import Tool
 
 

@@ -10,11 +10,11 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.objects import ARGUMENT_KEYS, resembles_call
-from atomic_schemas.calls.reader import Offered, read_calls
 from atomic_schemas.errors import defining
-from atomic_schemas.replies import Reply
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, resembles_call
+from atomic_schemas.reading.calls.reader import Offered, read_calls
+from atomic_schemas.reading.providers import Reply
 from atomic_schemas.shapes import require_type
 from atomic_schemas.tools.actions import ActionRequestModel
 from atomic_schemas.tools.tool import Tool, offered_by

@@ -10,9 +10,9 @@ import atomic_agents
 from pydantic import BaseModel, RootModel, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
-from atomic_schemas.calls.reader import Offered
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
+from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import descendants, require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
 from atomic_schemas.tools.lazy_results import read_through

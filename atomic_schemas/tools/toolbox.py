@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from atomic_schemas.calls.call import Call
-from atomic_schemas.calls.reader import read_calls
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import DefinitionError, require_count
 from atomic_schemas.fields import NonBlankText
+from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.reader import read_calls
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.actions import ActionResponseModel, response_to
 from atomic_schemas.tools.approval import ApprovalRules, Held, with_rules

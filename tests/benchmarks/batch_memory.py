@@ -16,10 +16,10 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.batches.samples import anthropic_line, openai_line
+from tests.parsing.batches.samples import anthropic_line, openai_line
 
 COMMAND = [Path(sys.executable).with_name("atomic-schemas"), "validate"]
-SCHEMA = f"{Path(__file__).parents[1] / 'batches' / 'samples.py'}:Person"
+SCHEMA = f"{Path(__file__).parents[1] / 'parsing/batches/samples.py'}:Person"
 
 # Each reply has its own number in place of #, so that a cache or a tally without a bound would show.
 REPLIES = [

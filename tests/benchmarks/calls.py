@@ -3,8 +3,8 @@
 from functools import partial
 
 from tests.benchmarks.timing import print_table, seconds_a_call
-from tests.calls.tools import TOOLBOX
-from tests.calls.writers import WRITERS
+from tests.reading.calls.tools import TOOLBOX
+from tests.reading.calls.writers import WRITERS
 
 SIZE = 1_000_000
 MARKERS = [

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import Field, create_model
 
 from atomic_schemas import check_compatible
-from tests.compatibility.generated import pair
+from tests.checks.compatibility.generated import pair
 
 ROUNDS = 21
 PAIRS = 10_000

@@ -4,7 +4,7 @@ import pytest
 from pydantic import Field, ValidationError, create_model
 
 from atomic_schemas import DefinitionError, check_compatible, export_schema, from_json_schema
-from atomic_schemas.compatibility.evolution.recording import take_snapshot
+from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
 
 BACKTRACKING = r"^(?!-)(a|aa)+\1$"
 

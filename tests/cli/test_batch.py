@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.batches.samples import ADA, openai_line
+from tests.parsing.batches.samples import ADA, openai_line
 
 REPLIES = [ADA, f"Sure! {ADA}", '{"name": "Ada"}']
 LINES = "".join(json.dumps({"id": f"r{n}", "reply": reply}) + "\n" for n, reply in enumerate(REPLIES)) + "{oops\n"

@@ -4,7 +4,7 @@ import pytest
 
 from atomic_schemas import PersonSchema
 from atomic_schemas.exporting import export_request, export_schema
-from atomic_schemas.prompting import describe
+from atomic_schemas.exporting.prompting import describe
 
 MODELS = '''
 from pydantic import BaseModel

@@ -9,8 +9,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from atomic_schemas import catalog, export_schema, try_parse
 from atomic_schemas.parsing.fitting import fit_value
+from atomic_schemas.reading.syntax.shortcuts import read_clean
 from atomic_schemas.shapes import shape_of
-from atomic_schemas.syntax.shortcuts import read_clean
 from tests.catalog.test_every_schema import EXAMPLES
 from tests.exporting.generated_types import random_type
 from tests.exporting.instances import make_up, spell

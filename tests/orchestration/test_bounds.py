@@ -3,7 +3,7 @@ import json
 import pytest
 
 from atomic_schemas import Reply, SqliteStore, TokenLimitError, ToolErrorSchema
-from atomic_schemas.replies import Usage
+from atomic_schemas.reading.providers import Usage
 from tests.orchestration.scripts import answer, ask, calls, collect, make, recall, results_in
 
 TOO_LONG = [

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import json
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any, Literal
@@ -57,10 +56,9 @@ AWKWARD = [
     "7",
 ]
 # Damaged text is refused on purpose.
-texts = (
-    (st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text(max_size=12))
-    .filter(lambda text: not any(damage_in(text, shape_of(str))))
-    .filter(lambda text: not re.search("[\f\b][A-Za-z]|\0\\w|</think>\\s*\\Z", text))
+# Text that looks damaged is on the closed list of valid JSON that is refused.
+texts = (st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text(max_size=12)).filter(
+    lambda text: not any(damage_in(text, shape_of(str)))
 )
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 prices = st.decimals(-(10**9), 10**9, places=2)

@@ -10,7 +10,7 @@ from openai.types.chat import ChatCompletion
 
 import atomic_schemas
 from atomic_schemas import ParseError, Repair, Reply, ToolCall, parse, try_parse
-from atomic_schemas.syntax.limits import MAX_DEPTH, MAX_LENGTH
+from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_LENGTH
 from tests.corpus.schemas import Chat, Invoice, Outline, Person, PersonList, Ticket
 from tests.parsing.table import recovers, refuses
 

@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel, Field, create_model
 
 from atomic_schemas import ParseError, parse, stream_drafts, try_parse
-from atomic_schemas.syntax.limits import MAX_CANDIDATES, MAX_FAULTS, MAX_IRREGULARITIES, MAX_ODD_SPELLINGS
+from atomic_schemas.reading.syntax.limits import MAX_CANDIDATES, MAX_FAULTS, MAX_IRREGULARITIES, MAX_ODD_SPELLINGS
 from tests.benchmarks import workloads
 from tests.benchmarks.hostile_replies import HOSTILE
 from tests.corpus.schemas import Chat, SearchFilter

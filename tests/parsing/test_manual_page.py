@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 
 from atomic_schemas import try_parse
 from atomic_schemas.errors import ErrorCode
+from atomic_schemas.reading.syntax import limits
 from atomic_schemas.repairs import RepairKind
-from atomic_schemas.syntax import limits
 from tests.parsing.manual import example, table
 
 REPAIRS = {kind.strip("`"): row for kind, *row in table("Kind")}

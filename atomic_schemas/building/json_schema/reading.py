@@ -30,8 +30,8 @@ from atomic_schemas.building.json_schema.keywords import (
 from atomic_schemas.building.json_schema.patterns import matcher_of
 from atomic_schemas.display import Path, excerpt, printable
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.reading.syntax.values import show
 from atomic_schemas.stored_json import json_decoder
-from atomic_schemas.syntax.values import show
 
 _ANNOTATIONS = (*NOTES, "format")
 # One letter away from these lie ordinary words, such as "cost" and "note".

@@ -9,7 +9,7 @@ from atomic_schemas.cli.console import FALLS_SHORT, running_user_code, write_jso
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.compatibility import Compatibility
+    from atomic_schemas.checks.compatibility import Compatibility
 
 _UNKNOWN_HELP = "Exit with 0 where the verdict is unknown and nothing is lost."
 _JSON_HELP = "Print one JSON object with verdict and findings."
@@ -26,7 +26,7 @@ def run(
 
     The verdict is yes, no or unknown. The exit status is 0 only for a yes by which no data is lost.
     """
-    from atomic_schemas.compatibility import check_compatible
+    from atomic_schemas.checks.compatibility import check_compatible
 
     types = load_schema(producer), load_schema(consumer)
     with running_user_code(f"cannot compare {producer} with {consumer}"):

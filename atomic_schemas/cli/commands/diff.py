@@ -13,9 +13,9 @@ from atomic_schemas.cli.console import FALLS_SHORT, UsageError, input_name, repo
 from atomic_schemas.display import printable
 
 if TYPE_CHECKING:
-    from atomic_schemas.compatibility.evolution.changes import Change
-    from atomic_schemas.compatibility.evolution.document import Snapshot
-    from atomic_schemas.compatibility.evolution.restoring import Restored
+    from atomic_schemas.checks.compatibility.evolution.changes import Change
+    from atomic_schemas.checks.compatibility.evolution.document import Snapshot
+    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 
 
 class Side(Enum):
@@ -41,7 +41,7 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
 ) -> None:
     """List the changes since a snapshot, and fail on a breaking one."""
-    from atomic_schemas.compatibility.evolution.changes import changes_between
+    from atomic_schemas.checks.compatibility.evolution.changes import changes_between
 
     changes = changes_between(_restored(snapshot_in_file(snapshot), snapshot), _restored(snapshot_of(module), module))
     counts = Counter(_worst(change, side) for change in changes)
@@ -56,8 +56,8 @@ def run(
 
 
 def _restored(snapshot: "Snapshot", file: str) -> "Restored":
-    from atomic_schemas.compatibility.evolution.document import SnapshotError
-    from atomic_schemas.compatibility.evolution.restoring import Restored
+    from atomic_schemas.checks.compatibility.evolution.document import SnapshotError
+    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 
     try:
         return Restored(snapshot)

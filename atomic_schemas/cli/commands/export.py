@@ -36,10 +36,10 @@ def run(
     form: Annotated[Form | None, typer.Option("--as", help=_FORM_HELP)] = None,
 ) -> None:
     """Print a schema in the form that a provider accepts."""
+    from atomic_schemas.checks.linting.roles import is_toolbox
     from atomic_schemas.exporting import ExportError
     from atomic_schemas.exporting.dialects import DIALECTS
-    from atomic_schemas.linting.roles import is_toolbox
-    from atomic_schemas.prompting import describe
+    from atomic_schemas.exporting.prompting import describe
 
     if provider not in (*DIALECTS, _DESCRIBE):
         raise UsageError(f"no provider is named {provider}; use one of {', '.join(DIALECTS)} or {_DESCRIBE}")

@@ -25,8 +25,8 @@ from atomic_schemas.cli.schema_loader import is_json_file, load_schema
 from atomic_schemas.errors import DefinitionError
 
 if TYPE_CHECKING:
-    from atomic_schemas.linting import Finding
-    from atomic_schemas.linting.settings import Settings
+    from atomic_schemas.checks.linting import Finding
+    from atomic_schemas.checks.linting.settings import Settings
 
 
 class Level(Enum):
@@ -57,8 +57,8 @@ def run(
 
     Each target is imported, which runs its code.
     """
-    from atomic_schemas.linting.api import without_repeats
-    from atomic_schemas.linting.settings import checked_settings
+    from atomic_schemas.checks.linting.api import without_repeats
+    from atomic_schemas.checks.linting.settings import checked_settings
 
     found: list[Finding] = []
     unusable = []
@@ -85,7 +85,7 @@ def run(
 
 def load_schema_or_toolbox(name: str) -> Any:
     """Return the Toolbox that ``source:name`` stands for, or else the schema."""
-    from atomic_schemas.linting.roles import is_toolbox
+    from atomic_schemas.checks.linting.roles import is_toolbox
 
     source, _, member = name.rpartition(":")
     if source and member.isidentifier():
@@ -119,7 +119,7 @@ def _defines_schemas(file: str) -> bool:
 
 
 def _settings_for(name: str, config: Path | None, given: Settings) -> Settings:
-    from atomic_schemas.linting.settings import Settings, find_settings, read_settings
+    from atomic_schemas.checks.linting.settings import Settings, find_settings, read_settings
 
     if config is None:
         source = name if name.endswith(".py") else name.rpartition(":")[0]
@@ -133,7 +133,7 @@ def _settings_for(name: str, config: Path | None, given: Settings) -> Settings:
 
 
 def _lint_target(name: str, settings: Settings) -> list[Finding]:
-    from atomic_schemas.linting import lint
+    from atomic_schemas.checks.linting import lint
 
     target = load_module(name) if _names_a_module(name) else load_schema_or_toolbox(name)
     with running_user_code(f"cannot lint {name}"):

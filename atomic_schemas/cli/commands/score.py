@@ -19,7 +19,7 @@ from atomic_schemas.cli.reply_options import (
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.scoring import Score
+    from atomic_schemas.checks.scoring import Score
 
 _FILE_HELP = "Files or folders of records (JSON Lines, JSON, CSV or TSV, gzipped or not), or - for standard input."
 _EXPECTED_HELP = "The column, key or dotted path under which each record holds its expected value."
@@ -56,9 +56,9 @@ def run(
     Each field's values are counted as right, wrong, missing or extra, and the worst fields come first. With --against,
     it also says what changed since an earlier run, and whether that is beyond chance.
     """
-    from atomic_schemas.batches.records import Layout
+    from atomic_schemas.checks.scoring.totals import list_ids
     from atomic_schemas.cli.score_files import FileScorer
-    from atomic_schemas.scoring.totals import list_ids
+    from atomic_schemas.parsing.batches.records import Layout
 
     if fail_on_regression and against is None:
         raise UsageError("--fail-on-regression needs an earlier run; name it with --against")

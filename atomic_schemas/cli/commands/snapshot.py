@@ -19,7 +19,7 @@ from atomic_schemas.cli.module_loader import load_module
 from atomic_schemas.cli.schema_loader import is_json_file
 
 if TYPE_CHECKING:
-    from atomic_schemas.compatibility.evolution.document import Snapshot
+    from atomic_schemas.checks.compatibility.evolution.document import Snapshot
 
 _SOURCE_HELP = (
     "package.module or path/to/file.py, for the models that it defines or lists in __all__; "
@@ -34,7 +34,7 @@ def run(
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help=_OUTPUT_HELP)] = None,
 ) -> None:
     """Record a module's schemas, a JSON Schema or an MCP server's tools, for a later diff."""
-    from atomic_schemas.compatibility.evolution.document import write_snapshot
+    from atomic_schemas.checks.compatibility.evolution.document import write_snapshot
 
     snapshot = snapshot_of(module)
     if not snapshot.schemas:
@@ -52,7 +52,7 @@ def run(
 
 def snapshot_of(source: str) -> "Snapshot":
     """Return the snapshot of a JSON file, or of the models of a module, which this imports."""
-    from atomic_schemas.compatibility.evolution.recording import take_snapshot
+    from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
     from atomic_schemas.shapes import models_in
 
     if _is_data(source):
@@ -64,8 +64,8 @@ def snapshot_of(source: str) -> "Snapshot":
 
 def snapshot_in_file(file: str) -> "Snapshot":
     """Return the snapshot that a file is, or that of the JSON Schema or the list of tools in it."""
+    from atomic_schemas.checks.compatibility.evolution.document import SnapshotError
     from atomic_schemas.cli.contract_files import snapshot_in
-    from atomic_schemas.compatibility.evolution.document import SnapshotError
 
     try:
         return snapshot_in(read_text(file), input_name(file))
@@ -80,7 +80,7 @@ def _is_data(source: str) -> bool:
 
 def _replace_file(file: Path, text: str) -> None:
     """Write ``file`` whole or not at all, and never over something else, such as the module itself."""
-    from atomic_schemas.compatibility.evolution.document import FORMAT
+    from atomic_schemas.checks.compatibility.evolution.document import FORMAT
 
     file = file.resolve()
     # Without the NUL bytes, a snapshot that a shell saved as UTF-16 is known too.

@@ -74,7 +74,7 @@ def run(
     Several files, a folder, a .jsonl, .csv or .tsv file, a provider's batch output, or any option from --records
     on makes it a batch. Each record then gets one line of JSON, and a summary goes to standard error.
     """
-    from atomic_schemas.batches.records import Layout
+    from atomic_schemas.parsing.batches.records import Layout
 
     files = files or [STANDARD_INPUT]
     options = parse_options(mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
@@ -91,7 +91,7 @@ def run(
 
 
 def _is_one_reply(files: list[str], encoding: str | None) -> bool:
-    from atomic_schemas.batches.files import holds_records
+    from atomic_schemas.parsing.batches.files import holds_records
 
     file, *others = files
     if others or file == STANDARD_INPUT:
@@ -130,9 +130,9 @@ def _validate_one(
     *,
     as_json: bool,
 ) -> int:
-    from atomic_schemas.batches.tables import ColumnError, refuse_table
     from atomic_schemas.cli.json_data import describe_outcome, json_dumper
     from atomic_schemas.parsing import try_parse
+    from atomic_schemas.parsing.batches.tables import ColumnError, refuse_table
 
     target = load_schema(schema)
     require_source_option(target, is_given=sources is not None)

@@ -14,9 +14,9 @@ from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.salvage import drop_invalid, keep_complete
 from atomic_schemas.parsing.validation import fit_and_validate
+from atomic_schemas.reading.syntax.values import Candidate, Fault, Word, same_value
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Items, Record, Shape, is_scalar, only_field_shape, resolve, sole_member
-from atomic_schemas.syntax.values import Candidate, Fault, Word, same_value
 
 _CUT_OFF = Fault("truncated", (), "The JSON stops before its end")
 

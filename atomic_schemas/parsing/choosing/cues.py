@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from atomic_schemas.reading.syntax.plain_prose import ends_with_key
+from atomic_schemas.reading.syntax.tokens import QUOTED_KEY, TYPE_NAMES
+from atomic_schemas.reading.syntax.values import Candidate, Word
 from atomic_schemas.repairs import Repair
-from atomic_schemas.syntax.plain_prose import ends_with_key
-from atomic_schemas.syntax.tokens import QUOTED_KEY, TYPE_NAMES
-from atomic_schemas.syntax.values import Candidate, Word
 
 # Enough for the last word or key before a candidate, with any indentation.
 _EDGE = 100

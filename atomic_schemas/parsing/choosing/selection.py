@@ -17,12 +17,12 @@ from atomic_schemas.parsing.choosing.unstructured import (
 from atomic_schemas.parsing.fitting.wrappers import is_schema
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
+from atomic_schemas.reading.syntax.plain_prose import labelled_blocks, may_be_yaml
+from atomic_schemas.reading.syntax.scanner import JSON_SPACE, Document, read_document
+from atomic_schemas.reading.syntax.standing import NOT_GIVEN, is_given
+from atomic_schemas.reading.syntax.values import Candidate, same_value
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Record, is_scalar, sole_member
-from atomic_schemas.syntax.plain_prose import labelled_blocks, may_be_yaml
-from atomic_schemas.syntax.scanner import JSON_SPACE, Document, read_document
-from atomic_schemas.syntax.standing import NOT_GIVEN, is_given
-from atomic_schemas.syntax.values import Candidate, same_value
 
 _LINES_CHECKED = 20
 _YAML_BLOCK = re.compile(r"```ya?ml\b[^`]*+```")

@@ -9,6 +9,10 @@ from atomic_schemas.parsing.fitting.containers import SEPARATOR
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.parsing.validation import fit_and_validate
+from atomic_schemas.reading.syntax.standing import is_given
+from atomic_schemas.reading.syntax.tags import read_tags
+from atomic_schemas.reading.syntax.unstructured import around_yaml, read_bare_values, read_tuple, read_yaml
+from atomic_schemas.reading.syntax.values import Candidate, Word
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -23,10 +27,6 @@ from atomic_schemas.shapes import (
     only_field_shape,
     sole_member,
 )
-from atomic_schemas.syntax.standing import is_given
-from atomic_schemas.syntax.tags import read_tags
-from atomic_schemas.syntax.unstructured import around_yaml, read_bare_values, read_tuple, read_yaml
-from atomic_schemas.syntax.values import Candidate, Word
 
 _HOLDS_JSON = re.compile(r"""\A\s*+(?:```|[{\[])|\{\s*+(?:["']|\w++:)""")
 _UNCLOSED_QUOTE = re.compile(r'"(?:[^"\\]++|\\.)*+\\?')

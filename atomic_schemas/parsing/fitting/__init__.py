@@ -11,8 +11,8 @@ from atomic_schemas.parsing.fitting.scalars import fit_choice, fit_scalar
 from atomic_schemas.parsing.fitting.unions import fit_union
 from atomic_schemas.parsing.fitting.walk import Attempt, Fit, Fitter
 from atomic_schemas.parsing.options import Target
+from atomic_schemas.reading.syntax.limits import TooDeepError
 from atomic_schemas.shapes import Choice, Items, Map, Opaque, Record, Scalar, Shape, Union
-from atomic_schemas.syntax.limits import TooDeepError
 
 _FITTERS: dict[type, Fitter] = {
     Scalar: fit_scalar,

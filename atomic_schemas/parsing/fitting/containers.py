@@ -12,6 +12,7 @@ from atomic_schemas.parsing.fitting.keys import known_keys
 from atomic_schemas.parsing.fitting.reserved_keys import key_text
 from atomic_schemas.parsing.fitting.walk import Fit
 from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_json, names_a_failure, unwrap, wrapper_key
+from atomic_schemas.reading.syntax.values import REPEATED_KEY, Number, is_blank, same_value, show
 from atomic_schemas.shapes import (
     Choice,
     Field,
@@ -27,7 +28,6 @@ from atomic_schemas.shapes import (
     per_shape,
     ready_types,
 )
-from atomic_schemas.syntax.values import REPEATED_KEY, Number, is_blank, same_value, show
 
 SEPARATOR = re.compile(r"[,;，；、]")
 _NUMBER_WITH_COMMA = re.compile(r"\d,\d")

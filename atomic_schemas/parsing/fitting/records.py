@@ -27,6 +27,7 @@ from atomic_schemas.parsing.fitting.wrappers import (
     wrapper_key,
 )
 from atomic_schemas.parsing.names import fold, is_remark, is_variant, stems_of, words_of
+from atomic_schemas.reading.syntax.values import is_blank, is_empty, same_value
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -43,7 +44,6 @@ from atomic_schemas.shapes import (
     only_field_shape,
     ready_types,
 )
-from atomic_schemas.syntax.values import is_blank, is_empty, same_value
 
 
 def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:

@@ -8,8 +8,8 @@ from typing import Any
 
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.fitting.walk import Fit
-from atomic_schemas.syntax.scanner import read_document
-from atomic_schemas.syntax.values import REPEATED_KEY, same_value
+from atomic_schemas.reading.syntax.scanner import read_document
+from atomic_schemas.reading.syntax.values import REPEATED_KEY, same_value
 
 _ROOT_VALUE = "__root_value__"
 _KEY_VALUES = "__key_values__"

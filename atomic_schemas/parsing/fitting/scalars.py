@@ -23,10 +23,10 @@ from atomic_schemas.parsing.fitting.quantities import OtherMeasureError, Unclear
 from atomic_schemas.parsing.fitting.walk import Fit, coercions
 from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_data
 from atomic_schemas.parsing.names import fold
+from atomic_schemas.reading.syntax.limits import MAX_DIGITS
+from atomic_schemas.reading.syntax.values import Number, Word, same_value, show
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Choice, Scalar, is_text, per_shape
-from atomic_schemas.syntax.limits import MAX_DIGITS
-from atomic_schemas.syntax.values import Number, Word, same_value, show
 
 _NOT_FINITE = re.compile(r"(?i)[+-]?(?:nan|inf|infinity)")
 # The commonest repair of all, which needs none of the care that other spellings do.

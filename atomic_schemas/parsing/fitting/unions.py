@@ -11,6 +11,7 @@ from atomic_schemas.parsing.fitting.scalars import matching_members
 from atomic_schemas.parsing.fitting.walk import Attempt, Fit, coercions
 from atomic_schemas.parsing.fitting.wrappers import fit_wrong_kind, holds_json, stated_name, unwrap, wrapper_key
 from atomic_schemas.parsing.names import fold, is_remark
+from atomic_schemas.reading.syntax.values import Number, is_blank, is_empty, show
 from atomic_schemas.shapes import (
     Choice,
     Items,
@@ -29,7 +30,6 @@ from atomic_schemas.shapes import (
     ready_types,
     tag_of,
 )
-from atomic_schemas.syntax.values import Number, is_blank, is_empty, show
 
 
 class _Trial(NamedTuple):

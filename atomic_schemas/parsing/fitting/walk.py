@@ -16,6 +16,8 @@ from pydantic_core import to_jsonable_python
 
 from atomic_schemas.display import Path, at_path, excerpt
 from atomic_schemas.parsing.options import Target
+from atomic_schemas.reading.syntax.limits import MAX_FAULTS, MAX_ODD_SPELLINGS, LimitError
+from atomic_schemas.reading.syntax.values import Fault, FaultKind, Number, Word
 from atomic_schemas.repairs import Repair, RepairKind
 from atomic_schemas.shapes import (
     Choice,
@@ -29,8 +31,6 @@ from atomic_schemas.shapes import (
     per_shape,
     resolve,
 )
-from atomic_schemas.syntax.limits import MAX_FAULTS, MAX_ODD_SPELLINGS, LimitError
-from atomic_schemas.syntax.values import Fault, FaultKind, Number, Word
 
 type Fitter = Callable[[Fit, Any, Any, Path], Any]
 

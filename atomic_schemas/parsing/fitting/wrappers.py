@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from atomic_schemas.calls.objects import ARGUMENT_KEYS, ID_KEYS, INNER_KEYS, LIST_KEYS, NAME_KEYS
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.fitting.reserved_keys import decode_reserved_keys
 from atomic_schemas.parsing.fitting.walk import Fit
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_remark, singular, words_of
+from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, ID_KEYS, INNER_KEYS, LIST_KEYS, NAME_KEYS
+from atomic_schemas.reading.syntax.limits import MAX_DEPTH
+from atomic_schemas.reading.syntax.scanner import read_document
+from atomic_schemas.reading.syntax.unstructured import can_label_answer
+from atomic_schemas.reading.syntax.values import is_empty, show
 from atomic_schemas.shapes import Opaque, Record, Shape, is_container, is_text
-from atomic_schemas.syntax.limits import MAX_DEPTH
-from atomic_schemas.syntax.scanner import read_document
-from atomic_schemas.syntax.unstructured import can_label_answer
-from atomic_schemas.syntax.values import is_empty, show
 
 _ARGUMENT_KEYS = frozenset(map(fold, ARGUMENT_KEYS))
 _ENVELOPE_KEYS = frozenset(map(fold, (*NAME_KEYS, *ID_KEYS, "type", "index")))

@@ -1,0 +1,154 @@
+"""Trying the examples of a doubt on the real producer and consumer."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from atomic_schemas.checks.compatibility.backtracking import is_too_slow
+from atomic_schemas.checks.compatibility.evidence.samples import ANY_KEY, Sampler
+from atomic_schemas.checks.compatibility.evidence.scalars import COMMON_TEXTS
+from atomic_schemas.checks.compatibility.handover import Handover
+from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
+from atomic_schemas.display import Path
+from atomic_schemas.errors import message_of
+
+# An open doubt is worth a search. One that is presumed away is only spot-checked, since most schemas have many.
+_EXAMPLES_TRIED = 80
+_SPOT_CHECKS = 12
+_STAND_INS = {str: (*COMMON_TEXTS, "USD"), int: (2, 0, 10, 100, -1), float: (1.0, 0.0, 2.0, 100.0)}
+_READINGS = 8
+_REFUSED = object()
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Data that the producer gave, and what the consumer said against it."""
+
+    data: Any
+    complaint: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the trials of one doubt showed."""
+
+    witness: Witness | None
+    got_through: bool
+    """The producer accepted at least one example."""
+
+
+class Trials:
+    """The search for witnesses to the doubts about one hand-over."""
+
+    def __init__(self, handover: Handover, doubts: Sequence[Doubt]) -> None:
+        self._handover = handover
+        self._open_paths = {doubt.path for doubt in doubts if doubt.is_open}
+        self._samplers = [Sampler(optional_fields) for optional_fields in (0, 1, math.inf)]
+        self._stand_ins: dict[Path, Any] = {}
+
+    def run(self, doubt: Doubt) -> Outcome:
+        """Look for a value that the producer accepts and that the consumer refuses at the place of ``doubt``."""
+        got_through = False
+        tried: set[str] = set()
+        for sampler in self._samplers:
+            for example in islice(doubt.examples(sampler), _EXAMPLES_TRIED if doubt.is_open else _SPOT_CHECKS):
+                if (text := json.dumps(example)) in tried:
+                    continue
+                tried.add(text)
+                if (data := self._produce(text)) is not _REFUSED:
+                    got_through = True
+                    if (complaint := self._complaint(data, doubt)) is not None:
+                        return Outcome(Witness(data, complaint), got_through=True)
+            if got_through and not doubt.is_open:
+                break
+        return Outcome(None, got_through)
+
+    def _produce(self, text: str) -> Any:
+        """Return what the producer writes for an input, with other values put in where its validators object."""
+        attempts: dict[Path, Iterator[Any]] = {}
+        while not is_too_slow(json.loads(text), self._handover.given):
+            try:
+                data = self._handover.emit(text)
+            except ValidationError as error:
+                example = json.loads(text)
+                refused = {_place(example, each) for each in error.errors() if each["type"] != "missing"}
+                if not self._replace(example, refused, attempts):
+                    return _REFUSED
+                text = json.dumps(example)
+            except Exception:  # noqa: BLE001  The user's code, on a value that it was not written for.
+                return _REFUSED
+            else:
+                self._stand_ins |= {path: _value_at(json.loads(text), path) for path in attempts}
+                return _REFUSED if is_too_slow(data, self._handover.taken) else data
+        return _REFUSED
+
+    def _replace(self, example: Any, refused: set[Path], attempts: dict[Path, Iterator[Any]]) -> bool:
+        """Put the next stand-in at each refused place, and say whether any was left."""
+        is_changed = False
+        for path in filter(None, refused):
+            known = [self._stand_ins[path]] if path in self._stand_ins else []
+            options = known or _STAND_INS.get(type(_value_at(example, path)), ())
+            if (value := next(attempts.setdefault(path, iter(options)), _REFUSED)) is _REFUSED:
+                continue
+            _value_at(example, path[:-1])[path[-1]] = value
+            is_changed = True
+        return is_changed
+
+    def _complaint(self, data: Any, doubt: Doubt) -> str | None:
+        try:
+            self._handover.receive(data)
+        except ValidationError as error:
+            for each in error.errors(include_url=False, include_context=False):
+                if self._is_about(doubt, _place(data, each)):
+                    return message_of(each)
+        except Exception as error:  # noqa: BLE001  A validator that crashes refuses the value as surely as any.
+            if doubt.kind is not Kind.MISMATCH:
+                return f"{type(error).__name__}: {error}"
+        return None
+
+    def _is_about(self, doubt: Doubt, place: Path) -> bool:
+        """Say whether a refusal lies at the doubt, and is not better explained by a doubt further in."""
+        if not _leads_to(doubt.path, place):
+            return False
+        further_in = (path for path in self._open_paths if len(path) > len(doubt.path))
+        return doubt.kind is Kind.MISMATCH or not any(_leads_to(path, place) for path in further_in)
+
+
+def _place(data: Any, error: ErrorDetails) -> Path:
+    """Return where in ``data`` an error lies: its location, without the steps that only name a union's member."""
+    is_missing = error["type"] == "missing"
+    steps = error["loc"][:-1] if is_missing else error["loc"]
+    # A tag can be spelled like a key, so of all the readings, the first that leads to the refused value is taken.
+    readings = list(islice(_readings(data, steps), _READINGS))
+    place = next((path for path in readings if _value_at(data, path) == error["input"]), readings[0])
+    return (*place, error["loc"][-1]) if is_missing else place
+
+
+def _readings(data: Any, steps: Path) -> Iterator[Path]:
+    if not steps:
+        yield ()
+        return
+    step, rest = steps[0], steps[1:]
+    if step in (data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()):
+        yield from ((step, *path) for path in _readings(data[step], rest))
+    yield from _readings(data, rest)
+
+
+def _value_at(data: Any, path: Path) -> Any:
+    for step in path:
+        data = data[step]
+    return data
+
+
+def _leads_to(path: Path, place: Path) -> bool:
+    # A set comes out in any order, so one position stands for another.
+    steps = zip(path, place, strict=False)
+    return len(path) <= len(place) and all(
+        ours in (theirs, ANY_KEY) or type(ours) is type(theirs) is int for ours, theirs in steps
+    )

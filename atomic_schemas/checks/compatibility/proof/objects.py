@@ -1,0 +1,225 @@
+"""The rules for records and maps, and for data that goes missing between them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from atomic_schemas.checks.compatibility.evidence.samples import ANY_KEY, Sampler
+from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, variants_of
+from atomic_schemas.checks.compatibility.proof.entries import TEXT, Entries, Entry, few_keys
+from atomic_schemas.checks.compatibility.proof.lists import compare_sizes, size_range
+from atomic_schemas.checks.compatibility.values import accepts, few_values, scalar_type
+from atomic_schemas.checks.compatibility.views import (
+    alternatives,
+    followed,
+    has_code,
+    input_fields,
+    is_anything,
+    signature,
+)
+from atomic_schemas.checks.compatibility.wording import Phrase, listed, phrase, type_text, value_text
+from atomic_schemas.display import closest_name
+from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Map, Record, Scalar, Shape, Union
+
+
+def compare_objects(comparer: Comparer, producer: Record | Map, consumer: Record | Map) -> list[Doubt]:
+    """Compare two shapes that are JSON objects."""
+    entries = Entries(producer, as_input=comparer.as_input)
+    if isinstance(consumer, Map):
+        return list(_into_map(comparer, entries, consumer))
+    fields = input_fields(consumer)
+    sources = {field: _sources(entries, field) for field in fields}
+    unread = _unread_entries(entries, sources)
+    doubts = [doubt for field in fields for doubt in _into_field(comparer, entries, field, sources[field], unread)]
+    doubts += _into_extras(comparer, entries, consumer, unread)
+    doubts += _losses(entries, consumer, unread, [field for field in fields if not sources[field]])
+    return [*doubts, *_lost_aliases(sources)] if comparer.as_input else doubts
+
+
+def _sources(entries: Entries, field: Field) -> list[Entry]:
+    """Return the entries that a field may be read from; Pydantic takes the first of its keys that is there."""
+    sources: list[Entry] = []
+    for key in field.keys:
+        sources += entries.under(key)
+        if any(entry.is_certain for entry in sources):
+            break
+    return sources
+
+
+def _unread_entries(entries: Entries, sources: dict[Field, list[Entry]]) -> list[Entry]:
+    """Return the named entries that may be left over, as a field's second key is when its first is there too."""
+    read = set()
+    for found in filter(None, sources.values()):
+        first = found[0]
+        same_field = [entry for entry in found if first.field is not None and entry.field is first.field]
+        read |= {entry.key for entry in (first, *same_field)}
+    return [entry for key, named in entries.named.items() if key not in read for entry in named]
+
+
+def _into_field(
+    comparer: Comparer, entries: Entries, field: Field, sources: list[Entry], unread: list[Entry]
+) -> Iterator[Doubt]:
+    for entry in sources:
+        yield from entry.compare(comparer, field.shape)
+    if any(entry.is_certain for entry in sources) or (comparer.as_input and _is_always_sent(field, sources)):
+        return
+    absent = partial(_without, entries.owner, field, sources)
+    if field.required:
+        yield Doubt(Kind.MISMATCH, _missing_field(entries.owner, field, sources, unread), absent, (field.key,))
+    elif field.validates_default:
+        yield Doubt(Kind.UNTESTED, phrase("{consumer} validates its default, which may fail"), absent, (field.key,))
+
+
+def _is_always_sent(field: Field, sources: list[Entry]) -> bool:
+    """Say whether a required field of the producer has no key that ``field`` is not read from."""
+    return any(entry.field and entry.field.required and set(entry.field.keys) <= set(field.keys) for entry in sources)
+
+
+def _without(owner: Record | Map, field: Field, sources: list[Entry], sampler: Sampler) -> Iterator[Any]:
+    givers = [entry.field for entry in sources if entry.field]
+    keys = [key for giver in givers if not giver.required for key in giver.keys] if givers else field.keys
+    yield sampler.object_without(owner, keys if sources else ())
+    # What `exclude_if` leaves out depends on the value.
+    yield from (example for entry in sources if entry.field for example in entry.present(sampler))
+
+
+def _missing_field(owner: Record | Map, field: Field, sources: list[Entry], unread: list[Entry]) -> Phrase:
+    if sources:
+        return phrase("{consumer} requires this field, but {producer} may leave it out")
+    likely = _likely_sources(field, unread)
+    hint = f"; if {likely[0]} is meant, rename it" if likely else ""
+    # The producer may be a union, whose other members do give it.
+    where = f" in {owner.name}" if isinstance(owner, Record) else ""
+    return phrase("{consumer} requires this field, but {producer} never gives it{}{}", where, hint)
+
+
+def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
+    same_name = [entry.key for entry in unread if entry.field and entry.field.name == field.name]
+    same_type = [entry.key for entry in unread if type_text(entry.shape) == type_text(field.shape)]
+    # That two fields are both text says little; that both are the same list or model says a lot.
+    is_telling = len(same_type) == 1 and not all(isinstance(each, Scalar) for each in alternatives(field.shape))
+    similar = closest_name(field.key, [entry.key for entry in unread])
+    return same_name or ([similar] if similar else same_type if is_telling else [])
+
+
+def _into_extras(comparer: Comparer, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:
+    if consumer.extras == "ignore":
+        return
+    for entry in [*unread, *_unnamed_entries(entries, consumer)]:
+        if isinstance(consumer.extras, Shape):
+            yield from entry.compare(comparer, consumer.extras)
+        else:
+            what = "any key" if entry.key == ANY_KEY else "this field"
+            message = phrase("{producer} can give {}, but {consumer} forbids extra fields", what)
+            yield Doubt(Kind.MISMATCH, message, entry.present, (entry.key,))
+
+
+def _unnamed_entries(entries: Entries, consumer: Record) -> list[Entry]:
+    if entries.others is None:
+        return []
+    keys, values = entries.others
+    first_keys = {field.key for field in input_fields(consumer)}
+    if (few := few_keys(keys)) is not None:
+        return [Entry(entries.owner, key, values, input_key=key) for key in few if key not in first_keys]
+    return [Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY)]
+
+
+def _losses(entries: Entries, consumer: Record, unread: list[Entry], unfed: list[Field]) -> Iterator[Doubt]:
+    # A field with one possible value, such as a tag, has nothing to lose.
+    defaulted = [field for field in unfed if not field.required and not _is_constant(field.shape)]
+    if not defaulted or not isinstance(entries.owner, Record):
+        return
+    kept_back = {field.name for field in entries.owner.fields if field.written_key is None}
+    for field in defaulted:
+        if field.name in kept_back:
+            message = phrase("{producer} leaves this field out of its dumps, so {}", _falls_back([field]))
+            yield Doubt(Kind.LOSS, message, path=(field.key,))
+    # Among extras the data survives, but the field that was meant to have it stays empty all the same.
+    fate = "is dropped" if consumer.extras == "ignore" else "is kept only as an extra"
+    for entry in unread if consumer.extras != "forbid" else ():
+        if not _is_constant(entry.shape):
+            likely = [field for field in defaulted if entry.key in _likely_sources(field, [entry])]
+            message = phrase("{producer}'s field {}, while {}", fate, _falls_back([*likely, *defaulted]))
+            yield Doubt(Kind.LOSS, message, path=(entry.key,))
+
+
+def _lost_aliases(sources: dict[Field, list[Entry]]) -> Iterator[Doubt]:
+    """A field that is still read under one of its keys gets nothing from those who send it under another."""
+    read = {key for field in sources for key in field.keys}
+    for field, found in sources.items():
+        for key in (key for entry in found if entry.field for key in entry.field.keys if key not in read):
+            yield Doubt(Kind.LOSS, phrase("{consumer} does not read {} from the key {}", field.name, key), path=(key,))
+
+
+def _is_constant(shape: Shape) -> bool:
+    return len(few_values(followed(shape)) or ()) == 1
+
+
+def _falls_back(fields: Sequence[Field]) -> Phrase:
+    if len(set(fields)) > 1:
+        return phrase("{consumer}'s {} fall back to their defaults", listed(field.key for field in fields))
+    default = "" if fields[0].default is NO_DEFAULT else f" {value_text(fields[0].default)}"
+    return phrase("{consumer}'s {} falls back to its default{}", fields[0].key, default)
+
+
+def _into_map(comparer: Comparer, entries: Entries, consumer: Map) -> Iterator[Doubt]:
+    for entry in (entry for named in entries.named.values() for entry in named):
+        yield from entry.compare(comparer, consumer.values)
+        for doubt in _key_doubts(comparer, Choice(values=(entry.key,)), consumer.keys):
+            yield replace(doubt, path=(entry.key,), examples=entry.present)
+    if entries.others is not None:
+        keys, values = entries.others
+        yield from Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY).compare(comparer, consumer.values)
+        with_key = partial(_with_key, entries.owner, values)
+        yield from (doubt.inside(ANY_KEY, with_key) for doubt in _key_doubts(comparer, keys, consumer.keys))
+    yield from compare_sizes(_size(entries, consumer), entries.owner, consumer)
+
+
+def _with_key(owner: Record | Map, values: Shape, sampler: Sampler, key: Any) -> Any:
+    return sampler.object_with_key(owner, key, sampler.one(values))
+
+
+def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
+    if isinstance(entries.owner, Map):
+        keys, (fewest, most) = entries.owner.keys, size_range(entries.owner)
+    else:
+        keys, most = TEXT, math.inf if entries.others else len(entries.named)
+        fewest = sum(any(entry.is_certain for entry in named) for named in entries.named.values())
+    taken = followed(consumer.keys)
+    is_text = isinstance(taken, Scalar) and scalar_type(taken) == "string" and not taken.checks
+    stay_distinct = signature(keys) == signature(taken) or (is_text and "trimmed" not in taken.constraints)
+    return fewest if stay_distinct or is_anything(taken) else min(fewest, 1), most
+
+
+def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
+    """Compare the keys of maps, which are text in JSON whatever their type."""
+    few = few_keys(given)
+    if few is None and isinstance(union := followed(given), Union) and not has_code(union):
+        return [doubt for member in union.members for doubt in _key_doubts(comparer, member, taken)]
+    givers, takers = alternatives(given), alternatives(taken)
+    if few is not None and not any(each.checks for each in (followed(taken), *takers)):
+        return list(_refused_keys(few, given, taken))
+    takes_text = all(isinstance(each, Scalar) and scalar_type(each) == "string" for each in takers)
+    gives_numbers = all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in givers)
+    gives_scalars = all(isinstance(each, Scalar | Choice) for each in givers)
+    if takes_text and (gives_numbers or is_anything(followed(given))):
+        given = replace(TEXT, constraints={"minLength": 1} if gives_numbers else {})
+    elif not gives_scalars and not is_anything(followed(taken)):
+        message = phrase("keys of type {} may not be read back from text", type_text(given))
+        return [Doubt(Kind.RAW_CODE, message, variants_of(given))]
+    doubts = comparer.compare(Choice(values=tuple(few)) if few is not None else given, taken)
+    return [replace(doubt, message=phrase("for a key, {}", doubt.message)) for doubt in doubts]
+
+
+def _refused_keys(keys: list[str], given: Shape, taken: Shape) -> Iterator[Doubt]:
+    takers = alternatives(taken)
+    refused = [key for key in keys if not any(is_anything(each) or accepts(each, key, as_key=True) for each in takers)]
+    if refused and isinstance(takers[0], Choice) and signature(given) == signature(taken):
+        # An enum of numbers reads its keys back, but a Literal does not.
+        yield Doubt(Kind.UNTESTED, phrase("keys that are not text may not be read back"), lambda sampler: refused)
+    elif refused:
+        shown = listed(map(value_text, refused))
+        message = phrase("{producer} can give the key {}, but {consumer}'s keys are {}", shown, type_text(taken))
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: refused)

@@ -1,0 +1,119 @@
+"""``score``, and the steps that the command shares with it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
+from typing import Any, Unpack
+
+from atomic_schemas.checks.scoring.grading import Grader
+from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
+from atomic_schemas.errors import DefinitionError, ParseError, one_line
+from atomic_schemas.parsing import ParseOptions, check_options, try_parse
+from atomic_schemas.parsing.batches import BatchResult
+from atomic_schemas.parsing.results import Parsed, Refused
+from atomic_schemas.sources.scope import unchecked
+
+_ABSENT = object()
+
+
+def score(
+    replies: Iterable[object],
+    expected: Iterable[object],
+    target: Any,
+    *,
+    against: Iterable[object] | None = None,
+    loose: bool = False,
+    **options: Unpack[ParseOptions],
+) -> Score:
+    """Compare replies with their expected values, field by field.
+
+    >>> result = score(["[1, 2]", "No idea."], [[2, 1, 3], [4]], list[int])
+    >>> result.fields["[]"].right, result.fields["[]"].missing
+    (2, 2)
+
+    Args:
+        replies: Whatever ``parse`` takes, instances of the target, results of ``try_parse`` or of a batch, or the
+            ``ParseError`` of a refused reply.
+        expected: Instances, data or JSON text, in the same order. If this is a mapping from ids, ``replies`` must be
+            one too, or be results of a batch, which have ids of their own.
+        target: Any type that Pydantic validates.
+        against: An earlier run's replies, in the form of ``replies``.
+        loose: Whether to compare text apart from case, spacing and punctuation.
+        options: Those of ``parse``, for the replies.
+
+    Raises:
+        DefinitionError: An expected value does not fit the target, or the replies do not pair up with them.
+    """
+    scorer = Scorer(target, loose, options)
+    tally = Tally() if against is None else PairedTally()
+    runs = [replies] if against is None else [replies, against]
+    rows = _by_id(expected, runs) if isinstance(expected, Mapping) else _in_order(expected, runs)
+    for record_id, wanted, *given in rows:
+        value = scorer.expected_value(wanted, f"record {show_id(record_id)}")
+        graded = [scorer.grade(record_id, value, reply) for reply in given]
+        tally.add(*graded)
+    return tally.score()
+
+
+class Scorer:
+    """Reads a record's reply and its expected value, and marks the one against the other."""
+
+    def __init__(self, target: Any, loose: bool, options: ParseOptions) -> None:
+        check_options(options)
+        self.grader = Grader(target, loose=loose)
+        self._target = target
+        self._options = options
+
+    def expected_value(self, given: object, record: str) -> Any:
+        """Return the validated value. Raises ``DefinitionError``, since a bad label must not count against a model."""
+        # A misspelt key that was dropped would make the model's right answer an extra.
+        strict: ParseOptions = {**self._options, "mode": "repair", "keys": "same", "unknown_keys": "refuse"}
+        with unchecked():
+            result = self._read(given, strict)
+        if result.error is not None:
+            cause = one_line(result.error.problems) or result.error.code
+            raise DefinitionError(f"The expected value of {record} does not fit the schema: {cause}")
+        return result.value
+
+    def grade(self, record_id: RecordId, expected: Any, reply: object) -> Graded:
+        result = self._read(reply, self._options)
+        return Graded(record_id, self.grader.marks(expected, result.value), result.error)
+
+    def _read(self, given: object, options: ParseOptions) -> Parsed[Any] | Refused | BatchResult[Any]:
+        if isinstance(given, Parsed | Refused | BatchResult):
+            return given
+        if isinstance(given, ParseError):
+            return Refused(given)
+        # A validator may change a value again each time that it runs.
+        is_instance = type(given) is self._target and not isinstance(given, str | bytes | dict | list)
+        return Parsed(given, ()) if is_instance else try_parse(given, self._target, **options)
+
+
+def _in_order(expected: Iterable[object], runs: list[Iterable[object]]) -> Iterator[tuple[Any, ...]]:
+    if any(isinstance(each, str | bytes | Mapping) for each in (expected, *runs)):
+        raise DefinitionError("Give the replies and the expected values as lists in one order, or as mappings from ids")
+    for number, row in enumerate(zip_longest(expected, *runs, fillvalue=_ABSENT), 1):
+        if any(each is _ABSENT for each in row):
+            raise DefinitionError(f"Record {number:,} has no {'expected value' if row[0] is _ABSENT else 'reply'}")
+        own_id = row[1].id if isinstance(row[1], BatchResult) else None
+        yield number if own_id is None else own_id, *row
+
+
+def _by_id(expected: Mapping[Any, object], runs: list[Iterable[object]]) -> Iterator[tuple[Any, ...]]:
+    indexes = [_index(run) for run in runs]
+    for index in indexes:
+        if unpaired := index.keys() ^ expected.keys():
+            first = min(unpaired, key=str)
+            raise DefinitionError(f"Record {show_id(first)} has no {'expected value' if first in index else 'reply'}")
+    return ((key, value, *(index[key] for index in indexes)) for key, value in expected.items())
+
+
+def _index(run: Iterable[object]) -> Mapping[Any, object]:
+    if isinstance(run, Mapping):
+        return run
+    index: dict[Any, object] = {}
+    for result in run:
+        if not isinstance(result, BatchResult) or result.id is None:
+            raise DefinitionError("The expected values are a mapping from ids, so each reply needs an id too")
+        if index.setdefault(result.id, result) is not result:
+            raise DefinitionError(f"Two replies have the id {show_id(result.id)}")
+    return index

@@ -1,0 +1,234 @@
+"""The totals of a run, of two runs side by side, and their reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from atomic_schemas.checks.scoring.chance import PairedTest
+from atomic_schemas.checks.scoring.grading import Mark, MarkKind
+from atomic_schemas.display import excerpt, format_path, printable, share_text
+from atomic_schemas.errors import ParseError
+
+type RecordId = str | int
+
+_KINDS: tuple[MarkKind, ...] = ("right", "wrong", "missing", "extra")
+_SIGNIFICANCE = 0.05
+_IDS_SHOWN = 10
+_VERDICTS = {"better": "Better, beyond chance", "worse": "Worse, beyond chance", "same": "No change beyond chance"}
+
+
+class Graded(NamedTuple):
+    """The marks of one record's reply."""
+
+    id: RecordId
+    marks: list[Mark]
+    refusal: ParseError | None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.refusal is None and all(mark.kind == "right" for mark in self.marks)
+
+    @property
+    def accuracy(self) -> float:
+        return sum(mark.kind == "right" for mark in self.marks) / len(self.marks) if self.marks else self.is_exact
+
+
+@dataclass(frozen=True, slots=True)
+class FieldScore:
+    """The counts of one field's values over all records.
+
+    Attributes:
+        right: The reply has the expected value.
+        wrong: It has another.
+        missing: It has none, or was refused.
+        extra: It has one where none is expected.
+        example: The field's first error, for people; None if there was none.
+    """
+
+    right: int = 0
+    wrong: int = 0
+    missing: int = 0
+    extra: int = 0
+    example: str | None = None
+
+    @property
+    def errors(self) -> int:
+        """The values that are not right."""
+        return self.wrong + self.missing + self.extra
+
+    @property
+    def accuracy(self) -> float:
+        """The share of the values that are right."""
+        return self.right / (self.right + self.errors) if self.errors else 1.0
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a run's replies compare with the expected values. ``str`` gives a report.
+
+    Attributes:
+        records: The number of records.
+        exact: Those whose reply has no error.
+        refused: Those whose reply gave no value.
+        fields: The counts by each field's path, such as ``items[].name``, the worst first.
+        against: The comparison with an earlier run, if one was given.
+    """
+
+    records: int
+    exact: int
+    refused: int
+    fields: dict[str, FieldScore]
+    against: "ScoreComparison | None" = None
+
+    @property
+    def accuracy(self) -> float:
+        """The share of all values that are right; where there is none to count, that of the exact records."""
+        right = sum(field.right for field in self.fields.values())
+        total = right + sum(field.errors for field in self.fields.values())
+        return right / total if total else self.exact / max(self.records, 1)
+
+    def __str__(self) -> str:
+        if not self.records:
+            return "No records."
+        headline = (
+            f"{self.records:,} record{'' if self.records == 1 else 's'}: {self.exact:,} exact "
+            f"({share_text(self.exact / self.records)}), {self.refused:,} refused; "
+            + (f"{share_text(self.accuracy)} of the values are right" if self.fields else "no values to compare")
+        )
+        rows = [
+            (name, share_text(field.accuracy), *(f"{getattr(field, kind):,}" for kind in _KINDS), field.example or "")
+            for name, field in self.fields.items()
+        ]
+        lines = [headline, *_table(("accuracy", *_KINDS, "example"), rows)]
+        return "\n".join([*lines, "", *self.against._lines(self)] if self.against else lines)
+
+
+@dataclass(frozen=True)
+class ScoreComparison:
+    """What changed since an earlier run on the same records.
+
+    Attributes:
+        before: The earlier run's score.
+        changes: Each field's gain in accuracy, from -1 to 1, the greatest loss first.
+        mended: The ids of the records that have become exact.
+        broken: Those that no longer are.
+        p_value: How often two equally good runs would differ by as much.
+        verdict: ``"better"`` or ``"worse"`` if ``p_value`` is below 0.05, and otherwise ``"same"``.
+    """
+
+    before: Score
+    changes: dict[str, float]
+    mended: tuple[RecordId, ...]
+    broken: tuple[RecordId, ...]
+    p_value: float
+    verdict: Literal["better", "worse", "same"]
+
+    def _lines(self, after: Score) -> list[str]:
+        rows = [
+            (name, *(share_text(_accuracy(run, name)) for run in (self.before, after)), f"{change * 100:+.1f}", "")
+            for name, change in self.changes.items()
+        ]
+        return [
+            f"Against the earlier run: {self.before.exact:,} exact became {after.exact:,}, "
+            f"and {share_text(self.before.accuracy)} right became {share_text(after.accuracy)}",
+            *_table(("before", "after", "change", ""), rows),
+            f"Mended: {list_ids(self.mended)}",
+            f"Broken: {list_ids(self.broken)}",
+            f"{_VERDICTS[self.verdict]} (p = {self.p_value:.2g}).",
+        ]
+
+
+class Tally:
+    """The running totals of one run. Memory grows with the number of fields, not of records."""
+
+    def __init__(self) -> None:
+        self._records = self._exact = self._refused = 0
+        self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._examples: dict[str, str] = {}
+
+    def add(self, record: Graded) -> None:
+        self._records += 1
+        self._exact += record.is_exact
+        self._refused += record.refusal is not None
+        for mark in record.marks:
+            self._counts[mark.field][mark.kind] += 1
+            if mark.kind != "right" and mark.field not in self._examples:
+                self._examples[mark.field] = _example(record, mark)
+
+    def score(self) -> Score:
+        fields = {name: FieldScore(**counts, example=self._examples.get(name)) for name, counts in self._counts.items()}
+        worst_first = sorted(fields.items(), key=lambda entry: (entry[1].accuracy, -entry[1].errors))
+        return Score(self._records, self._exact, self._refused, dict(worst_first))
+
+
+class PairedTally:
+    """The running totals of two runs on the same records."""
+
+    def __init__(self) -> None:
+        self._after, self._before = Tally(), Tally()
+        self._test = PairedTest()
+        self._mended: list[RecordId] = []
+        self._broken: list[RecordId] = []
+
+    def add(self, after: Graded, before: Graded) -> None:
+        self._after.add(after)
+        self._before.add(before)
+        self._test.add(after.accuracy - before.accuracy)
+        if after.is_exact != before.is_exact:
+            (self._mended if after.is_exact else self._broken).append(after.id)
+
+    def score(self) -> Score:
+        after, before, p_value = self._after.score(), self._before.score(), self._test.p_value()
+        changes = {name: _accuracy(after, name) - _accuracy(before, name) for name in after.fields | before.fields}
+        comparison = ScoreComparison(
+            before,
+            dict(sorted(changes.items(), key=lambda entry: entry[1])),
+            tuple(self._mended),
+            tuple(self._broken),
+            p_value,
+            "same" if p_value >= _SIGNIFICANCE else "better" if self._test.total_gain > 0 else "worse",
+        )
+        return replace(after, against=comparison)
+
+
+def _accuracy(run: Score, field: str) -> float:
+    # A run has no counts for a field that it rightly never filled in.
+    return run.fields.get(field, FieldScore()).accuracy
+
+
+def _example(record: Graded, mark: Mark) -> str:
+    got = _refusal(record.refusal) if record.refusal else _shown(mark.got)
+    return f"record {show_id(record.id)}: expected {_shown(mark.expected)}, got {got}"
+
+
+def _refusal(error: ParseError) -> str:
+    """Name the first field at fault, since a refusal counts against all the others too."""
+    place = next((f" at {format_path(problem.path)}" for problem in error.problems if problem.path), "")
+    return f"a refusal ({error.code}{place})"
+
+
+def _shown(value: Any) -> str:
+    if value is None:
+        return "nothing"
+    return excerpt(value) if isinstance(value, str) else excerpt(str(getattr(value, "value", value)))[1:-1]
+
+
+def show_id(record_id: RecordId) -> str:
+    return excerpt(record_id) if isinstance(record_id, str) else str(record_id)
+
+
+def list_ids(ids: Sequence[RecordId]) -> str:
+    """Return the number of ids, and the first few."""
+    shown = ", ".join(map(show_id, ids[:_IDS_SHOWN])) + (", ..." if len(ids) > _IDS_SHOWN else "")
+    return f"{len(ids):,} ({shown})" if ids else "none"
+
+
+def _table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> list[str]:
+    """Return a table whose first column names the field, whose last is free text, and whose others are numbers."""
+    cells = [("field", *headings), *((name or "(the value)", *rest) for name, *rest in rows)]
+    name_width, *widths, _ = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = (
+        "  ".join([name.ljust(name_width), *map(str.rjust, numbers, widths), text]) for name, *numbers, text in cells
+    )
+    return [printable(line.rstrip()) for line in lines] if rows else []

@@ -1,0 +1,141 @@
+"""``parse_many`` and ``parse_files``."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from atomic_schemas.parsing import ParseOptions, check_options
+from atomic_schemas.parsing.batches.decoding import decode_whole, require_encoding
+from atomic_schemas.parsing.batches.files import Reader, find_sources, require_path
+from atomic_schemas.parsing.batches.records import Layout, Record, record_error
+from atomic_schemas.parsing.batches.results import BatchResult, Checker
+from atomic_schemas.shapes import shape_of
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+    from atomic_schemas.parsing.batches.results import AcceptedRecord, RefusedRecord
+
+type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+class BatchOptions(ParseOptions, total=False):
+    records: bool
+    field: str | None
+    id_field: str | None
+    jobs: int
+
+
+@overload
+def parse_many[T](
+    replies: Iterable[object], target: TypeForm[T], **options: Unpack[BatchOptions]
+) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]: ...
+@overload
+def parse_many(
+    replies: Iterable[object], target: Any, **options: Unpack[BatchOptions]
+) -> Generator[AcceptedRecord[Any] | RefusedRecord[Any]]: ...
+def parse_many(
+    replies: Iterable[object],
+    target: Any,
+    *,
+    records: bool = False,
+    field: str | None = None,
+    id_field: str | None = None,
+    jobs: int = 1,
+    **options: Unpack[ParseOptions],
+) -> Generator[BatchResult[Any]]:
+    """Yield one result for each reply, lazily and in order. No reply, however bad, raises.
+
+    >>> [result.value for result in parse_many(["[1, 2,]", "No idea."], list[int])]
+    [[1, 2], None]
+
+    Args:
+        replies: Whatever ``parse`` takes, lines of a provider's batch, or records that hold a reply.
+        target: Any type that Pydantic validates.
+        records: Whether each string is a line of JSON Lines, and not a reply. Naming a field implies it.
+        field: The key, or dotted path, under which a record holds its reply. By default the record is the reply.
+        id_field: The same for its id. By default it is ``custom_id`` or ``id``, if there is one.
+        jobs: The number of processes that parse. With more than one, the target and its values go through cloudpickle.
+        options: Those of ``parse``.
+
+    Raises:
+        DefinitionError: With several jobs, the target cannot be sent to another process.
+    """
+    if isinstance(replies, str | bytes | os.PathLike | Mapping):
+        raise TypeError("parse_many takes an iterable of replies; use parse for one, or parse_files for a file")
+    checker = _checker(target, Layout(records, field, id_field), options, jobs)
+    return check_all(checker, _numbered(iter(replies), is_json=checker.layout.has_records), jobs)
+
+
+@overload
+def parse_files[T](
+    paths: Paths, target: TypeForm[T], *, encoding: str | None = None, **options: Unpack[BatchOptions]
+) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]: ...
+@overload
+def parse_files(
+    paths: Paths, target: Any, *, encoding: str | None = None, **options: Unpack[BatchOptions]
+) -> Generator[AcceptedRecord[Any] | RefusedRecord[Any]]: ...
+def parse_files(
+    paths: Paths,
+    target: Any,
+    *,
+    encoding: str | None = None,
+    records: bool = False,
+    field: str | None = None,
+    id_field: str | None = None,
+    jobs: int = 1,
+    **options: Unpack[ParseOptions],
+) -> Generator[BatchResult[Any]]:
+    """Do as ``parse_many`` does for one or more files and folders, reading them a little at a time.
+
+    A file is one reply, unless it is named ``.jsonl``, ``.ndjson`` or ``.jsonlines``, is a provider's batch output,
+    or ``records`` or a field is given. In a CSV or TSV table, ``field`` names the column of replies. A file that cannot
+    be read gives a refused result. Files may be gzipped, and are UTF-8, -16 or -32,
+    unless ``encoding`` names another, such as ``"cp1252"``.
+
+    Raises:
+        OSError: A path does not exist. This is raised by the call, before anything is read.
+        ValueError: There is no such encoding.
+    """
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    for name in names:
+        require_path(name)
+    require_encoding(encoding)
+    checker = _checker(target, Layout(records, field, id_field), options, jobs)
+    sources = chain.from_iterable(map(find_sources, names))
+    return check_all(checker, Reader(target, checker.layout, encoding).read(sources), jobs)
+
+
+def check_all(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[BatchResult[Any]]:
+    """Yield the results in the order of the records. Closing the generator ends its worker processes."""
+    if jobs == 1:
+        return (checker.check(record) for record in records)
+    # A batch in one process need not wait for the import of loky.
+    from atomic_schemas.parsing.batches.workers import check_in_workers
+
+    return check_in_workers(checker, records, jobs)
+
+
+def _checker(target: Any, layout: Layout, options: ParseOptions, jobs: int) -> Checker:
+    if not isinstance(jobs, int) or jobs < 1:
+        raise ValueError(f"jobs must be a whole number from 1, not {jobs!r}")
+    # A bad target or option should raise now, and not be blamed on every record.
+    shape_of(target)
+    check_options(options)
+    return Checker(target, layout, options)
+
+
+def _numbered(replies: Iterator[object], *, is_json: bool) -> Iterator[Record]:
+    for number, reply in enumerate(replies, 1):
+        yield _json_record(reply, number) if is_json else Record(reply, number=number)
+
+
+def _json_record(line: object, number: int) -> Record:
+    try:
+        text = decode_whole(line) if isinstance(line, bytes) else line
+    except UnicodeError as error:
+        return Record(line, number=number, error=record_error("no_answer", f"The record cannot be read: {error}"))
+    return Record(text.removeprefix("\ufeff") if isinstance(text, str) else text, number=number, is_json=True)

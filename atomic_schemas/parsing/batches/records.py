@@ -1,0 +1,186 @@
+"""One record of a batch: its JSON, and where in that the reply and the id are."""
+
+import json
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from typing import Any, NamedTuple
+
+import jiter
+
+from atomic_schemas.display import excerpt
+from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.parsing.inputs import raw_text
+from atomic_schemas.reading.providers import batch_line_id, is_batch_line, is_response, read_reply
+from atomic_schemas.sources.scope import using_sources
+from atomic_schemas.stored_json import RepeatedKeyError, json_decoder
+
+ID_KEYS = ("custom_id", "id")
+_KEYS_SHOWN = 8
+_ABSENT = object()
+
+_decoder = json_decoder(parse_float=Decimal, strict=False)
+
+
+class Record(NamedTuple):
+    """A record as it was read, and where it was."""
+
+    content: object
+    file: str | None = None
+    number: int = 1
+    line: int | None = None
+    is_json: bool = False
+    """Whether text is a JSON record, which holds or is the reply, and not a reply as the model wrote it."""
+    error: ParseError | None = None
+    """Why the record could not be read."""
+
+    @property
+    def json_text(self) -> str | None:
+        return self.content if self.is_json and isinstance(self.content, str) else None
+
+
+def record_error(code: ErrorCode, cause: str) -> ParseError:
+    """Return the error for a record that fails as a whole."""
+    return ParseError(code, [Problem((), cause)])
+
+
+def decode_record(text: str) -> Any:
+    """Return a record's data, with no number rounded. A program wrote it, so a flaw is damage, and is not repaired.
+
+    Raises:
+        ParseError: It is not JSON.
+    """
+    try:
+        return _decoder.decode(text)
+    except RepeatedKeyError as error:
+        raise record_error("ambiguous", f"The record cannot be read: {error}") from None
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        raise record_error("no_answer", f"The record is not valid JSON: {cause}") from None
+    except RecursionError:
+        raise record_error("too_large", "The record is nested too deeply") from None
+    except (ValueError, ArithmeticError):
+        raise record_error("too_large", "The record holds a number that is too long") from None
+
+
+def decode_start(text: str) -> Any:
+    """Return what can be read of the first value in ``text``, which may be cut off or damaged; or None."""
+    try:
+        end = json.JSONDecoder().raw_decode(text)[1]
+    except json.JSONDecodeError as error:
+        end = error.pos
+    except (ValueError, RecursionError):
+        end = len(text)
+    try:
+        return jiter.from_json(text[:end].encode(errors="replace"), partial_mode=True)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The caller's description of the records. Naming a field implies that there are records."""
+
+    records: bool = False
+    field: str | None = None
+    id_field: str | None = None
+    other_fields: tuple[str, ...] = ()
+    """What else the caller will look up in a record, such as its expected value."""
+    source_field: str | None = None
+    """Where a record holds the sources of its reply."""
+
+    @property
+    def named_fields(self) -> list[str]:
+        names = (self.field, self.id_field, *self.other_fields, self.source_field)
+        return [name for name in names if name is not None]
+
+    @property
+    def has_records(self) -> bool:
+        return self.records or bool(self.named_fields)
+
+    def id_of(self, data: object) -> str | int | None:
+        """Return the id of a record. One that is neither a string nor an integer comes back as text."""
+        if is_batch_line(data) and (given := batch_line_id(data)) is not None:
+            return _as_id(given)
+        names = ID_KEYS if self.id_field is None else (self.id_field,)
+        values = (_look_up(data, name) for name in names)
+        return _as_id(next((value for value in values if value is not None and value is not _ABSENT), None))
+
+    def reply_in(self, data: object, text: str | None) -> object:
+        """Return what to parse, given a record's data and the JSON that it was decoded from, if any.
+
+        Raises:
+            ParseError: The record holds no reply, or lacks a field that was named.
+        """
+        if is_batch_line(data):
+            return read_reply(data)
+        if self.id_field is not None:
+            _require(data, self.id_field)
+        if self.field is not None:
+            return _require(data, self.field)
+        holds_reply = isinstance(data, str) or is_response(data)
+        # A record that is itself the answer takes the parser's fast path as text.
+        return data if holds_reply or text is None else text
+
+    def using_sources_in(self, data: object) -> AbstractContextManager[None]:
+        """Put a record's own sources in use, if records have any.
+
+        Raises:
+            ParseError: The record lacks them.
+        """
+        if self.source_field is None:
+            return nullcontext()
+        sources: Any = _require(data, self.source_field)
+        if isinstance(sources, list):
+            sources = {str(number): text for number, text in enumerate(sources, start=1)}
+        try:
+            return using_sources(sources)
+        except TypeError:
+            cause = f"The record's field {excerpt(self.source_field)} is not a text, or a list or an object of texts"
+            raise record_error("no_answer", cause) from None
+
+
+def _as_id(value: object) -> str | int | None:
+    if isinstance(value, bool | dict | list):
+        return raw_text(value)
+    return value if isinstance(value, str | int | None) else str(value)
+
+
+def field_in(data: object, name: str) -> object:
+    """Return what a record holds under a key or a dotted path. Raises ``ParseError`` if it has no such field."""
+    if (value := _look_up(data, name)) is _ABSENT:
+        raise record_error("no_answer", f"The record has no field {excerpt(name)}; {what_it_has(data)}")
+    return value
+
+
+def _require(data: object, name: str) -> object:
+    if (value := field_in(data, name)) is None:
+        raise record_error("no_answer", f"The record's field {excerpt(name)} is null")
+    return value
+
+
+def _look_up(data: object, name: str) -> object:
+    """Return the value under a key, or else along a dotted path of keys and list positions."""
+    if isinstance(data, Mapping) and name in data:
+        return data[name]
+    for step in name.split("."):
+        if isinstance(data, Mapping) and step in data:
+            data = data[step]
+        elif isinstance(data, list) and _is_position_in(data, step):
+            data = data[int(step)]
+        else:
+            return _ABSENT
+    return data
+
+
+def _is_position_in(items: list[object], step: str) -> bool:
+    return step.removeprefix("-").isdecimal() and -len(items) <= int(step) < len(items)
+
+
+def what_it_has(data: object) -> str:
+    if not isinstance(data, Mapping):
+        return "it is not an object"
+    keys = [excerpt(str(key)) for key in islice(data, _KEYS_SHOWN)]
+    return f"it has {', '.join(keys) or 'none'}{' and more' if len(data) > _KEYS_SHOWN else ''}"

@@ -1,0 +1,212 @@
+"""CSV and TSV as spreadsheets and pandas save them. Each row becomes a JSON record, keyed by the header."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from atomic_schemas.display import excerpt
+from atomic_schemas.parsing.batches.records import ID_KEYS, Layout
+from atomic_schemas.parsing.batches.splitting import Span
+from atomic_schemas.reading.syntax.limits import MAX_LENGTH
+
+_DELIMITERS = ",;\t|"
+# A table of one column does not show its delimiter, so its cells may hold any of them unquoted.
+_NO_DELIMITER = "\x1f"
+_ROWS_SEARCHED_FOR_HEADER = 50
+_COLUMNS_SHOWN = 30
+_JSON_LINE = re.compile(r'^[ \t\ufeff]*(?:\{|\[\s*[{\["])', re.MULTILINE)
+_COLUMN_NAME = re.compile(r"(?:[\w .-]{0,40}\w)?")
+_EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
+
+
+class ColumnError(ValueError):
+    """The caller's names do not pick out a table's columns."""
+
+
+class Header(NamedTuple):
+    """The row that names a table's columns."""
+
+    cells: list[str]
+    delimiter: str
+    last_line: int
+
+    @property
+    def names(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    def has(self, name: str) -> bool:
+        return bool(self.columns_named(name))
+
+    def columns_named(self, name: str) -> list[int]:
+        """Return the positions of the columns with this name or, failing that, with it in another case."""
+        exact = [position for position, cell in enumerate(self.cells) if cell == name]
+        return exact or [position for position, cell in enumerate(self.cells) if cell.casefold() == name.casefold()]
+
+
+def begins_as_json(text: str) -> bool:
+    """Say whether ``text`` begins as JSON records do, and as no header does."""
+    return _JSON_LINE.match(text.lstrip()) is not None
+
+
+def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Header | None:
+    """Return the header of the table that begins with ``start``, or None if the text is no table.
+
+    Raises:
+        ColumnError: The file's name or its first rows say that it is a table, and no column has the replies' name.
+    """
+    if begins_as_json(start):
+        return None
+    if not is_named_as_table:
+        if layout.field is None:
+            refuse_table(start)
+            return None
+        # Below a title there may be JSON records, which a table's reader would cut at their commas.
+        start = _JSON_LINE.split(start, maxsplit=1)[0]
+    rows = _first_rows(start)
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        if layout.field is not None and row.has(layout.field):
+            is_title = len(row.names) == 1 and following is not None and following.has(layout.field)
+            if not is_title:
+                return row
+    if is_named_as_table and rows:
+        likely = next((row for row in rows if len(row.names) >= _usual_width(rows)), rows[0])
+        raise _no_such_column(likely, layout.field)
+    return Header([], _NO_DELIMITER, 0) if is_named_as_table else None
+
+
+def refuse_table(text: str) -> None:
+    """Raise ``ColumnError`` if what would be read as one reply starts with a header, and rows that hold replies."""
+    for delimiter in _DELIMITERS:
+        rows = list(islice(_rows([text], delimiter), 3))
+        if len(rows) == 3 and len(rows[0].cells) == len(rows[1].cells) == len(rows[2].cells) > 1:
+            header, *below = rows
+            if all(map(_COLUMN_NAME.fullmatch, header.cells)) and any(_has_object(row, delimiter) for row in below):
+                raise _no_such_column(Header(header.cells, delimiter, 1), None)
+
+
+def _has_object(row: "_Row", delimiter: str) -> bool:
+    """Prose and JSON have commas too, so only between tabs may the cell go without quotes."""
+    objects = (cell.replace('"', '""') for cell in row.cells if "{" in cell and "}" in cell)
+    return any(delimiter == "\t" or f'"{cell}"' in row.text for cell in objects)
+
+
+def _first_rows(start: str) -> list[Header]:
+    """Return the first rows that hold anything, each cut at the delimiter that gives it the most cells."""
+    by_line: dict[int, Header] = {}
+    for delimiter in (_NO_DELIMITER, *_DELIMITERS):
+        for row in islice(_rows([start], delimiter), _ROWS_SEARCHED_FOR_HEADER):
+            header = Header([cell.strip() for cell in row.cells], delimiter, row.last_line)
+            known = by_line.get(row.line)
+            if not row.fault and (known is None or len(header.cells) > len(known.cells)):
+                by_line[row.line] = header
+    rows = (by_line[line] for line in sorted(by_line))
+    return [row for row in rows if row.names and not _EXCEL_HINT.fullmatch(row.delimiter.join(row.cells))]
+
+
+def _usual_width(rows: list[Header]) -> int:
+    """A title is narrower than the rows below it, unless there is just one column."""
+    return min(2, max(len(row.names) for row in rows))
+
+
+def _no_such_column(header: Header, name: str | None) -> ColumnError:
+    columns = ", ".join(map(excerpt, header.names[:_COLUMNS_SHOWN]))
+    if name is None:
+        return ColumnError(f"it is a table, so name the column of replies with --field (field=); it has {columns}")
+    return ColumnError(f"it has no column {excerpt(name)}; it has {columns}")
+
+
+def split_rows(blocks: Iterable[str], header: Header, layout: Layout) -> Iterator[Span]:
+    """Yield each row below the header as the text of a JSON object. Raises ``ColumnError``."""
+    keys = _keys(header, layout)
+    for row in _rows(blocks, header.delimiter):
+        if row.line <= header.last_line or _holds_no_record(row, header):
+            continue
+        if fault := row.fault or _surplus(row.cells, header):
+            yield Span(row.text.rstrip("\n"), row.line, fault)
+        else:
+            record = {key: cell or None for key, cell in zip(keys, row.cells, strict=False)}
+            yield Span(json.dumps(record, ensure_ascii=False), row.line)
+
+
+def _keys(header: Header, layout: Layout) -> list[str]:
+    """Return a distinct key for each column. One that the caller names is spelled as the caller spells it."""
+    keys = [
+        cell if cell and header.cells.count(cell) == 1 else f"{cell} (column {position + 1})".lstrip()
+        for position, cell in enumerate(header.cells)
+    ]
+    for name in (*(ID_KEYS if layout.id_field is None else ()), *layout.named_fields):
+        columns = header.columns_named(name)
+        if len(columns) == 1:
+            keys[columns[0]] = name
+        elif columns and name in layout.named_fields:
+            raise ColumnError(f"it has {len(columns)} columns named {excerpt(name)}")
+        elif name == layout.id_field and header.cells:
+            raise _no_such_column(header, name)
+    return keys
+
+
+class _Row(NamedTuple):
+    cells: list[str]
+    text: str
+    line: int
+    last_line: int
+    fault: str | None = None
+
+
+def _holds_no_record(row: _Row, header: Header) -> bool:
+    """Say whether a row is empty, or is the header again, as where files were joined."""
+    cells = [cell.strip() for cell in row.cells]
+    # This is how pandas writes an empty value in a table of one column.
+    is_empty_value = row.text.strip() == '""'
+    return not row.fault and not is_empty_value and (not any(cells) or cells == header.cells)
+
+
+def _surplus(cells: Sequence[str], header: Header) -> str | None:
+    if not any(cell.strip() for cell in cells[len(header.cells) :]):
+        return None
+    return (
+        f"The row has {len(cells)} cells and the header has {len(header.cells)}; "
+        f"a cell that holds {excerpt(header.delimiter)} must be in quotes"
+    )
+
+
+def _rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
+    # The limit is the whole process's, and 128 KB by default; so it is raised, and never lowered again.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LENGTH))
+    read: list[str] = []
+    # Unless it is strict, the reader lets a lost quote join two rows into one.
+    reader = csv.reader(_lines(blocks, read), delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        cells, fault = [], None
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            fault = f"The row cannot be read ({error}); a quote may be lost, or not doubled inside its cell"
+        yield _Row(cells, "".join(read), reader.line_num - len(read) + 1, reader.line_num, fault)
+        read.clear()
+
+
+def _lines(blocks: Iterable[str], read: list[str]) -> Iterator[str]:
+    """Yield whole lines, and add each to ``read``."""
+    parts: list[str] = []
+    for block in blocks:
+        for part in io.StringIO(block):
+            parts.append(part)
+            if part.endswith("\n"):
+                yield _finish_line(parts, read)
+    if parts:
+        yield _finish_line(parts, read)
+
+
+def _finish_line(parts: list[str], read: list[str]) -> str:
+    line = "".join(parts)
+    parts.clear()
+    # Files that were joined end to end have a byte-order mark at each joint, and DOS ends a file with Ctrl-Z.
+    read.append(line if read else line.lstrip("\ufeff\x1a"))
+    return read[-1]

@@ -1,0 +1,118 @@
+"""From arguments as a dialect wrote them to JSON text, in which each value keeps its spelling."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from atomic_schemas.errors import ParseError
+from atomic_schemas.reading.calls.arithmetic import with_results
+from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, Untyped, Written
+from atomic_schemas.reading.syntax.shortcuts import read_clean
+from atomic_schemas.reading.syntax.values import Number, Word
+from atomic_schemas.repairs import Repair
+from atomic_schemas.shapes import (
+    Choice,
+    Items,
+    Opaque,
+    Record,
+    Scalar,
+    Shape,
+    is_container,
+    is_null,
+    members_of,
+    sole_member,
+)
+
+# Qwen's template writes a scalar as Python prints it.
+_CONSTANTS = {"True": True, "False": False, "None": None}
+_KINDS = {bool: ("boolean",), int: ("integer", "number", "decimal"), Number: ("number", "decimal")}
+_LEADING_ZERO = re.compile(r"[+-]?0\d")
+_ELEMENT = re.compile(r"<(\w++)>([^<]*+)</\1>")
+_ESCAPE = re.compile(r"\\.")
+# The parser may read these before a letter as TeX or as a path, and it has had its say already.
+_BY_NUMBER = {rf"\{letter}": rf"\u{ord(char):04x}" for letter, char in zip("bfnrt", "\b\f\n\r\t", strict=True)}
+
+
+def with_arguments(call: Call, shape: Shape | None) -> Call:
+    """Return a call that was read from text with its ``arguments`` filled in. ``shape`` is the tool's, if known."""
+    if call.written is None:
+        return call
+    record = shape and sole_member(shape)
+    fields = record.fields if isinstance(record, Record) else ()
+    written: Written = call.written
+    if isinstance(written, Untyped):
+        only = fields if len(fields) == 1 else [field for field in fields if field.required]
+        if len(only) != 1:
+            return call.refused("invalid", ASK_FOR_NAMES)
+        written = {only[0].key: written}
+        call = replace(call, written=written).repaired([Repair("wrapped", (), f'in "{only[0].key}"')])
+    shapes = {key: field.shape for field in fields for key in field.keys}
+    # A key that is spelled otherwise may still be some field's, and parsing makes anything of text.
+    unknown = Scalar(kind="string") if fields else Opaque()
+    typed = {key: _typed(value, shapes.get(key, unknown)) for key, value in written.items()}
+    try:
+        typed, repairs = with_results(typed, {key: shapes.get(key, unknown) for key in typed}, call.repairs)
+    except ParseError as error:
+        return replace(call, fault=call.fault or error)
+    return replace(call, arguments=_spell(typed, quotes_codes=shape is None), repairs=repairs)
+
+
+def _typed(value: Any, shape: Shape) -> Any:
+    """Read an ``Untyped`` value as JSON if the shape takes that; otherwise it is text, which parsing may convert."""
+    if type(value) is not Untyped:
+        return value
+    spelling = value.strip()
+    if isinstance(listed := sole_member(shape), Items) and listed.rest and (items := _elements(spelling)):
+        return [_typed(Untyped(item), listed.rest) for item in items]
+    clean = (_CONSTANTS[spelling], len(spelling)) if spelling in _CONSTANTS else read_clean(spelling, 0)
+    if clean is None or clean[1] < len(spelling):
+        return str(value)
+    return clean[0] if any(_takes(member, clean[0], spelling) for member in members_of(shape)) else str(value)
+
+
+def _elements(text: str) -> list[str]:
+    """Return the items of a list that is written as XML has it: one element, over and over."""
+    elements = _ELEMENT.findall(text)
+    is_list = len({name for name, _ in elements}) == 1 and not _ELEMENT.sub("", text).strip()
+    return [content.strip() for _, content in elements] if is_list else []
+
+
+def _takes(member: Shape, value: Any, spelling: str) -> bool:
+    if isinstance(member, Opaque):
+        # With no type to go by, 3.10 is as likely a version as a number.
+        return type(value) is not str and (type(value) is not Number or repr(float(value)) == spelling)
+    if isinstance(member, Choice):
+        return type(value) is not Number and spelling not in member.values and value in member.values
+    if value is None:
+        return is_null(member)
+    if isinstance(value, dict | list):
+        return is_container(member)
+    return isinstance(member, Scalar) and member.kind in _KINDS.get(type(value), ())
+
+
+def _spell(value: Any, *, quotes_codes: bool) -> str:
+    """With no schema to come, ``007`` is quoted: as a number it would lose its zeros."""
+    if isinstance(value, dict):
+        members = (f"{json.dumps(key)}: {_spell(item, quotes_codes=quotes_codes)}" for key, item in value.items())
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(_spell(item, quotes_codes=quotes_codes) for item in value) + "]"
+    if isinstance(value, Number | Word) and not (quotes_codes and _LEADING_ZERO.match(value)):
+        return str(value)
+    return _ESCAPE.sub(lambda escape: _BY_NUMBER.get(escape[0], escape[0]), json.dumps(value))
+
+
+def without_markdown(call: Call) -> Call:
+    """A model that escapes the underscores in names for Markdown escapes those in values too."""
+    if not isinstance(call.written, dict) or not any("\\_" in name for name in (call.name, *call.written)):
+        return call
+    return replace(call, written=_unescaped(call.written)).repaired([Repair("backslash")])
+
+
+def _unescaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_unescaped(key): _unescaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_unescaped, value))
+    return type(value)(value.replace("\\_", "_")) if isinstance(value, str) else value

@@ -1,0 +1,199 @@
+"""Telling whether a value is a provider's response, and whose, and reading it."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from atomic_schemas.reading.providers import (
+    anthropic,
+    bedrock,
+    cohere,
+    gemini,
+    langchain,
+    mistral,
+    ollama,
+    openai_chat,
+    openai_responses,
+)
+from atomic_schemas.reading.providers.batch_lines import LINE_KEYS, is_batch_line, open_line
+from atomic_schemas.reading.providers.bodies import ServerSent, decode_body
+from atomic_schemas.reading.providers.node import Node, unreadable
+from atomic_schemas.reading.providers.reply import Reply
+from atomic_schemas.reading.providers.stop_reasons import error_message, is_error
+from atomic_schemas.reading.providers.streams import StreamReader, is_event
+
+
+class _Format(NamedTuple):
+    content: str
+    """The top-level field that holds the content."""
+    resembles: Callable[[Node], bool]
+    """Enough of a likeness, for a value that is known to be some response."""
+    is_certain: Callable[[Node], bool]
+    """What else it takes for a signature that a user's own data would not have by chance."""
+    read: Callable[[Node], Reply]
+
+
+def _always(_: Node) -> bool:
+    return True
+
+
+def _never(_: Node) -> bool:
+    return False
+
+
+# The first match wins, so a format comes before any that asks for less.
+_FORMATS = (
+    _Format("choices", openai_chat.resembles_completion, openai_chat.is_completion, openai_chat.read_completion),
+    _Format(
+        "output", openai_responses.resembles_response, openai_responses.is_response, openai_responses.read_response
+    ),
+    _Format("output", bedrock.resembles_response, bedrock.is_response, bedrock.read_response),
+    _Format("candidates", gemini.resembles_response, gemini.is_response, gemini.read_response),
+    _Format("steps", gemini.resembles_interaction, gemini.is_interaction, gemini.read_interaction),
+    _Format("outputs", mistral.is_conversation, _always, mistral.read_conversation),
+    _Format("data", langchain.is_stored_message, _always, langchain.read_stored_message),
+    _Format("kwargs", langchain.is_serialized_message, _always, langchain.read_serialized_message),
+    _Format("content", langchain.resembles_message, langchain.is_message, langchain.read_message),
+    _Format("content", openai_responses.resembles_message, openai_responses.is_message, openai_responses.read_message),
+    _Format("content", anthropic.resembles_message, anthropic.is_message, anthropic.read_message),
+    _Format("response", ollama.resembles_response, ollama.is_response, ollama.read_response),
+    _Format("message", openai_chat.resembles_choice, openai_chat.is_choice, openai_chat.read_choice),
+    _Format("text", cohere.resembles_response, cohere.is_response, cohere.read_response),
+    _Format("content", gemini.is_candidate, _always, gemini.read_candidate),
+    _Format("parts", gemini.resembles_content, _never, gemini.read_content),
+    _Format("content", openai_chat.resembles_message, openai_chat.is_message, openai_chat.read_message),
+)
+# Every response has one of these keys, so that most of a user's dicts are let go after one look.
+_TELLING_KEYS = frozenset(form.content for form in _FORMATS).union(
+    LINE_KEYS, ("object", "error", "prompt_feedback", "promptFeedback", "usage_metadata", "usageMetadata")
+)
+_SDK_MODULES = (
+    "openai.",
+    "anthropic.",
+    "google.genai.",
+    "mistralai.",
+    "groq.",
+    "cohere.",
+    "ollama.",
+    "litellm.",
+    "langchain_core.",
+)
+_FIRST_EVENTS = (
+    "message_start",
+    "message-start",
+    "stream-start",
+    "interaction.created",
+    "conversation.response.started",
+    "response.created",
+)
+_FIRST_EVENT_FIELDS = ("response", "message", "delta", "generation_id", "interaction", "conversation_id")
+
+
+def read_reply(response: object) -> Reply:
+    """Return the text, tool calls, refusal, cut-off and usage of a provider's response.
+
+    Reads OpenAI (Chat and Responses) and the servers that copy it, Anthropic, Gemini, Mistral, Cohere, Bedrock,
+    Ollama and LangChain: as SDK objects, as dicts, or as the text or bytes of a body. Any other string is taken as
+    the text, and a ``Reply`` is returned as it is. Of several choices or candidates, the first is read.
+
+    Raises:
+        ParseError: With the code ``no_answer``, for an error body or an unknown or malformed response.
+
+    Example:
+        >>> read_reply({"choices": [{"message": {"content": "[1, 2"}, "finish_reason": "length"}]})
+        Reply(text='[1, 2', tool_calls=(), cut_off=True, refusal=None)
+    """
+    if isinstance(response, Reply):
+        return response
+    if isinstance(response, str):
+        return read_body(response) or Reply(response)
+    if isinstance(response, bytes | bytearray):
+        response = decode_body(response.decode(errors="surrogateescape")) or response
+    node = Node(response)
+    if _is_stream(node):
+        return _read_stream(node)
+    on_line = open_line(node)
+    return on_line if isinstance(on_line, Reply) else _read_whole(on_line or node)
+
+
+def read_body(text: str) -> Reply | None:
+    """Return the reply, if ``text`` is surely the body of a response, and not something that a model wrote."""
+    body = decode_body(text)
+    # Not is_response, since a model may well be asked to write an error.
+    return read_reply(body) if _holds_a_turn(body) else None
+
+
+def is_response(value: object) -> bool:
+    """Say whether ``value`` is surely a provider's response, as SDK objects or decoded JSON, and not a user's data."""
+    return _holds_a_turn(value) or _is_error_body(Node(value))
+
+
+def _holds_a_turn(value: object) -> bool:
+    if isinstance(value, Mapping) and _TELLING_KEYS.isdisjoint(value):
+        return False
+    node = Node(value)
+    return (_is_whole(node) or is_batch_line(value)) if node.is_record else _is_stream(node)
+
+
+def _is_whole(node: Node) -> bool:
+    from_sdk = any(str(base.__module__).startswith(_SDK_MODULES) for base in type(node.value).__mro__)
+    return any(form.resembles(node) and (from_sdk or form.is_certain(node)) for form in _FORMATS)
+
+
+def _read_whole(node: Node) -> Reply:
+    form = next((form for form in _FORMATS if form.resembles(node)), None)
+    if form is None or (is_error(node.peek("error")) and not _has_content(node, form)):
+        raise unreadable(_why_unread(node))
+    return form.read(node)
+
+
+def _has_content(node: Node, form: _Format) -> bool:
+    # An empty output with a status is a response that failed. No choices with an error is only the error.
+    content = node.peek(form.content)
+    return content.present and (bool(content.value) or node.has("status"))
+
+
+def _is_stream(events: Node) -> bool:
+    """Say whether this is a list of the events of one stream, and not one of separate responses or a user's data."""
+    if not (first := events.first()).is_record:
+        return False
+    if isinstance(events.value, ServerSent) and len(events.value) > 1:
+        return is_event(first.value)
+    if (first.tag("type") or first.tag("event_type") or first.tag("event")) in _FIRST_EVENTS:
+        return any(first.has(name) or first.peek("data").has(name) for name in _FIRST_EVENT_FIELDS)
+    if first.has("choices"):
+        # Azure begins with a chunk that has no choices.
+        return any(map(openai_chat.is_chunk, events.items()[:2]))
+    if gemini.is_response(first):
+        return gemini.is_one_stream(events.items())
+    is_ollamas = first.peek("done").value is False and ollama.resembles_response(first) and ollama.is_response(first)
+    return is_ollamas or first.peek("message_start").has("role")
+
+
+def _read_stream(events: Node) -> Reply:
+    reader = StreamReader()
+    for event in events.records():
+        reader.feed(event.value)
+    return reader.reply()
+
+
+def _is_error_body(body: Node) -> bool:
+    error = body.peek("error")
+    if error.tag("message") is None:
+        return body.tag("object") == "error" and body.has("message")
+    is_numbered = error.count("code") is not None
+    signs = (
+        error.has("type") and error.has("param"),  # OpenAI
+        (error.tag("type") or "").endswith("_error"),  # Anthropic, Groq
+        is_numbered and (error.tag("status") or "").isupper(),  # Gemini
+        is_numbered and (error.has("metadata") or body.has("user_id")),  # OpenRouter
+    )
+    return any(signs)
+
+
+def _why_unread(node: Node) -> str:
+    # Gemini's streaming endpoint puts its error body in a list. Bedrock, Cohere and Mistral give a bare message.
+    for error in (node.peek("error"), node.first().peek("error")):
+        if is_error(error):
+            return f"the provider returned an error: {error_message(error) or 'no message was given'}"
+    unknown = f"this {type(node.value).__name__} is not a model's response in any format that is known"
+    return f"{unknown}; it says: {words}" if (words := node.tag("message") or node.tag("detail")) else unknown

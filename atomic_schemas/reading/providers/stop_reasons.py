@@ -1,0 +1,153 @@
+"""What each provider's stop reasons mean for the reply.
+
+One table serves all of them, because gateways and LangChain pass one provider's words on in another's format.
+"""
+
+import re
+from collections.abc import Mapping
+
+from atomic_schemas.reading.providers.node import Node
+from atomic_schemas.reading.providers.reply import DECLINED, Reply
+
+# The content is sound as far as it goes.
+_UNFINISHED = frozenset(
+    {
+        # OpenAI
+        "length",
+        "max_output_tokens",
+        "incomplete",
+        "in_progress",
+        "queued",
+        "cancelled",
+        # Anthropic
+        "max_tokens",
+        "model_context_window_exceeded",
+        "pause_turn",
+        "compaction",
+        "server_timeout",
+        # Gemini
+        "continuation",
+        "too_many_tool_calls",
+        "other",
+        "requires_continuation",
+        # Cohere
+        "timeout",
+        "error_limit",
+        "user_cancel",
+        # LangChain
+        "context_exceeded",
+        "suspended",
+        # Servers that speak OpenAI's format
+        "model_length",
+        "abort",
+        "insufficient_system_resource",
+        "repetition",
+        "not_finished",
+        # Words within a reason
+        "max",
+        "limit",
+        "exceeded",
+        "truncated",
+        "aborted",
+        "canceled",
+        "interrupted",
+    }
+)
+_BLOCKED = frozenset(
+    {
+        # OpenAI
+        "content_filter",
+        # Gemini
+        "safety",
+        "recitation",
+        "language",
+        "blocklist",
+        "prohibited_content",
+        "spii",
+        "image_safety",
+        "image_prohibited_content",
+        "image_recitation",
+        "escalation",
+        "pup_limited_disabled",
+        "model_armor",
+        # Bedrock
+        "content_filtered",
+        "guardrail_intervened",
+        # Cohere
+        "error_toxic",
+        # Servers that speak OpenAI's format
+        "sensitive",
+        # Words within a reason
+        "filter",
+        "filtered",
+        "blocked",
+        "guardrail",
+        "moderation",
+    }
+)
+# The content is not to be trusted, so these are refusals: a cut-off reply could still be salvaged.
+_FAILED = frozenset(
+    {
+        # OpenAI
+        "failed",
+        # Anthropic
+        "schema_enforcement_failed",
+        # Gemini
+        "malformed_function_call",
+        "malformed_response",
+        "unexpected_tool_call",
+        "missing_thought_signature",
+        "no_image",
+        "image_other",
+        # Bedrock
+        "malformed_model_output",
+        "malformed_tool_use",
+        # Mistral, Cohere, LangChain and gateways
+        "error",
+        # Words within a reason
+        "malformed",
+        "failure",
+    }
+)
+# A stop sequence is not among these, since it may have been met in the middle of the answer.
+_NORMAL = frozenset({"stop", "end_turn", "complete", "completed", "eos", "eos_token", "tool_calls", "tool_use"})
+_KNOWN = _UNFINISHED | _BLOCKED | _FAILED
+
+
+def read_stop(reason: str | None, explanation: str | None = None) -> Reply:
+    """Return what a stop reason adds to a reply.
+
+    Providers keep adding reasons, so one that is not listed is judged by its words: ``network_error`` is a failure,
+    ``time_limit`` a cut-off, and ``eos_token`` a normal end.
+    """
+    name = (reason or "").lower()
+    words = {name} if name in _KNOWN else set(re.findall("[a-z]+", name))
+    if "refusal" in words:
+        return Reply(refusal=explanation or DECLINED)
+    if words & _FAILED:
+        return refusal("the provider failed", reason, explanation)
+    if words & _BLOCKED:
+        return refusal("the provider blocked the reply", reason, explanation)
+    return Reply(cut_off=bool(words & _UNFINISHED), stopped_normally=name in _NORMAL)
+
+
+def read_error(error: Node) -> Reply:
+    """Return what an error that was reported beside the content adds to a reply."""
+    return refusal("the provider failed", error.tag("code"), error_message(error)) if is_error(error) else Reply()
+
+
+def is_error(error: Node) -> bool:
+    """Say whether an ``error`` field holds one. Some servers fill it with blanks when all is well."""
+    if isinstance(error.value, Mapping):
+        return any(error.value.values())
+    return bool(error.tag("message") or error.peek("code").value) if error.has("message") else bool(error.value)
+
+
+def error_message(error: Node) -> str | None:
+    """Return the words of an error, which is a string or an object with a message."""
+    return error.value if isinstance(error.value, str) else error.tag("message")
+
+
+def refusal(event: str, reason: str | None, explanation: str | None) -> Reply:
+    """Return a refusal that reads ``event (reason): explanation``."""
+    return Reply(refusal=event + (f" ({reason})" if reason else "") + (f": {explanation}" if explanation else ""))

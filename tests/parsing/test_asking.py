@@ -1,0 +1,143 @@
+import asyncio
+import subprocess
+import sys
+import threading
+
+import pytest
+from pydantic import BaseModel
+
+from atomic_schemas import DefinitionError, ParseError, Sourced, Usage, ask, ask_async, describe, using_sources
+
+
+class Pet(BaseModel):
+    name: str
+    age: int
+
+
+class Quote(BaseModel):
+    name: Sourced[str]
+
+
+GOOD = '{"name": "Rex", "age": 3}'
+REX = Pet(name="Rex", age=3)
+
+
+class Model:
+    """Gives each reply in turn, and adds to the messages as some clients do."""
+
+    def __init__(self, *replies):
+        self.replies, self.requests = iter(replies), []
+
+    def __call__(self, messages):
+        self.requests.append(list(messages))
+        messages.append("mine")
+        return next(self.replies)
+
+
+def response(text, finish_reason="stop"):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+    return {"choices": [choice], "usage": {"prompt_tokens": 5, "completion_tokens": 7}}
+
+
+@pytest.fixture(params=[ask, lambda *args, **options: asyncio.run(ask_async(*args, **options))], ids=["sync", "async"])
+def asking(request):
+    return request.param
+
+
+def test_a_reply_that_can_be_repaired_takes_one_request(asking):
+    model = Model("{name: 'Rex', age: 3}")
+    answer = asking(model, "Who?", Pet)
+    assert (answer.value, answer.requests, answer.usage) == (REX, 1, None)
+    assert "unquoted_key" in {repair.kind for repair in answer.repairs}
+    [[system, user]] = model.requests
+    assert (system["role"], user) == ("system", {"role": "user", "content": "Who?"})
+    assert describe(Pet) in system["content"]
+
+
+def test_each_retry_has_the_reply_and_its_feedback_and_usage_adds_up(asking):
+    model = Model(response(GOOD, "length"), response('{"name": "Rex"}'), response(GOOD))
+    answer = asking(model, "Who?", Pet)
+    assert (answer.value, answer.requests, answer.usage, answer.repairs) == (REX, 3, Usage(15, 21), ())
+    first, cut_off, second, missing = (message["content"] for message in model.requests[-1][2:])
+    assert (first, second) == (GOOD, '{"name": "Rex"}')
+    assert "cut off" in cut_off
+    assert "age" in missing
+
+
+@pytest.mark.parametrize(("options", "requests"), [({}, 3), ({"max_retries": 0}, 1)])
+def test_the_last_error_is_raised(asking, options, requests):
+    model = Model(*["no"] * (requests - 1), '{"name": "Rex"}')
+    with pytest.raises(ParseError, match="age"):
+        asking(model, "Who?", Pet, **options)
+    assert len(model.requests) == requests
+
+
+def test_null_is_an_answer_but_no_content_is_not(asking):
+    answer = asking(Model(None, "null"), "Who?", Pet | None)
+    assert (answer.value, answer.requests) == (None, 2)
+
+
+def test_the_options_of_parse_apply(asking):
+    assert asking(Model("[1,]", "[1]"), "Count", list[int], mode="exact").requests == 2
+
+
+def test_the_prompts_own_system_message_is_the_only_one(asking):
+    prompt = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Who?"}]
+    asking(model := Model(GOOD), prompt, Pet)
+    assert [message["role"] for message in model.requests[0]] == ["system", "user"]
+    assert model.requests[0][0]["content"].startswith("Be brief.\n\n")
+    assert prompt[0]["content"] == "Be brief."
+
+
+@pytest.mark.parametrize(
+    ("prompt", "target", "options"),
+    [
+        ([], Pet, {}),
+        ("Who?", 3, {}),
+        ("Who?", Quote, {}),
+        ("Who?", Pet, {"max_retries": -1}),
+        ("Who?", Pet, {"mode": "lenient"}),
+    ],
+)
+def test_a_mistake_costs_no_request(asking, prompt, target, options):
+    with pytest.raises(ValueError) as caught:
+        asking(model := Model(GOOD), prompt, target, **options)
+    assert (model.requests, isinstance(caught.value, ParseError)) == ([], False)
+
+
+def test_a_value_that_is_not_in_the_sources_is_asked_for_again(asking):
+    with using_sources("The dog is Rex."):
+        assert asking(Model('{"name": "Max"}', '{"name": "Rex"}'), "Who?", Quote).requests == 2
+
+
+def test_a_failure_of_send_passes_through(asking):
+    with pytest.raises(ZeroDivisionError):
+        asking(lambda messages: 1 / 0, "Who?", Pet)
+
+
+def test_async_and_blocking_senders():
+    async def send(messages):
+        return GOOD
+
+    def blocking(messages):
+        return str(threading.current_thread() is threading.main_thread())
+
+    assert asyncio.run(ask_async(send, "Who?", Pet)).value == REX
+    assert asyncio.run(ask_async(lambda messages: send(messages), "Who?", Pet)).value == REX
+    assert asyncio.run(ask_async(blocking, "On the loop's thread?", bool)).value is False
+    with pytest.raises(DefinitionError, match="ask_async"):
+        ask(send, "Who?", Pet)
+
+
+def test_no_framework_is_imported():
+    script = "import sys; from atomic_schemas import ask; ask(lambda m: '[1,]', 'Count', list); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "atomic_schemas.parsing.asking" in loaded
+    assert not {"atomic_agents", "instructor", "openai"}.intersection(loaded)
+
+
+def test_a_stream_is_refused_at_once_and_the_list_of_its_events_is_read():
+    events = [{"choices": [{"index": 0, "delta": {"content": "[2]"}, "finish_reason": "stop"}]}]
+    assert ask(lambda _: events, "Name a prime.", list[int]).value == [2]
+    with pytest.raises(DefinitionError, match="stream"):
+        ask(lambda _: iter(events), "Name a prime.", list[int])
