@@ -28,8 +28,9 @@ from pydantic import (
 
 from atomic_schemas import NonBlankText, ordered
 
-LOG = logging.getLogger("tests.compatibility.format_2_schemas")  # The snapshot holds this name.
-HERE = Path(__file__).parent
+# The snapshot's digests cover this name and this path.
+LOG = logging.getLogger("tests.compatibility.format_2_schemas")
+HERE = Path(__file__).parents[2] / "compatibility"
 COLOURS = {"red", "green", "blue", ("light", "grey")}
 CODE = re.compile(r"[a-z]+", re.IGNORECASE)
 
