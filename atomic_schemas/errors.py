@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal, cast
 
 from pydantic import PydanticUndefinedAnnotation, PydanticUserError, ValidationError
@@ -11,6 +12,7 @@ from pydantic_core import ErrorDetails, PydanticSerializationError, SchemaError
 from atomic_schemas.display import Path, at_path, printable
 
 type ErrorCode = Literal["no_answer", "truncated", "ambiguous", "invalid", "refused", "too_large"]
+type UnionLabels = tuple[tuple[Path, str], ...]
 
 # What went wrong, and what the model should do about it.
 _WORDING: dict[ErrorCode, tuple[str, str]] = {
@@ -23,6 +25,8 @@ _WORDING: dict[ErrorCode, tuple[str, str]] = {
 }
 # A thousand bad list items teach a reader nothing that the first few do not.
 _PROBLEMS_SHOWN = 10
+# Each step of a location that may be a key or a label doubles its readings.
+_READINGS_TRIED = 64
 
 
 class AtomicSchemasError(Exception):
@@ -104,6 +108,38 @@ def message_of(error: ErrorDetails) -> str:
 def problems_of(error: ValidationError) -> list[Problem]:
     """Return Pydantic's errors as problems."""
     return [Problem(each["loc"], message_of(each)) for each in error.errors(include_url=False, include_input=False)]
+
+
+def locate_error(error: ErrorDetails, data: Any) -> tuple[Path, UnionLabels]:
+    """Split an error's location into its path in ``data``, and the labels of union members, each with its place."""
+    steps = error["loc"]
+    absent = steps[-1:] if error["type"] == "missing" else ()
+    if absent and isinstance(absent[0], int) and isinstance(data, dict) and steps[0] not in data:
+        return steps, ()  # An alias that is a path, of which nothing is there.
+    # A label can be spelled like a key, so the reading that leads to the refused value is taken.
+    # If a validator has changed that value, none does, and the likeliest stands.
+    likeliest = None
+    for path, labels, value in islice(_readings(data, steps[: len(steps) - len(absent)], (), ()), _READINGS_TRIED):
+        if value == error["input"]:
+            return (*path, *absent), labels
+        likeliest = likeliest or ((*path, *absent), labels)
+    return likeliest or (steps, ())
+
+
+def _readings(data: Any, steps: Path, path: Path, labels: UnionLabels) -> Iterator[tuple[Path, UnionLabels, Any]]:
+    """Yield each way to take ``steps`` as keys and labels, the likeliest first, with the value that it leads to."""
+    if not steps:
+        yield path, labels, data
+        return
+    step, rest = steps[0], steps[1:]
+    as_label = _readings(data, rest, path, (*labels, (path, str(step))))
+    keys = data if isinstance(data, dict) else range(len(data)) if isinstance(data, list | tuple) else ()
+    if step in keys:
+        # In {"type": "text", "text": "Hi"}, the first step of ("text", "text") is the member's tag.
+        if rest and rest[0] in keys and not isinstance(data[step], dict | list | tuple):
+            yield from as_label
+        yield from _readings(data[step], rest, (*path, step), labels)
+    yield from as_label
 
 
 def one_line(problems: Iterable[Problem]) -> str:

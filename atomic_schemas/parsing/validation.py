@@ -10,7 +10,7 @@ from typing import Any
 from pydantic_core import ErrorDetails, PydanticSerializationError, ValidationError, to_json
 
 from atomic_schemas.display import Path
-from atomic_schemas.errors import message_of
+from atomic_schemas.errors import locate_error, message_of
 from atomic_schemas.parsing.damage import damage_in, may_be_damaged
 from atomic_schemas.parsing.fitting import fit_value
 from atomic_schemas.parsing.fitting.walk import ABSENT, NEEDS_A_VALIDATOR, Attempt, ChosenRecord, Offer
@@ -136,7 +136,7 @@ def _refusal(refused: ValidationError, data: Any, chosen: dict[Path, str]) -> Ou
     wanted: dict[Fault, ErrorDetails] = {}
     others: dict[Fault, ErrorDetails] = {}
     for error in refused.errors():
-        path, labels = _locate(error, data)
+        path, labels = locate_error(error, data)
         is_meant = all(at not in chosen or chosen[at] in label for at, label in labels)
         (wanted if is_meant else others)[Fault(_kind_of(error, path), path, message_of(error))] = _portable(error)
     covered = {prefix for fault in wanted for prefix in prefixes(fault.path) if prefix in chosen}
@@ -156,27 +156,6 @@ def _portable(error: ErrorDetails) -> ErrorDetails:
 def _kind_of(error: ErrorDetails, path: Path) -> FaultKind:
     is_too_deep = error["type"] in ("json_invalid", "recursion_loop") and not path
     return "too_large" if is_too_deep else "missing" if error["type"] == "missing" else "invalid"
-
-
-def _locate(error: ErrorDetails, data: Any) -> tuple[Path, list[tuple[Path, str]]]:
-    """Split an error's location into the path in the data, and the labels of union members along it."""
-    steps = error["loc"]
-    absent = steps[-1:] if error["type"] == "missing" else ()
-    if absent and isinstance(absent[0], int) and isinstance(data, dict) and steps[0] not in data:
-        return steps, []
-    path: Path = ()
-    labels = []
-    for position, step in enumerate(steps[: len(steps) - len(absent)]):
-        is_key = isinstance(data, dict) and step in data
-        is_position = isinstance(data, list | tuple) and isinstance(step, int) and step < len(data)
-        # A member's tag may also be one of its keys, as in {"type": "text", "text": ...}.
-        may_be_label = is_key and position + 1 < len(steps) and steps[position + 1] in data
-        is_label = may_be_label and not isinstance(data[step], dict | list | tuple)
-        if is_position or (is_key and not is_label):
-            path, data = (*path, step), data[step]
-        else:
-            labels.append((path, str(step)))
-    return (*path, *absent), labels
 
 
 def _surrogates(data: Any, path: Path) -> Iterator[Path]:
