@@ -1,6 +1,7 @@
 """Asks the model for one move, through an instructor client that is sync or async, whole or streamed."""
 
 import asyncio
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import aclosing, closing
 from typing import Any
@@ -8,15 +9,13 @@ from typing import Any
 import instructor
 import openai
 from atomic_agents.context import BaseSystemPromptGenerator
-from instructor.cache import BaseCache
 
 from atomic_schemas.base import with_repair
 from atomic_schemas.base.calls import reading_replies
 from atomic_schemas.base.clients import options_of
-from atomic_schemas.errors import ParseError
+from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.orchestration.moves import Move, MoveReader
 from atomic_schemas.orchestration.prompt import Prompt
-from atomic_schemas.orchestration.reply_cache import CacheHit, ReplyCache
 from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.orchestration.window import Window
 from atomic_schemas.parsing import ParseOptions
@@ -24,6 +23,8 @@ from atomic_schemas.parsing.results import Parsed, ParseResult
 from atomic_schemas.reading.providers import Reply, Usage
 from atomic_schemas.tools import Toolbox
 from atomic_schemas.tools.threads import in_thread
+
+_JINJA_MARK = re.compile(r"\{[{%#]")
 
 
 class Model:
@@ -42,13 +43,14 @@ class Model:
         self._client: Any = with_repair(client)
         self._starts = Turns()
         self._is_async = isinstance(client, instructor.AsyncInstructor)
-        # Given a context, instructor would run every message as a Jinja template.
-        context = parameters.get("context", client.kwargs.get("context"))
+        given = {**client.kwargs, **parameters}
+        _refuse_unsupported(given, instructions)
+        context = given.get("context")
         options = options_of(client) | (ParseOptions() if context is None else ParseOptions(context=context))
         self._reader = MoveReader(toolbox, answer_type, options)
-        self._prompt = Prompt(instructions, toolbox.tools, context, client.provider)
-        self._cache = parameters.get("cache", client.kwargs.get("cache"))
-        fixed = {"model": name, "response_model": self._reader.step_schema, "context": None, "cache": None}
+        self._prompt = Prompt(instructions, toolbox.tools, client.provider)
+        # Given a context, instructor would run every message as a Jinja template.
+        fixed = {"model": name, "response_model": self._reader.step_schema, "context": None}
         self._options = {"strict": None, **parameters, **fixed}
         self._stream_options = _usage_options(client) | self._options
 
@@ -56,11 +58,9 @@ class Model:
         self, window: Window, *, on_usage: Callable[[Usage | None], None], on_draft: Callable[[Any], None] | None
     ) -> Move:
         """Return the next move, streamed if there is an ``on_draft``. ``on_usage`` is called for each reply."""
-        replies: list[Reply] = []
         moves: list[Move] = []
 
         def read(reply: Reply) -> ParseResult[Any]:
-            replies.append(reply)
             on_usage(reply.usage)
             if not (move := self._reader.read(reply)).ok:
                 return move
@@ -76,11 +76,7 @@ class Model:
                 # A bare answer, or one that was asked for again, has had no draft yet.
                 show(moves[-1].answer)
             else:
-                cache = ReplyCache(self._cache, self._reader, replies) if isinstance(self._cache, BaseCache) else None
-                try:
-                    await self._request(window, cache=cache)
-                except CacheHit as hit:
-                    return hit.move
+                await self._request(window)
         return moves[-1]
 
     async def _wait_to_start(self) -> None:
@@ -126,6 +122,23 @@ class Model:
 
     def _open_stream(self, window: Window) -> Any:
         return self._client.create_partial(messages=self._prompt.messages(window), **self._stream_options)
+
+
+def _refuse_unsupported(parameters: Mapping[str, Any], instructions: str | BaseSystemPromptGenerator) -> None:
+    """Raise ``DefinitionError`` for what instructor would act on, and an orchestrator would silently pass over."""
+    if parameters.get("cache") is not None:
+        raise DefinitionError(
+            "An Orchestrator takes no cache, since a cached reply would run its tools again. "
+            'Remove it, or turn off a client\'s own with model_api_parameters={"cache": None}'
+        )
+    # Only the program's own words: a context provider may quote anyone.
+    sections = [getattr(instructions, name, None) or () for name in ("background", "steps", "output_instructions")]
+    written = instructions if isinstance(instructions, str) else str(sections)
+    if parameters.get("context") and _JINJA_MARK.search(written):
+        raise DefinitionError(
+            "An Orchestrator does not fill in its instructions as a Jinja template. Fill them in first; "
+            "or, if the braces are meant as they stand, give the context with with_repair(client, context=...)"
+        )
 
 
 def _without_repeats(on_draft: Callable[[Any], None]) -> Callable[[Any], None]:

@@ -1,13 +1,10 @@
 """What the model is sent: the system prompt, and each exchange as messages."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from typing import Any
 
-from atomic_agents.context import BaseSystemPromptGenerator, SystemPromptGenerator
+from atomic_agents.context import BaseSystemPromptGenerator
 from instructor import Provider
-from jinja2 import StrictUndefined
-from jinja2.sandbox import SandboxedEnvironment
 from pydantic import Field
 
 from atomic_schemas.base import BaseIOSchema
@@ -38,17 +35,12 @@ class ToolResults(BaseIOSchema):
 
 
 class Prompt:
-    """Writes the messages of a request.
-
-    Args:
-        context: Fills in the part of the instructions that is sure to hold nothing that a user wrote.
-    """
+    """Writes the messages of a request."""
 
     def __init__(
-        self, instructions: str | BaseSystemPromptGenerator, tools: Sequence[Tool], context: Any, provider: Provider
+        self, instructions: str | BaseSystemPromptGenerator, tools: Sequence[Tool], provider: Provider
     ) -> None:
         self._instructions = instructions
-        self._context = context
         self._provider = provider
         self._assistant_role = _ASSISTANT_ROLES.get(provider, "assistant")
         # Tools are named in words too, since a server that constrains decoding may never show the model the schema.
@@ -56,20 +48,14 @@ class Prompt:
         self._rules = [*([listed, _TOOL_RULES] if tools else []), f"When you can answer the user, reply {_ANSWER}"]
 
     def messages(self, window: Window) -> list[dict[str, Any]]:
-        system = {"role": "system", "content": "\n\n".join([self._opening(), *self._rules]).strip()}
+        opening = self._instructions if isinstance(self._instructions, str) else self._instructions.generate_prompt()
+        system = {"role": "system", "content": "\n\n".join([opening, *self._rules]).strip()}
         return [system, *(message for each in window.exchanges for message in self._messages_of(each, window))]
 
     def feedback(self, error: ParseError) -> list[dict[str, Any]]:
         """Return the messages that show the model its refused reply, and what to correct."""
         refused = [{"role": self._assistant_role, "content": as_json_data(error.text)}] if error.text.strip() else []
         return [*refused, {"role": "user", "content": error.feedback()}]
-
-    def _opening(self) -> str:
-        whole = self._instructions if isinstance(self._instructions, str) else self._instructions.generate_prompt()
-        if not self._context or not whole.startswith(fixed := _fixed_start(self._instructions)):
-            return whole
-        template = SandboxedEnvironment(undefined=StrictUndefined).from_string(fixed)
-        return template.render(self._context) + whole.removeprefix(fixed)
 
     def _messages_of(self, exchange: Exchange, window: Window) -> Iterator[dict[str, Any]]:
         are_shown = window.shows_attachments_of(exchange)
@@ -103,17 +89,6 @@ class Prompt:
     def _step(self, **action: Any) -> dict[str, Any]:
         """A model copies the form of its earlier steps, so they have that of the schema, however they were written."""
         return {"role": self._assistant_role, "content": as_text({"action": action})}
-
-
-def _fixed_start(instructions: str | BaseSystemPromptGenerator) -> str:
-    """Return what the program's author wrote. A context provider, or another generator, may quote anyone."""
-    if isinstance(instructions, str):
-        return instructions
-    if type(instructions).generate_prompt is not SystemPromptGenerator.generate_prompt:
-        return ""
-    without_providers = copy(instructions)
-    without_providers.context_providers = {}
-    return without_providers.generate_prompt()
 
 
 def _named(call: CallRecord) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator
 
 from atomic_schemas import (
     BaseIOSchema,
+    DefinitionError,
     Orchestrator,
     Reply,
     Sourced,
@@ -105,13 +106,13 @@ def test_a_bare_answer_keeps_its_repairs():
 
 
 @pytest.mark.parametrize("run", [whole, streamed])
-def test_a_context_reaches_validators_and_instructions_but_no_message(run):
+def test_a_context_reaches_validators_and_no_message(run):
     stamped = Annotated[str, AfterValidator(lambda text, info: f"{text} from {info.context['shop']}")]
     model, bot = make(
         [calls("echo", text="{{ secret }} {%"), answer("Hello")],
         tools=[echo],
         output_schema=stamped,
-        instructions="You work at {{ shop }}.",
+        instructions="You work at Ann's.",
         model_api_parameters={"context": {"shop": "Ann's", "secret": "S3"}},
     )
     assert run(bot).reply == "Hello from Ann's"
@@ -138,22 +139,18 @@ def test_the_options_of_with_repair_apply_to_the_answer():
     assert whole(Orchestrator(client=client, model="m", output_schema=float)).reply == 12500
 
 
-@pytest.mark.parametrize("kind", ["client", "async_client"])
-def test_instructors_cache_keeps_the_accepted_replies_as_they_were_written(kind):
-    script = [Reply(tool_calls=(ToolCall("echo", '{"text": 3.10}'),)), Reply('{"action": {'), Reply("Done"), "Other"]
-    model, bot = make(script, kind=kind, tools=[echo], model_api_parameters={"cache": AutoCache()})
-    first, again = whole(bot), whole(bot)
-    assert [(each.results[0].output, each.reply) for each in (first, again)] == [("3.10", "Done")] * 2
-    assert (len(model.requests), again.usage) == (3, None)
-    assert ask(bot, "Something else").reply == "Other"
+def test_a_cache_is_refused():
+    with pytest.raises(DefinitionError, match="takes no cache"):
+        make([], model_api_parameters={"cache": AutoCache()})
 
 
-def test_a_cached_reply_that_no_longer_passes_is_asked_for_again():
-    script = [answer("Oslo"), answer("Paris")]
-    _, bot = make(script, output_schema=Sourced[str], model_api_parameters={"cache": AutoCache()})
-    for city in ("Oslo", "Paris"):
-        with using_sources(city):
-            assert whole(bot).reply == city
+def test_a_clients_own_cache_is_refused_unless_it_is_turned_off():
+    client = ScriptedModel([answer("One"), answer("Two")]).client()
+    client.kwargs["cache"] = AutoCache()
+    with pytest.raises(DefinitionError, match="takes no cache"):
+        Orchestrator(client=client, model="m")
+    bot = Orchestrator(client=client, model="m", model_api_parameters={"cache": None})
+    assert [whole(bot).reply, whole(bot).reply] == ["One", "Two"]
 
 
 class Notes(BaseDynamicContextProvider):
@@ -161,20 +158,36 @@ class Notes(BaseDynamicContextProvider):
         return "The user said {{ secret }} {%"
 
 
-class OwnGenerator(SystemPromptGenerator):
-    def generate_prompt(self):
-        return f"{super().generate_prompt()} and {{{{ secret }}}}"
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        "You work at {{ shop }}.",
+        "{% if shop %}Sell.{% endif %}",
+        *(
+            SystemPromptGenerator(**{part: ["At {{ shop }}."]})
+            for part in ("background", "steps", "output_instructions")
+        ),
+    ],
+)
+def test_a_template_is_refused_beside_a_context(instructions):
+    with pytest.raises(DefinitionError, match="Jinja template"):
+        make([], instructions=instructions, model_api_parameters={"context": {"shop": "Ann's"}})
 
 
-@pytest.mark.parametrize(("generator", "shop"), [(SystemPromptGenerator, "Ann's"), (OwnGenerator, "{{ shop }}")])
-def test_a_context_fills_in_only_the_fixed_part_of_a_generated_prompt(generator, shop):
-    instructions = generator(background=["You work at {{ shop }}."], context_providers={"notes": Notes("Notes")})
-    parameters = {"context": {"shop": "Ann's", "secret": "S3"}}
-    model, bot = make([answer("Hello")], instructions=instructions, model_api_parameters=parameters)
+def test_a_context_provider_may_quote_braces_beside_a_context():
+    instructions = SystemPromptGenerator(background=['Like {"a": {"b": 1}}'], context_providers={"n": Notes("Notes")})
+    model, bot = make([answer("Hello")], instructions=instructions, model_api_parameters={"context": {"secret": "S3"}})
     assert whole(bot).reply == "Hello"
-    assert model.requests[0]["messages"][0]["content"].startswith(
-        instructions.generate_prompt().replace("{{ shop }}", shop)
-    )
+    assert model.requests[0]["messages"][0]["content"].startswith(instructions.generate_prompt())
+
+
+def test_braces_are_sent_as_they_stand_with_the_context_of_with_repair():
+    stamped = Annotated[str, AfterValidator(lambda text, info: f"{text} from {info.context['shop']}")]
+    model = ScriptedModel([answer("Hello")])
+    client = with_repair(model.client(), context={"shop": "Ann's"})
+    bot = Orchestrator(client=client, model="m", instructions="Explain {{ shop }}.", output_schema=stamped)
+    assert whole(bot).reply == "Hello from Ann's"
+    assert model.requests[0]["messages"][0]["content"].startswith("Explain {{ shop }}.")
 
 
 def test_an_approved_call_needs_its_sources_no_more():
