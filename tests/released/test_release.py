@@ -1,6 +1,12 @@
-"""What release 1f5bc8d offered, and what users stored with it, still works. The files here are never written again."""
+"""What the last release's manual showed still works, and what users stored with any release still opens.
 
+The folder of a release holds files that it wrote, which are never written again.
+"""
+
+import asyncio
 import inspect
+import json
+import shutil
 import subprocess
 import sys
 from functools import reduce
@@ -12,10 +18,13 @@ import typer
 from atomic_agents.context import ChatHistory
 
 import atomic_schemas
+from atomic_schemas import Orchestrator, SqliteStore, Toolbox
 from atomic_schemas.cli.app import app
+from atomic_schemas.testing import ScriptedModel
 
 HERE = Path(__file__).parent
 SURFACE = (HERE / "surface.txt").read_text().splitlines()
+RELEASES = ["0.1.0", "0.2.0"]
 MODULES = ["testing", "integrations.discord", "integrations.langchain", "integrations.mcp"]
 
 
@@ -36,7 +45,8 @@ def test_every_name_and_parameter_is_kept():
     for module in MODULES:
         import_module(f"atomic_schemas.{module}")
     released = {line for line in SURFACE if line.startswith("atomic_schemas.")}
-    assert released - {fact for name in released if "(" not in name for fact in facts_about(name)} == set()
+    names = {line.partition("(")[0] for line in released}
+    assert released - {fact for name in names for fact in facts_about(name)} == set()
 
 
 def test_every_flag_is_kept():
@@ -61,15 +71,49 @@ def test_a_class_is_found_where_a_history_names_it(stored_name):
     assert issubclass(getattr(import_module(module), name), atomic_schemas.BaseIOSchema)
 
 
-def test_a_stored_history_opens_whole(monkeypatch):
+def contents_of(dump):
+    return [json.loads(each["content"]["data"]) for each in json.loads(dump)["history"]]
+
+
+def holds(now, stored):
+    """Say whether all that was stored is still there. A schema may have gained fields since."""
+    if isinstance(stored, dict):
+        return all(key in now and holds(now[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(now) == len(stored) and all(map(holds, now, stored))
+    return now == stored
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_history_opens_whole(release, monkeypatch):
     monkeypatch.syspath_prepend(HERE)
     messages = import_module("user_schemas").messages()
-    history = ChatHistory()
-    history.load((HERE / "history.json").read_text())
-    assert [(type(each.content), each.content) for each in history.history] == [(type(each), each) for each in messages]
+    dump, history = (HERE / release / "history.json").read_text(), ChatHistory()
+    history.load(dump)
+    loaded = [each.content for each in history.history[: len(messages)]]
+    assert [(type(each), each) for each in loaded] == [(type(each), each) for each in messages]
+    assert holds(contents_of(history.dump()), contents_of(dump))
 
 
-def test_a_stored_snapshot_shows_no_change():
-    command = [Path(sys.executable).with_name("atomic-schemas"), "diff", "snapshot.json", "user_schemas.py"]
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_snapshot_shows_no_change(release):
+    command = [Path(sys.executable).with_name("atomic-schemas"), "diff", f"{release}/snapshot.json", "user_schemas.py"]
     run = subprocess.run(command, cwd=HERE, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "No changes.\n")
+
+
+def refund(order: str) -> str:
+    """Pay an order back."""
+    return f"Paid {order} back."
+
+
+@pytest.mark.parametrize(("position", "conversation"), [(0, "chat-7"), (1, ("discord", 5))])
+def test_a_stored_conversation_opens_whole_and_its_pending_call_runs(position, conversation, tmp_path):
+    store = SqliteStore(shutil.copyfile(HERE / "0.2.0" / "store.db", tmp_path / "store.db"))
+    tools = Toolbox([refund], needs_approval=["refund"])
+    bot = Orchestrator(client=ScriptedModel(["Done."]).client(), model="m", tools=tools, store=store)
+    turns = json.loads((HERE / "0.2.0" / "turns.json").read_text())[position]
+    assert holds(asyncio.run(bot.history(conversation)).model_dump(mode="json"), turns)
+    [call] = asyncio.run(bot.pending(conversation))
+    response = asyncio.run(bot.resume(conversation, {call.id: True}))
+    assert (response.results[0].output, response.reply) == ("Paid A1 back.", "Done.")
