@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from functools import cache
 
-from atomic_schemas.notation.locales import date_order, load_locale, month_names, weekday_names
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, load_locale, month_names, weekday_names
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:[Zz]|[+-][0-9]{2}:?[0-9]{2})?"
@@ -29,8 +29,6 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ORDINAL = re.compile(r"(?<=\d)(?:er|\.?[º°ª])(?= )")
 _NAMED_MONTH = re.compile(r"\d(?:\.|er)? (?:de )?([^\W\d]{3,}+)\.? (?:de )?\d{4}")
-# No name of a month means another month in one of these.
-_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt", "ru", "sv")
 _DAY_FIRST = {"dmy": (True, True), "mdy": (False, False)}
 _WEEKDAY = re.compile(rf"(?i)\b({'|'.join(_WEEKDAYS)})")
 # A part that differs under these two defaults was not in the text.
@@ -76,7 +74,7 @@ def may_be_a_range(text: str) -> bool:
 def _languages_of_month(text: str) -> list[str]:
     """Return the languages that have the month which ``text`` names between its day and its year."""
     named = _NAMED_MONTH.search(text)
-    return [each for each in _LANGUAGES if named[1].casefold() in month_names(each)] if named else []
+    return [each for each in MONTH_LANGUAGES if named[1].casefold() in month_names(each)] if named else []
 
 
 def _in_english(text: str, locale: str) -> str:

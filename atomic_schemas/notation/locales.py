@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from babel import Locale
 
+MONTH_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt", "ru", "sv")
+"""Beside English, those whose months are known without a locale. No name means different months in two of them."""
+
 _locale: ContextVar[str | None] = ContextVar("locale", default=None)
 
 

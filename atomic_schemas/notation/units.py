@@ -1,5 +1,6 @@
 """The spellings of units, so that ``g`` is known to be ``grams``. No unit is ever converted into another."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
 # For each thing that is measured, its units; for each unit, its lower-case spellings.
@@ -40,6 +41,18 @@ _UNITS = {
     for spelling in unit.split()
 }
 _SCALE_LETTERS = {"m": _UNITS["million"], "mm": _UNITS["million"], "b": _UNITS["billion"]}
+# A month and a year have no fixed length.
+_DURATIONS = {
+    _UNITS[name]: timedelta(**{f"{name}s": 1}) for name in ("millisecond", "second", "minute", "hour", "day", "week")
+}
+# In running text, "1h45m" has no metres, and "3D" no days.
+_TIME_LETTERS = {"m": _UNITS["minute"], "M": _UNITS["minute"], "D": None}
+
+
+def duration_of(spelling: str) -> timedelta | None:
+    """Return the length of the unit of time that ``spelling`` stands for."""
+    unit = _TIME_LETTERS.get(spelling, unit_of(spelling))
+    return _DURATIONS.get(unit) if unit else None
 
 
 def unit_after_money(spelling: str) -> Unit | None:

@@ -1,4 +1,4 @@
-"""The dates and times of day that running text states."""
+"""The dates, times of day and lengths of time that running text states."""
 
 import datetime as dt
 import re
@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from atomic_schemas.notation.locales import date_order, month_names
-from atomic_schemas.sources.numbers import Mention
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names
+from atomic_schemas.notation.units import duration_of
+from atomic_schemas.sources.numbers import Mention, numbers_in
 from atomic_schemas.sources.words import fold
 
 type _Parts = tuple[str, int, str]
 """A year as it is written, a month, and a day as it is written."""
 
-# Their month names are known without a locale. No name means different months in two of them.
-_LANGUAGES = ("en", "en_GB", "de", "es", "fr", "it", "nl", "pt")
 # A year of two digits is in this century and, from this one on, in the last as well.
 _FIRST_OF_LAST_CENTURY = 30
 
@@ -73,6 +72,9 @@ _EAST_ASIAN_CLOCK = re.compile(
     r"(?:(?P<minute>\d\d?| \d\d?(?=[分분]))|(?P<half_past>半| ?반))?"
 )
 _NAMED_TIME = re.compile(r"(?i)\b(?:noon|midday|midnight)\b")
+
+_NEXT_WORD = re.compile(r"\)?[\s-]?([^\W\d]+)")
+_JOINT = re.compile(r"\s?(?:and\s)?")
 
 
 def dates_in(text: str, locale: str | None) -> Iterator[Mention[dt.date]]:
@@ -146,7 +148,7 @@ def _hours(written: str, half: str | None, *, may_be_later: bool = False) -> lis
 
 @cache
 def _months(locale: str | None) -> dict[str, int]:
-    languages = (*_LANGUAGES, locale) if locale else _LANGUAGES
+    languages = ("en", "en_GB", *MONTH_LANGUAGES, *([locale] if locale else []))
     return {fold(name): month for language in languages for name, month in month_names(language).items()}
 
 
@@ -188,3 +190,20 @@ def _years(written: str) -> list[int]:
     if len(written) != 2:
         return [year] if len(written) == 4 else []
     return [2000 + year, 1900 + year] if year >= _FIRST_OF_LAST_CENTURY else [2000 + year]
+
+
+def durations_in(text: str, locale: str | None) -> Iterator[Mention[dt.timedelta]]:
+    """Yield every number that has a unit of time. "1 hour 30 minutes" is one length, and states neither part."""
+    lengths: list[Mention[dt.timedelta]] = []
+    last_unit = dt.timedelta()
+    for number, start, end in sorted(numbers_in(text, locale), key=lambda mention: mention[1]):
+        if (word := _NEXT_WORD.match(text, end)) and (unit := duration_of(word[1])):
+            with suppress(OverflowError):
+                length = unit * float(number)
+                if unit < last_unit and _JOINT.fullmatch(text, lengths[-1][2], start):
+                    earlier, start, _ = lengths[-1]
+                    lengths[-1] = (earlier + length, start, word.end())
+                else:
+                    lengths.append((length, start, word.end()))
+                last_unit = unit
+    yield from lengths

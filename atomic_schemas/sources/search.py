@@ -15,8 +15,7 @@ from pydantic import AnyUrl, Secret, SecretStr
 from atomic_schemas.fields.stated import Stated
 from atomic_schemas.fields.urls import STATED_AS_URL
 from atomic_schemas.notation.locales import current_locale
-from atomic_schemas.sources.dates import dates_in, times_in
-from atomic_schemas.sources.durations import durations_in
+from atomic_schemas.sources.dates import dates_in, durations_in, times_in
 from atomic_schemas.sources.numbers import Mention, numbers_in
 from atomic_schemas.sources.words import Range, Words
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import enum
+import json
 from decimal import Decimal
 from typing import Literal
 from uuid import UUID
@@ -11,6 +12,7 @@ from hypothesis import given, strategies as st
 from pydantic import HttpUrl, SecretStr, TypeAdapter, ValidationError
 
 from atomic_schemas import CalendarDate, CountryCode, Email, Sourced, WebUrl, locate, try_parse, using_sources
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, month_names
 
 MARCH_3 = dt.date(2026, 3, 3)
 
@@ -226,6 +228,15 @@ def test_the_start_of_a_period_may_take_its_year_from_the_end(source, stated, un
     assert not accepts(dt.date, unstated, source)
 
 
+@pytest.mark.parametrize("language", ["en", "en_GB", *MONTH_LANGUAGES])
+def test_a_month_that_is_read_without_a_locale_is_found_without_one(language):
+    for name, month in month_names(language).items():
+        written, day = f"4 {name} 2025", dt.date(2025, month, 4)
+        assert try_parse(json.dumps(written), dt.date).value == day
+        assert passages(day, f"({written})") == [written]
+        assert passages(day.replace(month=month % 12 + 1), written) == []
+
+
 def test_a_locale_settles_separators():
     assert passages(12500, "12.500", "de_DE") == passages(12.5, "12.500", "en_US") == ["12.500"]
     assert passages(12.5, "12.500", "de_DE") == passages(150, "2 150,00", "fr_FR") == []
@@ -254,6 +265,10 @@ class Status(enum.Enum):
         (dt.timedelta, "PT90M", "a 1.5-hour talk", "90 days"),
         (dt.timedelta, "PT90M", "1 hour and 30 minutes", "1 hour, then 30 minutes"),
         (dt.timedelta, "PT1H", "30 minutes and 1 hour", "1h45m"),
+        (dt.timedelta, "PT105M", "1h45m", "105 km"),
+        (dt.timedelta, "P3D", "3d", "3D printing"),
+        (dt.timedelta, "P14D", "2 wks", "2 months"),
+        (dt.timedelta, "PT0.5S", "500 ms", "500 s"),
         (UUID, str(UUID(int=10)), str(UUID(int=10)).upper(), str(UUID(int=11))),
         (SecretStr, "hunter2", "It is hunter2.", "**********"),
         (Status, 1, "It is past due", "It is due"),
