@@ -14,12 +14,12 @@ from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.results import Parsed
 from atomic_schemas.reading.providers import Reply
 
-type Reader = Callable[[Reply], ParseResult[Any]]
+type ReplyParser = Callable[[Reply], ParseResult[Any]]
 
 _LIBRARIES = ("pydantic.", "instructor.", "atomic_agents.", "atomic_schemas.base.")
 
 _call: ContextVar["ClientCall | None"] = ContextVar("call", default=None)
-_reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
+_reader: ContextVar[ReplyParser | None] = ContextVar("reader", default=None)
 
 
 @dataclass
@@ -27,7 +27,7 @@ class ClientCall:
     schema: Any
     """instructor's subclass of the user's schema, with our hooks."""
     options: ParseOptions = field(default_factory=ParseOptions)
-    reader: Reader | None = None
+    reader: ReplyParser | None = None
     """Takes the place of ``try_parse``."""
 
     @property
@@ -83,7 +83,7 @@ def making(call: ClientCall) -> Iterator[None]:
         yield
 
 
-def reading_replies(reader: Reader) -> AbstractContextManager[None]:
+def reading_replies(reader: ReplyParser) -> AbstractContextManager[None]:
     """Have ``reader`` parse the replies to the calls of ``with_repair`` clients that start in a ``with`` block.
 
     It is called once for each response, or at the end of each stream, with that request's own usage.
@@ -91,7 +91,7 @@ def reading_replies(reader: Reader) -> AbstractContextManager[None]:
     return _holding(_reader, reader)
 
 
-def current_reader() -> Reader | None:
+def current_reader() -> ReplyParser | None:
     return _reader.get()
 
 

@@ -61,13 +61,13 @@ def take_over(provider: Provider, mode: Mode) -> None:
         if not mode_registry.is_registered(provider, mode):
             return
         handlers = mode_registry.get_handlers(provider, mode)
-        if not isinstance(handlers.request_handler, _Writer):
-            handlers.request_handler = _Writer(handlers.request_handler, provider, mode)
-            handlers.response_parser = _Reader(handlers.response_parser, handlers)
+        if not isinstance(handlers.request_handler, _RequestHandler):
+            handlers.request_handler = _RequestHandler(handlers.request_handler, provider, mode)
+            handlers.response_parser = _ResponseParser(handlers.response_parser, handlers)
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _RequestHandler:
     original: Callable[..., tuple[Any, Request]]
     provider: Provider
     mode: Mode
@@ -93,7 +93,7 @@ class _Writer:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _ResponseParser:
     original: Callable[..., Any]
     handlers: Any
 

@@ -11,7 +11,7 @@ from atomic_schemas.display import excerpt, printable
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.sources.checking import nearest_passage, quoted
 from atomic_schemas.sources.quotations import is_quoted
-from atomic_schemas.sources.scope import Source, read_sources, sources_in_use
+from atomic_schemas.sources.scope import SourceText, read_sources, sources_in_use
 
 type Sources = Mapping[str, str] | Sequence[DocumentSchema]
 
@@ -62,7 +62,7 @@ def _require_names(sources: object) -> None:
         raise TypeError("sources must be a mapping of names to texts, or a sequence of DocumentSchema, to be cited")
 
 
-def _find_fault(citation: CitationSchema, sources: Sequence[Source]) -> str | None:
+def _find_fault(citation: CitationSchema, sources: Sequence[SourceText]) -> str | None:
     if not sources:
         return "there are no sources to cite; leave the citations empty"
     # A text that using_sources was given alone has no name to get wrong.

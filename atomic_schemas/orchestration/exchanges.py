@@ -34,7 +34,7 @@ class Message(BaseModel):
         return not (str(self.content).strip() or self.attachments or self.unreadable)
 
 
-class Outcome(BaseModel):
+class CallOutcome(BaseModel):
     """What the model is told of a call's end. If that was cut, ``value`` is the start of a text of ``full_length``."""
 
     kind: Literal["output", "error"]
@@ -59,9 +59,9 @@ class CallRecord(BaseModel):
     given_id: str | None = None
     pending: Any = None
     spelled: str | None = None
-    outcome: Outcome | None = None
+    outcome: CallOutcome | None = None
 
-    def end(self, outcome: Outcome) -> None:
+    def end(self, outcome: CallOutcome) -> None:
         self.outcome, self.pending, self.spelled = outcome, None, None
 
     def as_request(self) -> ActionRequestModel:

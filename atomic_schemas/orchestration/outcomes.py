@@ -5,7 +5,7 @@ from typing import Any
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.orchestration.attachments import split_attachments
-from atomic_schemas.orchestration.exchanges import CallRecord, Outcome
+from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord
 from atomic_schemas.orchestration.response import as_json_data
 from atomic_schemas.tools import ActionResponseModel
 
@@ -18,16 +18,16 @@ _INTERRUPTED = ToolErrorSchema(
 )
 
 
-def outcome_of(result: ActionResponseModel, limit: int | None) -> Outcome:
+def outcome_of(result: ActionResponseModel, limit: int | None) -> CallOutcome:
     """Return a result as plain data, so that the history stays as it was if a tool later changes its output."""
     if result.error:
         return _cut(failure(result.error), limit)
     value, attachments = split_attachments(result.output)
-    return _cut(Outcome(kind="output", value=value, attachments=attachments), limit)
+    return _cut(CallOutcome(kind="output", value=value, attachments=attachments), limit)
 
 
-def failure(error: ToolErrorSchema) -> Outcome:
-    return Outcome(kind="error", value=as_json_data(error))
+def failure(error: ToolErrorSchema) -> CallOutcome:
+    return CallOutcome(kind="error", value=as_json_data(error))
 
 
 def report_of(call: CallRecord, limit: int | None = None) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _cut(outcome: Outcome, limit: int | None) -> Outcome:
+def _cut(outcome: CallOutcome, limit: int | None) -> CallOutcome:
     if limit is None or len(text := as_text(outcome.value)) <= limit:
         return outcome
     return outcome.model_copy(update={"value": text[:limit], "full_length": outcome.full_length or len(text)})

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from atomic_schemas.catalog import ConversationSchema, ImageContent, TextContent, TurnSchema
 from atomic_schemas.orchestration.attachments import attachment_of
-from atomic_schemas.orchestration.exchanges import CallRecord, Exchange, Message, Outcome
+from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, Message
 from atomic_schemas.orchestration.outcomes import as_text, report_of
 from atomic_schemas.orchestration.response import as_json_data
 
@@ -60,12 +60,12 @@ def _add(turn: TurnSchema, exchange: Exchange) -> None:
         exchange.steps.append([call])
 
 
-def _read_report(text: str) -> tuple[dict[str, object], Outcome]:
+def _read_report(text: str) -> tuple[dict[str, object], CallOutcome]:
     """Read a tool's turn as ``to_transcript`` writes it. Any other text is the tool's output."""
     with suppress(ValueError):
         match json.loads(text):
             case {"arguments": dict(arguments), "output": value, **rest} if not rest:
-                return arguments, Outcome(kind="output", value=value)
+                return arguments, CallOutcome(kind="output", value=value)
             case {"arguments": dict(arguments), "error": value, **rest} if not rest:
-                return arguments, Outcome(kind="error", value=value)
-    return {}, Outcome(kind="output", value=text)
+                return arguments, CallOutcome(kind="error", value=value)
+    return {}, CallOutcome(kind="output", value=text)

@@ -15,7 +15,7 @@ from atomic_schemas.fields.stated import Stated
 from atomic_schemas.notation.locales import current_locale, load_locale, using_locale
 from atomic_schemas.sources.checking import passages, require_stated
 from atomic_schemas.sources.leaves import Leaf, leaves_of
-from atomic_schemas.sources.scope import Source, Sources, read_sources, sources_in_use
+from atomic_schemas.sources.scope import Sources, SourceText, read_sources, sources_in_use
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def using_locale_of(value: object, locale: str | None) -> AbstractContextManager
     return using_locale(locale)
 
 
-def spans_of(leaf: Leaf, sources: tuple[Source, ...]) -> list[Span]:
+def spans_of(leaf: Leaf, sources: tuple[SourceText, ...]) -> list[Span]:
     """Return the passages that state ``leaf``, in the order of the sources and of their texts."""
     spans = []
     for source in sources:

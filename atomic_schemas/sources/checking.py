@@ -9,7 +9,7 @@ from pydantic_core import InitErrorDetails, ValidationError, to_jsonable_python
 
 from atomic_schemas.display import excerpt, printable
 from atomic_schemas.sources.leaves import Leaf, leaves_of
-from atomic_schemas.sources.scope import Source
+from atomic_schemas.sources.scope import SourceText
 from atomic_schemas.sources.words import Range
 
 _WORDS = re.compile(r"\S{0,30}(?:\s+\S{1,30}(?=\s|\Z)){0,3}")
@@ -17,7 +17,7 @@ _LONGEST_CONTEXT = 200
 _LONGEST_PASSAGE = 300
 
 
-def require_stated(value: object, annotation: Any, sources: Sequence[Source]) -> None:
+def require_stated(value: object, annotation: Any, sources: Sequence[SourceText]) -> None:
     """Raise a ``ValidationError`` with the path of each leaf that no source states."""
     errors = [
         InitErrorDetails(
@@ -30,12 +30,12 @@ def require_stated(value: object, annotation: Any, sources: Sequence[Source]) ->
         raise ValidationError.from_exception_data("Sourced", errors)
 
 
-def is_stated(leaf: Leaf, sources: Sequence[Source]) -> bool:
+def is_stated(leaf: Leaf, sources: Sequence[SourceText]) -> bool:
     """Say whether any of the sources states ``leaf``."""
     return any(any(passages(leaf, source)) for source in sources)
 
 
-def passages(leaf: Leaf, source: Source) -> Iterator[Range]:
+def passages(leaf: Leaf, source: SourceText) -> Iterator[Range]:
     """Yield the passages of ``source`` that state ``leaf``."""
     for way in leaf.ways:
         yield from source.search.find(leaf.value, way)
@@ -46,7 +46,7 @@ def show_value(value: object) -> str:
     return str(to_jsonable_python(value, fallback=str, bytes_mode="base64"))
 
 
-def nearest_passage(value: object, sources: Sequence[Source]) -> str | None:
+def nearest_passage(value: object, sources: Sequence[SourceText]) -> str | None:
     """Return the passage that is most like ``value``, in its context and on one line."""
     found = [(nearest, source) for source in sources if (nearest := source.search.nearest(value))]
     if not found:
@@ -65,7 +65,7 @@ def quoted(passage: str) -> str:
     return printable(json.dumps(passage, ensure_ascii=False))
 
 
-def _advice(leaf: Leaf, sources: Sequence[Source]) -> str:
+def _advice(leaf: Leaf, sources: Sequence[SourceText]) -> str:
     fault = f"{excerpt(show_value(leaf.value))} is not stated in the source{'' if len(sources) == 1 else 's'}"
     if passage := nearest_passage(leaf.value, sources):
         return f"{fault}; the nearest passage is {quoted(passage)}. Give only what is stated"

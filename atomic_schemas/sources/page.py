@@ -11,7 +11,7 @@ from atomic_schemas.display import format_path
 from atomic_schemas.sources.api import Span, spans_of, using_locale_of
 from atomic_schemas.sources.checking import nearest_passage, show_value
 from atomic_schemas.sources.leaves import Leaf, leaves_of
-from atomic_schemas.sources.scope import Source, Sources, read_sources
+from atomic_schemas.sources.scope import Sources, SourceText, read_sources
 
 # A value such as 1 may be stated thousands of times.
 _PLACES_MARKED, _PLACES_LINKED = 100, 5
@@ -63,7 +63,7 @@ def source_page(value: object, sources: Sources, *, title: str | None = None, lo
         return render_page(value, read_sources(sources), title or type(value).__name__)
 
 
-def render_page(value: object, sources: tuple[Source, ...], title: str, problems: Sequence[str] = ()) -> str:
+def render_page(value: object, sources: tuple[SourceText, ...], title: str, problems: Sequence[str] = ()) -> str:
     """Return the page, with the reasons why the reply was refused, if it was."""
     rows = [_Row(f"v{index}", leaf, spans_of(leaf, sources)) for index, leaf in enumerate(leaves_of(value))]
     found = sum(bool(row.spans) for row in rows)
@@ -89,7 +89,7 @@ def _style_when_chosen(row: _Row) -> str:
     return f'body:has([id^="{row.id}-"]:target) mark.{row.id} {{ background: var(--chosen); color: #000 }}\n'
 
 
-def _describe(row: _Row, sources: tuple[Source, ...]) -> str:
+def _describe(row: _Row, sources: tuple[SourceText, ...]) -> str:
     field = f'<code>{_escape(row.name)}</code><div class="value">{_escape(show_value(row.leaf.value))}</div>'
     if not row.spans:
         passage = nearest_passage(row.leaf.value, sources)
@@ -101,12 +101,12 @@ def _describe(row: _Row, sources: tuple[Source, ...]) -> str:
     return f'<li><small class="places">{places}</small>{field}</li>'
 
 
-def _document(source: Source, rows: list[_Row]) -> str:
+def _document(source: SourceText, rows: list[_Row]) -> str:
     heading = f"<h2>{_escape(source.name)}</h2>" if source.name else ""
     return f'<section>{heading}<div class="text">{"".join(_marked_text(source, rows))}</div></section>'
 
 
-def _marked_text(source: Source, rows: list[_Row]) -> Iterator[str]:
+def _marked_text(source: SourceText, rows: list[_Row]) -> Iterator[str]:
     """Yield the text in pieces, cut wherever a span starts or ends, since spans may overlap and elements may not."""
     starting: defaultdict[int, dict[str, _Row]] = defaultdict(dict)
     ending: defaultdict[int, set[str]] = defaultdict(set)

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from atomic_schemas.sources.scope import Source
+from atomic_schemas.sources.scope import SourceText
 from atomic_schemas.sources.words import LINE_END_HYPHEN, fold, gaps_in
 
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"") | {
@@ -10,7 +10,7 @@ _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"") | {
 }
 
 
-def is_quoted(quote: str, source: Source) -> bool:
+def is_quoted(quote: str, source: SourceText) -> bool:
     """Return whether ``quote`` is in ``source`` word for word, with its case and its punctuation.
 
     Spacing, the style of quotation marks, ligatures and words broken at a line's end may differ.

@@ -27,7 +27,7 @@ class Document(Protocol):
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     """One text. The chunks of a document share its name, and a text that was given alone has the empty name."""
 
     name: str
@@ -40,13 +40,13 @@ class Source:
 
         return Search(self.text)
 
-    def __reduce__(self) -> tuple[type["Source"], tuple[str, str, int]]:
+    def __reduce__(self) -> tuple[type["SourceText"], tuple[str, str, int]]:
         # A worker process builds its own indexes.
-        return Source, (self.name, self.text, self.chunk)
+        return SourceText, (self.name, self.text, self.chunk)
 
 
 type Sources = str | Mapping[str, str] | Document | Sequence[Document]
-type Scope = tuple[Source, ...] | Literal["unchecked"] | None
+type Scope = tuple[SourceText, ...] | Literal["unchecked"] | None
 
 _scope: ContextVar[Scope] = ContextVar("sources", default=None)
 
@@ -73,7 +73,7 @@ def current_scope() -> Scope:
     return _scope.get()
 
 
-def sources_in_use(context: object = None) -> tuple[Source, ...] | None:
+def sources_in_use(context: object = None) -> tuple[SourceText, ...] | None:
     """Return the sources in Pydantic's validation ``context``, or else those of the innermost ``using_sources``."""
     scope = _scope.get()
     if scope == "unchecked":
@@ -91,7 +91,7 @@ def require_sources(context: object = None) -> None:
         )
 
 
-def read_sources(sources: object) -> tuple[Source, ...]:
+def read_sources(sources: object) -> tuple[SourceText, ...]:
     """Return sources of any form as named texts. Raises ``TypeError`` for what is none of the forms."""
     if isinstance(sources, str):
         named: tuple[tuple[object, object], ...] = (("", sources),)
@@ -108,9 +108,9 @@ def read_sources(sources: object) -> tuple[Source, ...]:
 
 # A context is read again for every field, and must not lose its indexes in between.
 @lru_cache(maxsize=_SETS_KEPT)
-def _sources_of(named: tuple[tuple[str, str], ...]) -> tuple[Source, ...]:
+def _sources_of(named: tuple[tuple[str, str], ...]) -> tuple[SourceText, ...]:
     chunks: defaultdict[str, Iterator[int]] = defaultdict(count)
-    return tuple(Source(name, text, next(chunks[name])) for name, text in named)
+    return tuple(SourceText(name, text, next(chunks[name])) for name, text in named)
 
 
 @contextmanager

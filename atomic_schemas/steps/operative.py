@@ -15,7 +15,7 @@ from atomic_schemas.parsing.options import declared_options, target_for
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
 from atomic_schemas.steps.reading import (
-    Outcome,
+    LatestReply,
     checked_options,
     read,
     read_one_or_many,
@@ -75,7 +75,7 @@ class Operative(Generic[Request, Response]):
         self.parse_kwargs = checked_options(parse_kwargs)
         self.response_params = response_params
         self.response_type: type[BaseModel] | None = None
-        self._outcome = Outcome()
+        self._outcome = LatestReply()
         if response_type is not None:
             self.response_type = require_model(response_type, "response_type", extending=request_type)
         elif response_params is not None:
@@ -205,8 +205,8 @@ class Operative(Generic[Request, Response]):
     def _widest_type(self) -> type[BaseModel]:
         return self.response_type or self.request_type
 
-    def _start(self, prompt: Prompt, toolbox: Toolbox | None) -> tuple[Exchange[Outcome], Toolbox | None]:
-        self._outcome = Outcome()
+    def _start(self, prompt: Prompt, toolbox: Toolbox | None) -> tuple[Exchange[LatestReply], Toolbox | None]:
+        self._outcome = LatestReply()
         if toolbox is not None:
             toolbox = as_toolbox(toolbox)
             self._prepare_for_actions()
@@ -215,7 +215,7 @@ class Operative(Generic[Request, Response]):
         messages = opening_messages(prompt, self.request_type, *tool_instructions(toolbox))
         return Exchange(messages, self._receive, max_retries=self.max_retries if self.auto_retry_parse else 0), toolbox
 
-    def _receive(self, reply: object) -> Outcome:
+    def _receive(self, reply: object) -> LatestReply:
         self._outcome = outcome = read(reply, self.request_type, self._options)
         return outcome
 
@@ -234,7 +234,7 @@ class Operative(Generic[Request, Response]):
             if field.is_required() and name not in (*self.request_type.model_fields, "action_responses"):
                 raise DefinitionError(f"run has no value for {name}; give it a default, or add the field afterwards")
 
-    def _finish(self, outcome: Outcome, results: list[ActionResponseModel]) -> Any:
+    def _finish(self, outcome: LatestReply, results: list[ActionResponseModel]) -> Any:
         self._outcome = outcome = self._widened(outcome, {"action_responses": results}, self._widest_type)
         return outcome.unwrap()
 
@@ -247,7 +247,7 @@ class Operative(Generic[Request, Response]):
             outcome.unwrap()
         self.response_params, self.response_type, self._outcome = recipe, target, outcome
 
-    def _widened(self, outcome: Outcome, added: Mapping[str, Any], target: type[BaseModel]) -> Outcome:
+    def _widened(self, outcome: LatestReply, added: Mapping[str, Any], target: type[BaseModel]) -> LatestReply:
         if not isinstance(added, Mapping):
             raise TypeError(f"The data to add must be a mapping, not a {type(added).__name__}")
         reply, context = outcome.value, self.parse_kwargs.get("context")
@@ -256,4 +256,4 @@ class Operative(Generic[Request, Response]):
                 return replace(outcome, value=[widen(each, added, target, context) for each in reply])
             return replace(outcome, value=widen(reply, added, target, context))
         except ParseError as error:
-            return Outcome(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)
+            return LatestReply(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)

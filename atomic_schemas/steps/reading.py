@@ -17,7 +17,7 @@ from atomic_schemas.tools import Toolbox
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LatestReply:
     """The result of one parse. It is replaced whole, so that nothing of an earlier reply is left."""
 
     value: Any = None
@@ -32,27 +32,27 @@ class Outcome:
         return self.value
 
 
-def read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> Outcome:
+def read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> LatestReply:
     """Return the one ``target`` that the reply holds, or else the error with the reply's data or text."""
     # An agent's output has been validated, and a validator may not accept its own output.
     if isinstance(reply, target):
-        return Outcome(reply, reply.model_dump_json())
+        return LatestReply(reply, reply.model_dump_json())
     result = try_parse(reply, target, **options)
     if result.ok:
-        return Outcome(result.value, _as_received(reply), repairs=result.repairs)
+        return LatestReply(result.value, _as_received(reply), repairs=result.repairs)
     decoded = try_parse(reply, Any).value
-    return Outcome(raw=decoded if isinstance(decoded, dict | list) else result.error.text, error=result.error)
+    return LatestReply(raw=decoded if isinstance(decoded, dict | list) else result.error.text, error=result.error)
 
 
-def read_one_or_many(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> Outcome:
+def read_one_or_many(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> LatestReply:
     """Do as ``read`` does, but take a list of several objects item by item."""
     outcome = read(reply, target, options)
     if outcome.error is None or not _is_several_objects(outcome.raw):
         return outcome
     result = try_parse(reply, list[target], **options)  # type: ignore[valid-type]
     if result.ok and result.value:
-        return Outcome(result.value, _as_received(reply), repairs=result.repairs)
-    return Outcome(raw=outcome.raw, error=result.error or outcome.error)
+        return LatestReply(result.value, _as_received(reply), repairs=result.repairs)
+    return LatestReply(raw=outcome.raw, error=result.error or outcome.error)
 
 
 def checked_options(parse_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:

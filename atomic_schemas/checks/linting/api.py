@@ -12,8 +12,8 @@ from pydantic import RootModel
 
 from atomic_schemas.checks.linting.class_rules import check_class, check_structure
 from atomic_schemas.checks.linting.classes import (
-    Place,
-    Places,
+    CodeLocation,
+    CodeLocations,
     classes_in,
     declared_fields,
     is_configuration,
@@ -79,7 +79,7 @@ class _Linter:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._dialects = [dialect_of(name) for name in settings.providers]
-        self._places = Places()
+        self._places = CodeLocations()
         self._checked: set[type] = set()
 
     def module(self, module: ModuleType) -> Iterator[Finding]:
@@ -88,10 +88,10 @@ class _Linter:
         for model in models_in(module).values():
             if not is_configuration(model):
                 findings = self._given(model) if model in given else self._asked(model, is_outermost=model in outermost)
-                yield from _with_fallback_place(findings, Place(file))
+                yield from _with_fallback_place(findings, CodeLocation(file))
         for name, value in list(vars(module).items()):
             if is_toolbox(value):
-                yield from _with_fallback_place(self.toolbox(value, name, vars(module)), Place(file))
+                yield from _with_fallback_place(self.toolbox(value, name, vars(module)), CodeLocation(file))
 
     def toolbox(self, toolbox: ToolboxLike, name: str, functions: Mapping[str, object]) -> Iterator[Finding]:
         for tool in toolbox.tools:
@@ -99,7 +99,7 @@ class _Linter:
         for tool in toolbox.tools:
             yield from self._given(tool.output_schema)
         for dialect in self._dialects:
-            yield from (_finding(hit, name, Place()) for hit in check_request(toolbox, dialect))
+            yield from (_finding(hit, name, CodeLocation()) for hit in check_request(toolbox, dialect))
 
     def lone_type(self, target: Any) -> Iterator[Finding]:
         require_type(target)
@@ -134,7 +134,7 @@ class _Linter:
         is_class = classes[:1] == [target]
         if not is_class:
             hits = (*check_annotation(target, ()), *check_unions(root.shape, ()))
-            yield from (_finding(hit, root.name, Place()) for hit in hits)
+            yield from (_finding(hit, root.name, CodeLocation()) for hit in hits)
         elif is_outermost:
             yield from (self._placed(hit, target) for hit in check_class(target))
         for cls in classes:
@@ -173,10 +173,10 @@ class _Linter:
     def _placed(self, hit: Hit, cls: type) -> Finding:
         return _finding(hit, written_class(cls).__name__, self._place_along(cls, hit.path))
 
-    def _place_along(self, target: Any, path: Path) -> Place:
+    def _place_along(self, target: Any, path: Path) -> CodeLocation:
         """Return the line of the last field on ``path`` that can be found, or else that of the class."""
         classes = classes_in(target)
-        place = self._places.of_class(classes[0]) if classes else Place()
+        place = self._places.of_class(classes[0]) if classes else CodeLocation()
         for key in path:
             fields = ((cls, name, field) for cls in classes for name, field in declared_fields(cls).items())
             for cls, name, field in fields:
@@ -186,10 +186,10 @@ class _Linter:
         return place
 
 
-def _with_fallback_place(findings: Iterable[Finding], place: Place) -> Iterator[Finding]:
+def _with_fallback_place(findings: Iterable[Finding], place: CodeLocation) -> Iterator[Finding]:
     """A class that is made at run time has no place of its own."""
     return (each if each.file else replace(each, file=place.file, line=place.line) for each in findings)
 
 
-def _finding(hit: Hit, schema: str, place: Place) -> Finding:
+def _finding(hit: Hit, schema: str, place: CodeLocation) -> Finding:
     return Finding(**hit._asdict(), severity=SEVERITIES[hit.rule], schema=schema, **place._asdict())

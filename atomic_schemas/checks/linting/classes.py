@@ -106,28 +106,28 @@ def _is_from_framework(thing: Any) -> bool:
     return str(thing.__module__).partition(".")[0] in _FRAMEWORKS
 
 
-class Place(NamedTuple):
+class CodeLocation(NamedTuple):
     file: str | None = None
     line: int | None = None
 
 
-class Places:
+class CodeLocations:
     """Reads each source file once. A class made at run time has no line."""
 
     def __init__(self) -> None:
         self._classes: dict[str, dict[str, ast.ClassDef]] = {}
 
-    def of_class(self, cls: type) -> Place:
+    def of_class(self, cls: type) -> CodeLocation:
         file, node = self._definition(cls)
-        return Place(file, node.lineno) if node else Place()
+        return CodeLocation(file, node.lineno) if node else CodeLocation()
 
-    def of_field(self, cls: type, name: str) -> Place | None:
+    def of_field(self, cls: type, name: str) -> CodeLocation | None:
         """Return where a field is declared, which may be in a base class."""
         for base in (*cls.__mro__, *getattr(cls, "__orig_bases__", ())):
             file, node = self._definition(base) if isinstance(base, type) else (None, None)
             for line in reversed(node.body if node else ()):
                 if isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name) and line.target.id == name:
-                    return Place(file, line.lineno)
+                    return CodeLocation(file, line.lineno)
         return None
 
     def _definition(self, cls: type) -> tuple[str | None, ast.ClassDef | None]:
@@ -140,9 +140,9 @@ class Places:
         return file, self._classes[file].get(cls.__qualname__)
 
 
-def place_of_function(function: object) -> Place:
+def place_of_function(function: object) -> CodeLocation:
     code = getattr(function, "__code__", None)
-    return Place(code.co_filename, code.co_firstlineno) if code else Place()
+    return CodeLocation(code.co_filename, code.co_firstlineno) if code else CodeLocation()
 
 
 def _read_classes(file: str) -> dict[str, ast.ClassDef]:

@@ -57,10 +57,10 @@ _LEAF_CONFIG = ("strict", *(name for names in INHERITED.values() for name in nam
 
 def read_exactly(adapter: TypeAdapter[Any]) -> Shape:
     """Return the exact shape of the type of ``adapter``."""
-    return Reader().read(adapter.core_schema)
+    return ExactReader().read(adapter.core_schema)
 
 
-class Reader:
+class ExactReader:
     """Reads one type. Afterwards, ``schemas`` holds the core schema of each definition, by its ref."""
 
     def __init__(self) -> None:

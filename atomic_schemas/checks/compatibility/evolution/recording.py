@@ -28,7 +28,7 @@ from atomic_schemas.shapes import (
     Union,
 )
 from atomic_schemas.shapes.exact.built import RespelledText, source_of
-from atomic_schemas.shapes.exact.reader import Reader
+from atomic_schemas.shapes.exact.reader import ExactReader
 
 type Data = dict[str, Any]
 
@@ -62,12 +62,12 @@ class _Recorder:
         self.definitions: dict[str, Data] = {}
         self._names: dict[Hashable, str] = {}
         self._project = project
-        self._reader = Reader()
+        self._reader = ExactReader()
 
     def schema(self, name: str, target: Any) -> Data:
         read_shape(target, f"schema {name}")  # For its errors; the fingerprints need a reader's own knowledge.
         core_schema = TypeAdapter(target).core_schema
-        self._reader = Reader()
+        self._reader = ExactReader()
         recorded = self.type_of(self._reader.read(core_schema))
         remainder = Remainder(core_schema, self._reader, self._project, is_definition=False)
         return recorded | _given(fingerprints=remainder.of(None))

@@ -14,7 +14,7 @@ from atomic_schemas.checks.compatibility.fingerprints.digest import Digest
 from atomic_schemas.checks.compatibility.fingerprints.ownership import Project
 from atomic_schemas.shapes.exact.checks import is_pydantics, name_of
 from atomic_schemas.shapes.exact.leaves import DESCRIBED_OPTIONS, INHERITED, SCALARS
-from atomic_schemas.shapes.exact.reader import MAPPINGS, SEQUENCES, Reader, adds_nothing
+from atomic_schemas.shapes.exact.reader import MAPPINGS, SEQUENCES, ExactReader, adds_nothing
 from atomic_schemas.shapes.exact.records import EMPTY_CONTAINERS, as_json, is_writable
 from atomic_schemas.shapes.generator import CoreSchema
 
@@ -50,7 +50,7 @@ _USUAL = {"mode": "smart", "on_error": "raise", "microseconds_precision": "trunc
 class Remainder:
     """The fingerprints of one schema or definition, and of its fields. Other definitions have their own."""
 
-    def __init__(self, schema: CoreSchema, reader: Reader, project: Project, *, is_definition: bool) -> None:
+    def __init__(self, schema: CoreSchema, reader: ExactReader, project: Project, *, is_definition: bool) -> None:
         self._schema, self._reader, self._project = schema, reader, project
         self._found: defaultdict[str | None, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._has_own_fields = is_definition
