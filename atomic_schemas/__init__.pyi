@@ -109,21 +109,22 @@ from .fields import (
     sum_of as sum_of,
     unique_by as unique_by,
 )
-from .orchestration import (
+from .orchestration.errors import (
     ApprovalError as ApprovalError,
-    CallEvent as CallEvent,
-    ConversationStore as ConversationStore,
-    DraftEvent as DraftEvent,
-    Orchestrator as Orchestrator,
-    OrchestratorRequest as OrchestratorRequest,
-    OrchestratorResponse as OrchestratorResponse,
-    ResultEvent as ResultEvent,
-    SqliteStore as SqliteStore,
     StepLimitError as StepLimitError,
     StoreError as StoreError,
     TokenLimitError as TokenLimitError,
 )
-from .orchestration.pipeline import Joint as Joint, Pipeline as Pipeline, PipelineError as PipelineError
+from .orchestration.orchestrator import Orchestrator as Orchestrator
+from .orchestration.pipeline import Pipeline as Pipeline, PipelineError as PipelineError
+from .orchestration.response import (
+    CallEvent as CallEvent,
+    DraftEvent as DraftEvent,
+    OrchestratorResponse as OrchestratorResponse,
+    ResultEvent as ResultEvent,
+)
+from .orchestration.stages import Joint as Joint
+from .orchestration.stores import ConversationStore as ConversationStore, SqliteStore as SqliteStore
 from .parsing import (
     KeyMatching as KeyMatching,
     ParseMode as ParseMode,
@@ -166,3 +167,4 @@ from .tools import (
     Toolbox as Toolbox,
     tool_messages as tool_messages,
 )
+from .tools.caller import OrchestratorRequest as OrchestratorRequest

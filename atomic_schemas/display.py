@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from zlib import crc32
 
 type Path = tuple[str | int, ...]
@@ -40,6 +40,12 @@ def _format_step(step: str | int) -> str:
     if isinstance(step, int):
         return f"[{step}]"
     return f".{step}" if step.isidentifier() and len(step) <= _EXCERPT_LENGTH else f"[{excerpt(step)}]"
+
+
+def first_few(texts: Sequence[str], separator: str = ", ", *, most: int = 10) -> str:
+    """Join the first of ``texts`` and count the rest, which is enough to find a fault without flooding a message."""
+    hidden = len(texts) - most
+    return separator.join(texts[:most]) + (f" and {hidden} more" if hidden > 0 else "")
 
 
 def share_text(share: float) -> str:

@@ -2,22 +2,25 @@
 
 import io
 import json
-from collections.abc import Callable, Collection, Iterable
+import re
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
+from weakref import WeakValueDictionary
 
 from atomic_schemas.display import printable
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.integrations.splitting import split_markdown
-from atomic_schemas.orchestration import ApprovalError, Orchestrator, OrchestratorRequest, OrchestratorResponse
+from atomic_schemas.orchestration.errors import ApprovalError
+from atomic_schemas.orchestration.orchestrator import Orchestrator
 from atomic_schemas.orchestration.request import conversation_of
+from atomic_schemas.orchestration.response import OrchestratorResponse
 from atomic_schemas.tools import ActionRequestModel
+from atomic_schemas.tools.caller import OrchestratorRequest
 
 with _importing_extra("discord", "discord"):
     import discord
-
-from atomic_schemas.integrations.approval_buttons import ApprovalButtons, Press
 
 __all__ = ["handle_interaction", "handle_message", "send_response"]
 
@@ -28,6 +31,11 @@ _FILE_BYTES = 10 * 1024 * 1024
 _CANNOT_REPLY_WITHOUT_HISTORY = 160002
 # Each character may count as two, and the question and the decision need room as well.
 _ARGUMENTS_LENGTH = 900
+_CUSTOM_ID = re.compile(r"atomic:(approve|decline):(\d+):(\d+):([\w-]+)", re.ASCII)
+# After this, only handle_interaction answers the buttons, so that those which nobody presses do not pile up in memory.
+_SECONDS_ALIVE = 24 * 60 * 60
+
+_by_call: WeakValueDictionary[str, "_ApprovalButtons"] = WeakValueDictionary()
 
 
 async def handle_message(
@@ -75,7 +83,7 @@ async def handle_interaction(
         deps_for: Makes the tools' ``deps`` from the message that asked for the call, whoever pressed the button.
     """
     approvals = _Approvals(orchestrator, approvers, asker_may_approve)
-    if not (press := Press.left_unanswered(interaction)) or not await approvals.admit(interaction, press):
+    if not (press := _Press.left_unanswered(interaction)) or not await approvals.admit(interaction, press):
         return None
     channel: Any = interaction.channel
     try:
@@ -103,6 +111,54 @@ async def send_response(message: discord.Message, response: OrchestratorResponse
     return [await _reply(message, parts[0]), *[await _send(message, part) for part in parts[1:]]]
 
 
+@dataclass(frozen=True, slots=True)
+class _Press:
+    """What a button means. Its id holds all this, for use after a restart. The message asked for the call."""
+
+    approves: bool
+    message_id: int
+    asker_id: int
+    call_id: str
+
+    @property
+    def custom_id(self) -> str:
+        return f"atomic:{'approve' if self.approves else 'decline'}:{self.message_id}:{self.asker_id}:{self.call_id}"
+
+    @classmethod
+    def left_unanswered(cls, interaction: discord.Interaction) -> Self | None:
+        """Return the press, if the interaction is one of our buttons that this process does not answer by itself."""
+        if not (match := _CUSTOM_ID.fullmatch(str(dict(interaction.data or {}).get("custom_id")))):
+            return None
+        buttons = _by_call.get(match[4])
+        is_answered = interaction.response.is_done() or (buttons is not None and not buttons.is_finished())
+        return None if is_answered else cls(match[1] == "approve", int(match[2]), int(match[3]), match[4])
+
+
+type _OnPress = Callable[[discord.Interaction, _Press], Awaitable[object]]
+
+
+class _ApprovalButtons(discord.ui.View):
+    """``on_press`` returns None if it turned the person away, and the buttons then go on listening."""
+
+    def __init__(self, message: discord.Message, call_id: str, on_press: _OnPress) -> None:
+        super().__init__(timeout=_SECONDS_ALIVE)
+        for approves in (True, False):
+            self.add_item(_Button(_Press(approves, message.id, message.author.id, call_id), on_press))
+        _by_call[call_id] = self
+
+
+class _Button(discord.ui.Button[_ApprovalButtons]):
+    def __init__(self, press: _Press, on_press: _OnPress) -> None:
+        style = discord.ButtonStyle.success if press.approves else discord.ButtonStyle.danger
+        super().__init__(label="Approve" if press.approves else "Decline", style=style, custom_id=press.custom_id)
+        self._press = press
+        self._on_press = on_press
+
+    async def callback(self, interaction: discord.Interaction) -> None:
+        if await self._on_press(interaction, self._press) is not None and self.view:
+            self.view.stop()
+
+
 @dataclass(frozen=True)
 class _Approvals:
     """Asks for approvals, and acts on the presses of those who may give them."""
@@ -113,10 +169,10 @@ class _Approvals:
 
     async def ask(self, request: OrchestratorRequest, calls: Iterable[ActionRequestModel]) -> None:
         for call in calls:
-            buttons = ApprovalButtons(request.message, str(call.id), partial(self._on_press, request))
+            buttons = _ApprovalButtons(request.message, str(call.id), partial(self._on_press, request))
             await _reply(request.message, *_question(call), view=buttons)
 
-    async def admit(self, interaction: discord.Interaction, press: Press) -> bool:
+    async def admit(self, interaction: discord.Interaction, press: _Press) -> bool:
         """Acknowledge a press, for which Discord allows three seconds, and say whether it counts."""
         user = interaction.user.id
         is_askers_to_give = user == press.asker_id and (self.asker_may_approve or not press.approves)
@@ -127,7 +183,7 @@ class _Approvals:
         return False
 
     async def decide(
-        self, request: OrchestratorRequest, interaction: discord.Interaction, press: Press
+        self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press
     ) -> OrchestratorResponse:
         conversation = conversation_of(request)
         have_buttons = {call.id for call in await self.orchestrator.pending(conversation)}
@@ -146,7 +202,7 @@ class _Approvals:
         return response
 
     async def _on_press(
-        self, request: OrchestratorRequest, interaction: discord.Interaction, press: Press
+        self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press
     ) -> OrchestratorResponse | None:
         return await self.decide(request, interaction, press) if await self.admit(interaction, press) else None
 

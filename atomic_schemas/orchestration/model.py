@@ -15,9 +15,8 @@ from atomic_schemas.base.calls import reading_replies
 from atomic_schemas.base.clients import options_of
 from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.orchestration.moves import Move, MoveReader
-from atomic_schemas.orchestration.prompt import Prompt
+from atomic_schemas.orchestration.prompt import Prompt, Window
 from atomic_schemas.orchestration.turns import Turns
-from atomic_schemas.orchestration.window import Window
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.results import Parsed, ParseResult
 from atomic_schemas.reading.providers import Reply, Usage

@@ -14,13 +14,19 @@ from atomic_agents.context import BaseSystemPromptGenerator
 from atomic_schemas.catalog import ConversationSchema
 from atomic_schemas.errors import DefinitionError, require_count
 from atomic_schemas.fields import NonBlankText
-from atomic_schemas.orchestration.approvals import Decisions, awaiting, checked_decisions, decline_pending, pending_in
-from atomic_schemas.orchestration.conversations import Conversation, Entry
-from atomic_schemas.orchestration.events import Event
+from atomic_schemas.orchestration.conversations import (
+    Conversation,
+    Decisions,
+    Entry,
+    awaiting,
+    checked_decisions,
+    decline_pending,
+    pending_in,
+)
 from atomic_schemas.orchestration.exchanges import Exchange, exchange_of
 from atomic_schemas.orchestration.model import Model
 from atomic_schemas.orchestration.request import conversation_of, read_message, require_message
-from atomic_schemas.orchestration.response import Details, OrchestratorResponse
+from atomic_schemas.orchestration.response import Details, Event, OrchestratorResponse
 from atomic_schemas.orchestration.run import Listener, Run, Setup, failed
 from atomic_schemas.orchestration.stores import ConversationStore, MemoryStore, stored_name
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript

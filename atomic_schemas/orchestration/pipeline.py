@@ -12,13 +12,11 @@ from instructor.core import InstructorRetryException
 from pydantic import ValidationError
 from rich.cells import cell_len
 
-from atomic_schemas.display import printable
-from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, one_line, problems_of
+from atomic_schemas.display import first_few, printable
+from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, problems_of
 from atomic_schemas.orchestration.stages import Joint, Link, Stage, as_stage
 from atomic_schemas.tools.signatures import is_async
 from atomic_schemas.tools.threads import in_thread, wait_for
-
-__all__ = ["Joint", "Pipeline", "PipelineError"]
 
 _PROBLEMS_SHOWN = 5
 _HEADINGS = ("#", "Stage", "Takes", "Gives", "Fits the next")
@@ -182,8 +180,7 @@ def _cause_text(error: BaseException) -> str:
 
 
 def _listed(problems: Sequence[Problem]) -> str:
-    hidden = len(problems) - _PROBLEMS_SHOWN
-    return one_line(problems[:_PROBLEMS_SHOWN]) + (f"; and {hidden} more" if hidden > 0 else "")
+    return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
 
 
 def _table(stages: Sequence[Stage], links: Sequence[Link]) -> str:

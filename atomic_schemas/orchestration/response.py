@@ -1,4 +1,4 @@
-"""What an orchestrator answers. A reply can be any object, and giving it as text or as JSON data never fails."""
+"""What an orchestrator reports while it works, and what it answers. Any reply can be given as text or JSON data."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -27,6 +27,31 @@ _MAX_DEPTH = 100
 
 # Python 3.12 has no syntax for a default.
 Answer = TypeVar("Answer", default=Any)
+
+
+@dataclass(frozen=True, slots=True)
+class DraftEvent(Generic[Answer]):
+    """The answer so far. It is for showing: it has not been validated, and a later draft replaces it."""
+
+    draft: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class CallEvent:
+    """The model has asked for a call, or a person has decided on one. Its ``id`` is unique."""
+
+    call: ActionRequestModel
+
+
+@dataclass(frozen=True, slots=True)
+class ResultEvent:
+    """A call has ended. One that waits for approval has no result yet."""
+
+    call: ActionRequestModel
+    result: ActionResponseModel
+
+
+type Event[T] = DraftEvent[T] | CallEvent | ResultEvent
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,22 +7,24 @@ from functools import partial
 from typing import Any
 
 from atomic_schemas.errors import require_count
-from atomic_schemas.orchestration.approvals import claim, pending_in
-from atomic_schemas.orchestration.conversations import Entry
+from atomic_schemas.orchestration.conversations import Entry, claim, pending_in
 from atomic_schemas.orchestration.errors import StepLimitError, TokenLimitError
-from atomic_schemas.orchestration.events import CallEvent, DraftEvent, Event, ResultEvent
 from atomic_schemas.orchestration.exchanges import CallRecord, Exchange
 from atomic_schemas.orchestration.model import Model
 from atomic_schemas.orchestration.moves import Move
 from atomic_schemas.orchestration.outcomes import DECLINED, outcome_of
+from atomic_schemas.orchestration.prompt import Window
 from atomic_schemas.orchestration.response import (
     ERROR_REPLY,
+    CallEvent,
     Details,
+    DraftEvent,
+    Event,
     OrchestratorResponse,
+    ResultEvent,
     as_json_data,
     build_response,
 )
-from atomic_schemas.orchestration.window import Window
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.providers import Usage, total_usage
 from atomic_schemas.tools import ActionResponseModel, Toolbox, failures

@@ -1,8 +1,10 @@
 """A pipeline's stages, whatever they were made from, and the joints between them."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import Parameter
@@ -10,6 +12,9 @@ from types import NoneType
 from typing import Any
 
 import atomic_agents
+import instructor
+from atomic_agents import AtomicAgent
+from atomic_agents.context import ChatHistory
 from pydantic_core import PydanticSerializationError
 
 from atomic_schemas.checks.compatibility.check import check_handover
@@ -18,11 +23,14 @@ from atomic_schemas.checks.compatibility.proof.prover import Prover
 from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import printable
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.orchestration.shared_agents import shared_run
+from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.shapes import Record, descendants
 from atomic_schemas.tools import Tool
 from atomic_schemas.tools.signatures import TypedFunction, read_function
 from atomic_schemas.tools.tool import schemas_of
+
+_histories = threading.Lock()
+_turns = Turns()
 
 
 class Contract:
@@ -75,7 +83,7 @@ def _read(source: object) -> tuple[str, Any, Any, Callable[[Any], Any]]:
             raise DefinitionError(f"The tool {source.name} needs an approval or a request, and a pipeline has neither")
         return source.name, source.input_schema, source.output_schema, source.function
     if isinstance(source, atomic_agents.AtomicAgent):
-        return source.name or type(source).__name__, source.input_schema, source.output_schema, shared_run(source)
+        return source.name or type(source).__name__, source.input_schema, source.output_schema, _shared_run(source)
     if isinstance(source, atomic_agents.BaseTool):
         return source.config.title or type(source).__name__, *schemas_of(source), source.run
     typed = read_function(source, "stage", allowed="an agent, a tool or a typed function")
@@ -133,3 +141,44 @@ class Link:
     def __str__(self) -> str:
         edits = [f"drop {old}" if new is None else f"{old} as {new}" for old, new in self._handover.renames.items()]
         return ", ".join([self.compatibility.verdict, *edits])
+
+
+def _shared_run(agent: AtomicAgent[Any, Any]) -> Callable[[Any], Any]:
+    """Return the agent's ``run`` or ``run_async``, as a function whose calls may overlap.
+
+    An agent holds the messages of its current call, so each call gets a copy. A history of the user's own making may
+    live elsewhere, such as in a database, where a copy would not keep calls apart; so with one they take turns.
+    """
+
+    def run(message: Any) -> Any:
+        if isinstance(agent.history, ChatHistory):
+            with _own_copy(agent, agent.history) as own:
+                return own.run(message)
+        with _turns.take_blocking(id(agent.history)):
+            return agent.run(message)
+
+    async def run_async(message: Any) -> Any:
+        if isinstance(agent.history, ChatHistory):
+            with _own_copy(agent, agent.history) as own:
+                return await own.run_async(message)
+        async with _turns.take(id(agent.history)):
+            return await agent.run_async(message)
+
+    return run_async if isinstance(agent.client, instructor.AsyncInstructor) else run
+
+
+@contextmanager
+def _own_copy(agent: AtomicAgent[Any, Any], shared: ChatHistory) -> Iterator[AtomicAgent[Any, Any]]:
+    """Yield a copy that knows the finished calls. If its call succeeds, what it changed goes back to the agent."""
+    with _histories:
+        own, history, earlier = copy(agent), copy(shared), list(shared.history)
+    own.history, history.history = history, list(earlier)
+    attributes = dict(vars(own))
+    yield own
+    with _histories:
+        vars(agent).update({name: value for name, value in vars(own).items() if attributes.get(name) is not value})
+        known = set(map(id, earlier))
+        trimmed = known - set(map(id, history.history))
+        added = [each for each in history.history if id(each) not in known]
+        shared.history = [each for each in shared.history if id(each) not in trimmed] + added
+        shared.current_turn_id = history.current_turn_id
