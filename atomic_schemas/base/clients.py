@@ -1,7 +1,8 @@
 """``with_repair``."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import lru_cache, wraps
 from typing import Any, Unpack, get_origin
 
@@ -10,7 +11,6 @@ from instructor.core.hooks import Hooks
 from instructor.utils.core import prepare_response_model
 from pydantic import BaseModel
 
-from atomic_schemas.base import bedrock
 from atomic_schemas.base.calls import call_for, current_reader, making
 from atomic_schemas.base.handlers import RepairingCall, take_over
 from atomic_schemas.base.subclasses import install_hooks, users_class
@@ -47,7 +47,7 @@ def with_repair[C: instructor.Instructor | instructor.AsyncInstructor](client: C
     if client.mode not in instructor.Mode.parallel_modes():
         take_over(client.provider, client.mode)
         if client.provider is instructor.Provider.BEDROCK and not hasattr(create, _OPTIONS):
-            create = bedrock.with_streams(client)
+            create = _with_bedrock_streams(client)
         given: Any = {name: value for name, value in options.items() if value is not None}
         merged = options_of(client) | given
         create = (_wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap)(create, merged)
@@ -123,3 +123,34 @@ def _hooked_subclass(prepared: type[BaseModel], target: type[BaseModel]) -> type
     cls: type[BaseModel] = instructor.openai_schema(prepared)
     install_hooks(cls, target)
     return cls
+
+
+def _with_bedrock_streams(client: instructor.Instructor | instructor.AsyncInstructor) -> Callable[..., Any]:
+    """Return a Bedrock client's ``create_fn``, made to stream through ``converse_stream``, as instructor does not."""
+    runtime: Any = client.client
+
+    def send(*, stream: bool, **request: Any) -> Any:
+        return runtime.converse_stream(**request)["stream"]
+
+    async def send_async(**request: Any) -> AsyncIterator[Any]:
+        return _in_threads(await asyncio.to_thread(send, **request))
+
+    is_async = isinstance(client, instructor.AsyncInstructor)
+    create_whole = client.create_fn
+    create_stream = instructor.patch(
+        create=send_async if is_async else send, mode=client.mode, provider=client.provider
+    )
+
+    @wraps(create_whole)
+    def create(**arguments: Any) -> Any:
+        return (create_stream if arguments.get("stream") else create_whole)(**arguments)
+
+    return create
+
+
+async def _in_threads(stream: Any) -> AsyncIterator[Any]:
+    """boto3 blocks while it waits for an event."""
+    with closing(stream):
+        events = iter(stream)
+        while (event := await asyncio.to_thread(next, events, None)) is not None:
+            yield event

@@ -1,10 +1,10 @@
 """Puts a schema's description in an agent's system prompt."""
 
-import json
 from typing import Any
 
 from atomic_agents.context import BaseDynamicContextProvider
 
+from atomic_schemas.exporting.json_schema import as_json
 from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.shapes import Record, resolve, shape_of
 
@@ -28,7 +28,5 @@ def _instruction(target: Any) -> str:
     if not isinstance(record, Record):
         return "Always reply with JSON of this type."
     # Small models follow a form better than a type. Unlike an example's values, its gaps are refused if copied.
-    form = ", ".join(
-        f"{json.dumps(field.key, ensure_ascii=False)}: ..." for field in record.fields if not field.shape.is_hidden
-    )
+    form = ", ".join(f"{as_json(field.key)}: ..." for field in record.shown_fields)
     return f"Always reply in this form: {{{form}}}"

@@ -7,16 +7,12 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.catalog.documents import DocumentSchema
-from atomic_schemas.display import excerpt, printable
+from atomic_schemas.display import excerpt, first_few, printable
 from atomic_schemas.fields import NonBlankText
-from atomic_schemas.sources.checking import nearest_passage, quoted
-from atomic_schemas.sources.quotations import is_quoted
+from atomic_schemas.sources.checking import is_quoted, nearest_passage, quoted
 from atomic_schemas.sources.scope import SourceText, read_sources, sources_in_use
 
 type Sources = Mapping[str, str] | Sequence[DocumentSchema]
-
-# Enough to choose from, without flooding the message that goes back to the model.
-_MAX_SOURCES_LISTED = 10
 
 
 class CitationSchema(BaseIOSchema):
@@ -68,17 +64,11 @@ def _find_fault(citation: CitationSchema, sources: Sequence[SourceText]) -> str 
     # A text that using_sources was given alone has no name to get wrong.
     cited = [source for source in sources if source.name == citation.source or (len(sources) == 1 and not source.name)]
     if not cited:
-        names = list(dict.fromkeys(source.name for source in sources))
-        return f"{excerpt(citation.source)} is not one of the sources; use one of {_list_names(names)}"
+        # In full, not as excerpts: the model has to copy one.
+        names = list(dict.fromkeys(f'"{printable(source.name)}"' for source in sources))
+        return f"{excerpt(citation.source)} is not one of the sources; use one of {first_few(names)}"
     if any(is_quoted(citation.quote, source) for source in cited):
         return None
     fault = f"the quote is not in {excerpt(citation.source)}; copy one unbroken passage from it, word for word"
     passage = nearest_passage(citation.quote, cited)
     return f"{fault}; the nearest is {quoted(passage)}" if passage else fault
-
-
-def _list_names(names: list[str]) -> str:
-    # In full, not as excerpts: the model has to copy one.
-    listed = ", ".join(f'"{printable(name)}"' for name in names[:_MAX_SOURCES_LISTED])
-    left_out = len(names) - _MAX_SOURCES_LISTED
-    return f"{listed} or the {left_out} others" if left_out > 0 else listed

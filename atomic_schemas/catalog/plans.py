@@ -7,11 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from pydantic import Field, field_validator
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.display import excerpt
+from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.fields import NonBlankText
-
-# Enough to find the fault, without flooding the message that goes back to the model.
-_MAX_ITEMS_LISTED = 10
 
 
 class PlanStepSchema(BaseIOSchema):
@@ -64,14 +61,14 @@ def _prepare_order(steps: list[PlanStepSchema]) -> TopologicalSorter[int]:
     except CycleError as error:
         # graphlib lists each step before the one that depends on it.
         cycle = [excerpt(steps[position].id) for position in reversed(error.args[1])]
-        raise ValueError(f"the dependencies form a cycle: {_join(' needs ', cycle)}; remove one of them") from None
+        raise ValueError(f"the dependencies form a cycle: {first_few(cycle, ' needs ')}; remove one of them") from None
     return sorter
 
 
 def _check_ids(steps: list[PlanStepSchema]) -> None:
     counts = Counter(step.id for step in steps)
     if repeated := [excerpt(name) for name, count in counts.items() if count > 1]:
-        raise ValueError(f"give each step an id of its own; repeated: {_join(', ', repeated)}")
+        raise ValueError(f"give each step an id of its own; repeated: {first_few(repeated)}")
     unknown = [
         f"{excerpt(name)} (in step {excerpt(step.id)})"
         for step in steps
@@ -79,10 +76,4 @@ def _check_ids(steps: list[PlanStepSchema]) -> None:
         if name not in counts
     ]
     if unknown:
-        raise ValueError(f"depends_on may hold only ids of steps in this plan; unknown: {_join(', ', unknown)}")
-
-
-def _join(separator: str, items: list[str]) -> str:
-    if len(items) > _MAX_ITEMS_LISTED:
-        items = [*items[: _MAX_ITEMS_LISTED - 1], "...", items[-1]]
-    return separator.join(items)
+        raise ValueError(f"depends_on may hold only ids of steps in this plan; unknown: {first_few(unknown)}")

@@ -1,11 +1,11 @@
 """A type in TypeScript's notation, which small models follow where they would echo a JSON Schema."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from atomic_schemas.exporting.json_schema import as_json
 from atomic_schemas.fields.attaching import statements_of
 from atomic_schemas.shapes import (
     NO_DEFAULT,
@@ -86,7 +86,7 @@ class _Writer:
             case Scalar(kind=kind):
                 return _SCALARS.get(kind, kind)
             case Choice(values=values):
-                return "|".join(map(_json, values))
+                return "|".join(map(as_json, values))
             case Union(members=members):
                 return "|".join(dict.fromkeys(self._type(each, indent) for each in members if not each.is_hidden))
             case Items(prefix=(), rest=Shape() as rest):
@@ -109,7 +109,7 @@ class _Writer:
     def _record(self, record: Record, indent: str) -> str:
         inner = indent + " "
         lines = [f"//{sentence}" for sentence in statements_of(record.origin())]
-        lines += [self._field(field, inner) for field in record.fields if not field.shape.is_hidden]
+        lines += [self._field(field, inner) for field in record.shown_fields]
         if isinstance(record.extras, Shape):
             lines.append(f"[key: string]: {self._type(record.extras, inner)}")
         return "{" + "".join(f"\n{indent}{line}" for line in lines) + f"\n{indent}}}"
@@ -124,8 +124,8 @@ class _Writer:
         notes = [] if _only_repeats_name(field) else [" ".join(field.description.split())]
         notes += [limit for limit in _limits_of(field.shape) if not _says(field.description, limit)]
         if not is_tag and field.default not in (NO_DEFAULT, None, [], {}):
-            notes.append(f"default {_json(field.default)}")
-        key = field.key if field.key.isidentifier() else _json(field.key)
+            notes.append(f"default {as_json(field.default)}")
+        key = field.key if field.key.isidentifier() else as_json(field.key)
         mark = "" if field.required or is_tag else "?"
         first, newline, rest = f"{key}{mark}: {self._type(shape, indent)}".partition("\n")
         return first + (f" //{', '.join(notes)}" if notes else "") + newline + rest
@@ -150,10 +150,6 @@ def _says(description: str, limit: str) -> bool:
 
 def _only_repeats_name(field: Field) -> bool:
     return set(re.findall(r"[^\W_]+", field.description.lower())) - _FILLER <= set(field.key.lower().split("_"))
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _limits_of(shape: Shape) -> list[str]:

@@ -3,17 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from atomic_schemas.display import Path
-from atomic_schemas.exporting.constraints import constrained
-from atomic_schemas.exporting.containers import write_items, write_map, write_opaque
-from atomic_schemas.exporting.details import pair_up
 from atomic_schemas.exporting.dialects import Dialect, Provider, dialect_of
-from atomic_schemas.exporting.json_schema import Schema, any_of, closed_object, inner_schemas
+from atomic_schemas.exporting.json_schema import Schema, closed_object, inner_schemas
 from atomic_schemas.exporting.limits import Excess, check_recursion, find_excess
-from atomic_schemas.exporting.records import write_record, write_record_inline
-from atomic_schemas.exporting.scalars import write_choice, write_scalar
-from atomic_schemas.exporting.walk import Ration, Remark, Target, Walk, Writer
-from atomic_schemas.shapes import Choice, Items, Map, Opaque, Record, Reference, Scalar, Shape, Union, resolve, shape_of
+from atomic_schemas.exporting.structures import write, write_record_inline
+from atomic_schemas.exporting.walk import Ration, Remark, Target, Walk, pair_up
+from atomic_schemas.shapes import Record, Shape, resolve, shape_of
 from atomic_schemas.shapes.exact import exact_shape_of
 
 
@@ -66,7 +61,7 @@ def export_together(targets: Sequence[Target], dialect: Dialect) -> list[Export]
 
 def export_alone(target: Target, dialect: Dialect, *, ration: Ration | None = None) -> Export:
     """Export one schema, and check it against the limits on a single schema."""
-    walk = Walk(_WRITERS, dialect, target, ration)
+    walk = Walk(dialect, target, ration)
     try:
         check_recursion(walk, target.shape)
         schema = _write_root(walk, resolve(target.shape))
@@ -85,7 +80,7 @@ def export_alone(target: Target, dialect: Dialect, *, ration: Ration | None = No
 
 
 def _write_root(walk: Walk, root: Shape) -> Schema:
-    schema = write_record_inline(walk, root, ()) if isinstance(root, Record) else walk.write(root, ())
+    schema = write_record_inline(walk, root, ()) if isinstance(root, Record) else write(walk, root, ())
     if schema.get("type") == "object":
         return schema
     walk.remark("re-encoded", (), "a value that is not an object is sent inside one")
@@ -97,28 +92,3 @@ def _set_references_apart(schema: Schema) -> None:
         _set_references_apart(inner)
     if "$ref" in schema and len(schema) > 1:
         schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
-
-
-def _write_union(walk: Walk, union: Union, path: Path) -> Schema:
-    shown = [member for member in union.members if not member.is_hidden] or union.members
-    return any_of([walk.write(member, path) for member in shown])
-
-
-def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:
-    shape = resolve(reference)
-    if isinstance(shape, Record):
-        return write_record(walk, shape, path)
-    schema = walk.define(shape, "Recursive", lambda: walk.write(shape, path))
-    return constrained(walk, schema, reference.constraints, path)
-
-
-_WRITERS: dict[type, Writer] = {
-    Scalar: write_scalar,
-    Choice: write_choice,
-    Items: write_items,
-    Map: write_map,
-    Record: write_record,
-    Union: _write_union,
-    Reference: _write_reference,
-    Opaque: write_opaque,
-}

@@ -1,27 +1,96 @@
-"""The state of one export: a walk over a shape that writes it in a dialect."""
+"""The state of one export, with the exact reading of its type, which knows what JSON Schema has no keyword for."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from atomic_schemas.display import Path, legal_name
-from atomic_schemas.exporting.details import Details
 from atomic_schemas.exporting.dialects import Dialect, ExportError
-from atomic_schemas.exporting.json_schema import DEFINITIONS, Schema, described
+from atomic_schemas.exporting.json_schema import DEFINITIONS, Schema
 from atomic_schemas.shapes import (
     NO_DEFAULT,
+    Choice,
     Field,
+    Items,
+    Map,
     Record,
+    Scalar,
     Shape,
     Union,
     descendants,
+    members_of,
     non_null_members,
+    resolve,
     tags_of,
 )
 
-type Writer = Callable[[Walk, Any, Path], Schema]
+# These change the value or how it is coerced, and so ask nothing of the model.
+_NOT_CONSTRAINTS = ("trimmed", "strict", "hostRequired")
+
 type RemarkKind = Literal["re-encoded", "moved", "doubt"]
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """The exact counterpart of each shape and field that has one."""
+
+    shapes: dict[Shape, Shape] = field(default_factory=dict)
+    fields: dict[Field, Field] = field(default_factory=dict)
+
+    def constraints_of(self, shape: Scalar) -> dict[str, Any]:
+        """Return a scalar's constraints, with the bounds of a date, the digits of a decimal and the like."""
+        exact = self.shapes.get(shape, shape).constraints
+        return {name: value for name, value in exact.items() if name not in _NOT_CONSTRAINTS} | dict(shape.constraints)
+
+    def completed(self, given: Field) -> Field:
+        """Return a field with its examples, and with the default that a factory such as ``list`` makes."""
+        exact = self.fields.get(given, given)
+        return replace(
+            given, examples=exact.examples, default=exact.default if given.default is NO_DEFAULT else given.default
+        )
+
+    def is_flag(self, shape: Choice) -> bool:
+        """Any sum of a Flag's members is a value, so its exact shape is a number and not a choice."""
+        exact = self.shapes.get(shape)
+        return isinstance(exact, Scalar) and exact.kind == "integer"
+
+    def is_json_text(self, shape: Shape) -> bool:
+        return any(check.kind == "json_text" for check in self.shapes.get(shape, shape).checks)
+
+    def python_only_type(self, shape: Shape) -> str | None:
+        """Name the type if only a Python object will do, and no validator of the user's makes one from JSON."""
+        checks = self.shapes.get(shape, shape).checks
+        is_python = checks and checks[0].kind == "python_only"
+        return checks[0].name if is_python and not any(check.takes_raw for check in checks[1:]) else None
+
+
+def pair_up(shape: Shape, exact: Shape) -> Details:
+    """Walk both readings of one type side by side, for as long as they have the same structure."""
+    details = Details()
+    pending = [(shape, exact)]
+    for whole, exact_whole in pending:
+        members, exact_members = members_of(whole), members_of(exact_whole)
+        for ours, theirs in zip(members, exact_members, strict=True) if len(members) == len(exact_members) else ():
+            if ours not in details.shapes:
+                details.shapes[ours] = theirs
+                pending += _inner_pairs(resolve(ours), resolve(theirs), details)
+    return details
+
+
+def _inner_pairs(ours: Shape, theirs: Shape, details: Details) -> Iterator[tuple[Shape, Shape]]:
+    match ours, theirs:
+        case Record(), Record():
+            by_name = {each.name: each for each in theirs.fields}
+            for own in (each for each in ours.fields if each.name in by_name):
+                details.fields[own] = by_name[own.name]
+                yield own.shape, by_name[own.name].shape
+        case Items(), Items():
+            yield from zip(ours.prefix, theirs.prefix, strict=False)
+            if ours.rest and theirs.rest:
+                yield ours.rest, theirs.rest
+        case Map(), Map():
+            yield from ((ours.keys, theirs.keys), (ours.values, theirs.values))
 
 
 class Target(NamedTuple):
@@ -52,8 +121,7 @@ class Ration:
 
 
 class Walk:
-    def __init__(self, writers: Mapping[type, Writer], dialect: Dialect, target: Target, ration: Ration | None) -> None:
-        self._writers = writers
+    def __init__(self, dialect: Dialect, target: Target, ration: Ration | None) -> None:
         self._names: dict[Hashable, str] = {}
         self.dialect = dialect
         self.name = target.name
@@ -73,11 +141,6 @@ class Walk:
     def is_exposed(self, shape: Shape) -> bool:
         """Say whether something may misread a re-encoding here that uses no reserved key."""
         return shape in self.under_validator or shape in self.in_union
-
-    def write(self, shape: Shape, path: Path) -> Schema:
-        schema = self._writers[type(shape)](self, shape, path)
-        # A record's own description is in its definition.
-        return schema if isinstance(shape, Record) else described(schema, before=shape.description)
 
     def define(self, identity: Hashable, name: str, write: Callable[[], Schema]) -> Schema:
         """Return a reference to a definition, which is written the first time that it is asked for."""

@@ -14,12 +14,10 @@ from enum import Enum
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from atomic_schemas.display import excerpt
+from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.fields.attaching import as_validator, key_of, values_at
 
-# Enough to find the fault, without flooding the message that goes back to the model.
-_MAX_VALUES_LISTED = 10
 # That of the largest float. Far beyond it, decimal arithmetic overflows.
 _LARGEST_EXPONENT = 308
 
@@ -211,7 +209,7 @@ def unique_by(items: str, key: str, *other_keys: str) -> object:
         counts = Counter(tuple(map(_comparable, each)) for each in identities if any(v is not None for v in each))
         if repeated := [" with ".join(map(_show, identity)) for identity, count in counts.items() if count > 1]:
             named = " with ".join(_key(model, path) for path in paths)
-            raise ValueError(f"give each {named} once; repeated: {_some_of(repeated)}")
+            raise ValueError(f"give each {named} once; repeated: {first_few(repeated)}")
 
     return as_validator("unique_by", paths, check, lambda *named: f"Each {' with '.join(named)} must be unique.")
 
@@ -234,7 +232,7 @@ def refers_to(reference: str, target: str) -> object:
         given = dict.fromkeys(map(_comparable, values_at(model, reference)))
         if unknown := [_show(value) for value in given if value not in known]:
             raise ValueError(
-                f"{_key(model, reference)} may hold only values of {_key(model, target)}; unknown: {_some_of(unknown)}"
+                f"{_key(model, reference)} may hold only values of {_key(model, target)}; unknown: {first_few(unknown)}"
             )
 
     return as_validator("refers_to", (reference, target), check, lambda a, b: f"Each {a} must be one of {b}.")
@@ -287,11 +285,6 @@ def _comparable(value: object) -> Hashable:
 def _listed(keys: Iterable[str]) -> str:
     *others, last = keys
     return f"{', '.join(others)} and {last}"
-
-
-def _some_of(values: list[str]) -> str:
-    left_out = len(values) - _MAX_VALUES_LISTED
-    return ", ".join(values[:_MAX_VALUES_LISTED]) + (f" and {left_out} more" if left_out > 0 else "")
 
 
 def _key(model: BaseModel, path: str) -> str:

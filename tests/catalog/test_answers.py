@@ -53,7 +53,7 @@ def test_a_quote_that_the_source_lacks_fails_both_ways(quote):
     ("sources", "advice"),
     [
         (SOURCES, 'use one of "report", "memo"'),
-        ({str(number): "text" for number in range(50)}, '"9" or the 40 others'),
+        ({str(number): "text" for number in range(50)}, '"9" and 40 more'),
         ({}, "leave the citations empty"),
     ],
 )

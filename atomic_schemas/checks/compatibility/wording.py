@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from atomic_schemas.checks.compatibility.views import followed
-from atomic_schemas.display import printable
+from atomic_schemas.display import first_few, printable
 from atomic_schemas.shapes import Choice, Items, Map, Record, Reference, Scalar, Shape, Union
 
 _LISTED = 6
@@ -82,9 +82,7 @@ def value_text(value: Any, length: int = _VALUE_LENGTH) -> str:
 
 def listed(texts: Iterable[str], separator: str = ", ") -> str:
     """Join the first few of ``texts``, and count the rest."""
-    texts = list(dict.fromkeys(texts))
-    hidden = len(texts) - _LISTED
-    return separator.join(texts[:_LISTED]) + (f" and {hidden} more" if hidden > 0 else "")
+    return first_few(list(dict.fromkeys(texts)), separator, most=_LISTED)
 
 
 def _is_plain(shape: Shape, name: str) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import RootModel
 
-from atomic_schemas.checks.linting.class_rules import check_class, check_structure
 from atomic_schemas.checks.linting.classes import (
     CodeLocation,
     CodeLocations,
@@ -20,10 +19,17 @@ from atomic_schemas.checks.linting.classes import (
     place_of_function,
     written_class,
 )
-from atomic_schemas.checks.linting.field_rules import check_annotation, check_default, check_description, check_meaning
 from atomic_schemas.checks.linting.findings import SEVERITIES, Finding, Hit
 from atomic_schemas.checks.linting.provider_rules import check_export, check_reasoning, check_request
 from atomic_schemas.checks.linting.roles import filled_by_program, is_toolbox, needing_io_schema
+from atomic_schemas.checks.linting.schema_rules import (
+    check_annotation,
+    check_class,
+    check_default,
+    check_description,
+    check_meaning,
+    check_structure,
+)
 from atomic_schemas.checks.linting.settings import Settings, checked_settings, find_settings
 from atomic_schemas.checks.linting.union_rules import check_unions
 from atomic_schemas.display import Path

@@ -10,15 +10,16 @@ from itertools import product
 from typing import Literal
 
 from atomic_schemas.checks.compatibility.evolution.differences import (
+    Unknown,
     code_differences,
     default_text,
     extras_differences,
     field_differences,
     type_differences,
+    unknowns_between,
 )
 from atomic_schemas.checks.compatibility.evolution.document import Side
 from atomic_schemas.checks.compatibility.evolution.restoring import Restored
-from atomic_schemas.checks.compatibility.evolution.unknowns import Unknown, unknowns_between
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.checks.compatibility.proof.prover import Pair, Prover
 from atomic_schemas.checks.compatibility.views import followed, is_anything, without_code

@@ -19,7 +19,7 @@ from atomic_schemas.shapes.exact.records import EMPTY_CONTAINERS, as_json, is_wr
 from atomic_schemas.shapes.generator import CoreSchema
 
 type Fingerprints = dict[str, str]
-"""Digests by their labels. A label's first word is its kind: see `evolution.unknowns`."""
+"""Digests by their labels. A label's first word is its kind: see `evolution.differences`."""
 
 _PARTS = ("schema", "items_schema", "keys_schema", "values_schema", "extras_schema", "choices", "return_schema")
 _LENGTHS = ("min_length", "max_length")

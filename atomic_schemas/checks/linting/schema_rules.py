@@ -1,28 +1,40 @@
-"""The rules for one field: its default, its type, and what its name and description say that the type should be."""
+"""The rules for a class as a whole, and for each field: its default, its type, its name and its description."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any, get_origin
 
+from pydantic import BaseModel, RootModel
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined
 
-from atomic_schemas.checks.linting.classes import is_bare_base, parts_of
+from atomic_schemas.checks.linting.classes import is_bare_base, is_io_schema, parts_of, written_class
 from atomic_schemas.checks.linting.findings import Hit
-from atomic_schemas.display import Path
-from atomic_schemas.parsing.names import words_of
+from atomic_schemas.display import Path, excerpt
+from atomic_schemas.parsing.names import fold, is_variant, words_of
 from atomic_schemas.shapes import (
     Choice,
     Field,
     Items,
     Map,
+    Record,
     Scalar,
     Shape,
+    is_flag,
+    is_null,
     is_text,
+    members_of,
     non_null_members,
     problems_with_default,
     sole_member,
 )
+
+MOST_OPTIONAL_FIELDS = 5
+MOST_FLAT_FIELDS = 15
+# Comparing every pair of names takes too long beyond this, and such a schema is reported for its size.
+_MOST_NAMES_COMPARED = 200
 
 _SCORES = frozenset({"score", "confidence", "probability", "likelihood", "certainty", "rating"})
 _DATES = frozenset({"date", "datetime", "timestamp", "deadline", "birthday", "birthdate", "dob"})
@@ -53,6 +65,53 @@ _OPEN_ENDED = re.compile(
 _OPTION_ALONE = re.compile(_OPTION)
 _BARE_CONTAINERS = (list, dict, set, frozenset, tuple)
 _LONGEST_DEFAULT_SHOWN = 40
+
+
+def check_class(cls: type) -> Iterator[Hit]:
+    """Check a model that is given to an agent or a tool. One that stands inside another needs none of this."""
+    if not issubclass(cls, BaseModel) or issubclass(cls, RootModel):
+        return
+    if not is_io_schema(cls):
+        message = "It is a plain BaseModel, which an AtomicAgent or a BaseTool does not take as its schema"
+        yield Hit("plain-base-model", (), message, "Derive it from BaseIOSchema")
+    if not (written_class(cls).__doc__ or "").strip():
+        yield Hit("missing-docstring", (), "It has no docstring", "Write one that tells the model what the schema is")
+
+
+def check_structure(record: Record) -> Iterator[Hit]:
+    optional = sum(map(_is_optional, record.fields))
+    if optional > MOST_OPTIONAL_FIELDS and optional * 2 > len(record.fields):
+        message = f"{optional} of its {len(record.fields)} fields are optional, so an almost empty reply is valid"
+        yield Hit("too-many-optionals", (), message, "Require what is always known, or split it into a union")
+    if (flat := sum(not _is_nested(field) for field in record.fields)) > MOST_FLAT_FIELDS:
+        message = f"It has {flat} fields side by side"
+        yield Hit("large-flat-schema", (), message, "Group related fields into nested schemas")
+    for first, second in _confusable(record):
+        message = f"Its name is easily confused with {excerpt(first.key)}"
+        yield Hit("confusable-names", (second.key,), message, "Rename one of the two by what sets it apart")
+
+
+def _is_optional(field: Field) -> bool:
+    return not field.required and any(map(is_null, members_of(field.shape)))
+
+
+def _is_nested(field: Field) -> bool:
+    members = non_null_members(field.shape)
+    items = [item for each in members if isinstance(each, Items) and each.rest for item in members_of(each.rest)]
+    return any(isinstance(each, Record) for each in (*members, *items))
+
+
+def _confusable(record: Record) -> Iterator[tuple[Field, Field]]:
+    """Yield the fields of which the parser, too, could take a misspelling of one for the other."""
+    by_fold = defaultdict(list)
+    for field in record.fields:
+        by_fold[fold(field.key)].append(field)
+    yield from ((fields[0], other) for fields in by_fold.values() for other in fields[1:])
+    for first, second in combinations([fields[0] for fields in by_fold.values()][:_MOST_NAMES_COMPARED], 2):
+        # has_discount beside discount is a flag beside a value, and their types keep them apart.
+        is_flag_and_value = is_flag(first.shape) != is_flag(second.shape)
+        if not is_flag_and_value and is_variant(first.key, second.key) and is_variant(second.key, first.key):
+            yield first, second
 
 
 def check_description(field: Field, path: Path) -> Iterator[Hit]:

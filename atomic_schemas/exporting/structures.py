@@ -1,0 +1,277 @@
+"""Writes the shapes that hold others, and decides how a field is left out. ``parse`` reads the reserved keys back."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from atomic_schemas.display import Path, excerpt
+from atomic_schemas.exporting.constraints import constrained
+from atomic_schemas.exporting.dialects import PLAIN
+from atomic_schemas.exporting.json_schema import Schema, any_of, as_json, branches, closed_object, described
+from atomic_schemas.exporting.scalars import write_choice, write_scalar
+from atomic_schemas.exporting.walk import Walk
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+    is_null,
+    members_of,
+    resolve,
+)
+from atomic_schemas.shapes.exact.built import source_of
+from atomic_schemas.shapes.exact.records import is_writable
+
+_KEY_VALUES = "__key_values__"
+
+_NUMBER_KEY = r"^-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?$"
+_KEYS_OF_KIND: dict[str, Schema] = {
+    "integer": {"pattern": r"^(?:0|-?[1-9][0-9]*)$"},
+    "number": {"pattern": _NUMBER_KEY},
+    "decimal": {"pattern": _NUMBER_KEY},
+    "boolean": {"enum": ["true", "false"]},
+}
+
+
+def write(walk: Walk, shape: Shape, path: Path) -> Schema:
+    """Return the schema of any shape, in the walk's dialect."""
+    schema = _WRITERS[type(shape)](walk, shape, path)
+    # A record's own description is in its definition.
+    return schema if isinstance(shape, Record) else described(schema, before=shape.description)
+
+
+def _write_union(walk: Walk, union: Union, path: Path) -> Schema:
+    shown = [member for member in union.members if not member.is_hidden] or union.members
+    return any_of([write(walk, member, path) for member in shown])
+
+
+def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:
+    shape = resolve(reference)
+    if isinstance(shape, Record):
+        return _write_record(walk, shape, path)
+    schema = walk.define(shape, "Recursive", lambda: write(walk, shape, path))
+    return constrained(walk, schema, reference.constraints, path)
+
+
+def _write_items(walk: Walk, shape: Items, path: Path) -> Schema:
+    if shape.prefix:
+        return _tuple(walk, shape, path)
+    items = write(walk, shape.rest, path) if shape.rest else {"type": "null"}
+    return constrained(walk, {"type": "array", "items": items}, shape.constraints, path)
+
+
+def _tuple(walk: Walk, shape: Items, path: Path) -> Schema:
+    items = [write(walk, item, (*path, index)) for index, item in enumerate(shape.prefix)]
+    items[: len(shape.names)] = [described(item, before=name) for item, name in zip(items, shape.names, strict=False)]
+    rest = shape.rest and write(walk, shape.rest, path)
+    if walk.dialect.has_tuples:
+        # Some clients refuse an array without "items", even where no further item can follow.
+        array = {"type": "array", "prefixItems": items, "items": any_of(items) if rest is None else rest}
+        return constrained(walk, array, shape.constraints, path)
+    walk.remark("re-encoded", path, "a tuple is sent as an object of numbered items")
+    properties = {f"__item_{index}__": item for index, item in enumerate(items)}
+    if rest is None:
+        return closed_object(properties)
+    more = {name: bound - len(items) for name, bound in shape.constraints.items() if name in ("minItems", "maxItems")}
+    more_items = constrained(walk, {"type": "array", "items": rest}, {k: max(v, 0) for k, v in more.items()}, path)
+    return closed_object({**properties, "__more_items__": more_items})
+
+
+def _write_map(walk: Walk, shape: Map, path: Path) -> Schema:
+    _check_keys(walk, shape.keys, path)
+    has_free_keys = all(map(_is_any_text, members_of(shape.keys)))
+    can_state_keys = has_free_keys or walk.dialect.has_key_schemas
+    if not (walk.dialect.has_maps and can_state_keys):
+        walk.remark("re-encoded", path, "a mapping is sent as a list of keys and values")
+        pairs = _write_pairs(walk, shape, path)
+        # A bare list reads best, but only where nothing else could take it for a list.
+        return pairs if path and not walk.is_exposed(shape) else closed_object({_KEY_VALUES: pairs})
+    schema: Schema = {"type": "object", "additionalProperties": write(walk, shape.values, path) or True}
+    if not has_free_keys:
+        schema["propertyNames"] = any_of(_key_as_text(walk, each, path) for each in members_of(shape.keys))
+    return constrained(walk, schema, shape.constraints, path)
+
+
+def _write_pairs(walk: Walk, shape: Map, path: Path) -> Schema:
+    """Return a mapping as a list of its entries."""
+    keys = ({"type": "string"} if isinstance(key, Opaque) else write(walk, key, path) for key in members_of(shape.keys))
+    pair = closed_object({"key": any_of(keys), "value": write(walk, shape.values, path)})
+    return constrained(walk, {"type": "array", "items": pair, "description": "Each key once"}, shape.constraints, path)
+
+
+def _check_keys(walk: Walk, keys: Shape, path: Path) -> None:
+    for key in members_of(keys):
+        may_be_null = is_null(key) or (isinstance(key, Choice) and None in key.values)
+        if may_be_null or not isinstance(key, Scalar | Choice | Opaque):
+            reason = "the keys of this mapping cannot be read from JSON"
+            raise walk.error(path, reason, "Use text, numbers or choices as keys, or a list of records")
+
+
+def _is_any_text(key: Shape) -> bool:
+    is_text = isinstance(key, Scalar) and key.kind == "string" and not key.format
+    return (is_text or isinstance(key, Opaque)) and not key.constraints
+
+
+def _key_as_text(walk: Walk, key: Shape, path: Path) -> Schema:
+    if isinstance(key, Choice):
+        return {"type": "string", "enum": [each if isinstance(each, str) else as_json(each) for each in key.values]}
+    if isinstance(key, Scalar) and key.kind in _KEYS_OF_KIND:
+        return constrained(walk, {"type": "string", **_KEYS_OF_KIND[key.kind]}, key.constraints, path)
+    return write(walk, key, path)
+
+
+def _write_opaque(walk: Walk, shape: Opaque, path: Path) -> Schema:
+    if name := walk.details.python_only_type(shape):
+        raise walk.error(path, f"no JSON is a value of the {name}", "Add a before validator that makes one from JSON")
+    if walk.dialect.has_untyped_values:
+        return constrained(walk, {}, shape.constraints, path)
+    walk.remark("re-encoded", path, "a free-form object or list is sent as JSON in a string")
+    return constrained(walk, walk.define(Opaque, "AnyValue", _any_value), shape.constraints, path)
+
+
+def _any_value() -> Schema:
+    text = {"type": "string", "description": "An object or a list, written as JSON"}
+    scalars = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
+    return any_of([*scalars, closed_object({"__json_text__": text})])
+
+
+class _Property(NamedTuple):
+    schema: Schema
+    is_required: bool = True
+    advice: str = ""
+
+
+def _write_record(walk: Walk, record: Record, path: Path) -> Schema:
+    # A use with a validator of its own is a copy of the record, with the same fields.
+    identity = (record.name, record.description, record.fields, record.extras)
+    return walk.define(identity, record.name, lambda: write_record_inline(walk, record, path))
+
+
+def write_record_inline(walk: Walk, record: Record, path: Path) -> Schema:
+    properties, required = {}, []
+    for field in (each for each in record.fields if each.required or not each.shape.is_hidden):
+        key = _key_of(walk, field, record, path)
+        complete = walk.details.completed(field)
+        written = _property(walk, complete, (*path, field.key), is_tag=field in walk.tags)
+        schema = described(written.schema, before=field.description, after=written.advice)
+        properties[key] = described(schema, after=_examples(complete))
+        required += [key] * written.is_required
+    schema = _with_extras(walk, closed_object(properties, required), record, path)
+    return described(schema, before=record.description)
+
+
+def _examples(field: Field) -> str:
+    return f"For example: {', '.join(map(as_json, field.examples))}" if field.examples else ""
+
+
+def _key_of(walk: Walk, field: Field, record: Record, path: Path) -> str:
+    """Return the field's main key, or another of its names if the provider may refuse that one."""
+    legal = walk.dialect.advised_keys
+    if legal is None or legal.fullmatch(field.key):
+        return field.key
+    taken = {name for other in record.fields if other is not field for name in (*other.keys, *other.other_names)}
+    names = (name for name in (*field.keys, *field.other_names) if legal.fullmatch(name) and name not in taken)
+    if (name := next(names, None)) is None:
+        walk.remark("doubt", (*path, field.key), f"a key that does not match {legal.pattern} may be refused")
+        return field.key
+    walk.remark("re-encoded", (*path, field.key), f"the key is sent as {excerpt(name)}")
+    return name
+
+
+def _with_extras(walk: Walk, schema: Schema, record: Record, path: Path) -> Schema:
+    if walk.dialect is PLAIN and record.extras == "ignore" and source_of(record.origin()):
+        # The class was built from a JSON Schema that left the object open.
+        return {keyword: value for keyword, value in schema.items() if keyword != "additionalProperties"}
+    if not isinstance(record.extras, Shape):
+        return schema
+    if walk.dialect.has_maps:
+        return {**schema, "additionalProperties": write(walk, record.extras, path) or True}
+    walk.remark("re-encoded", path, "extra keys are sent as a list of keys and values")
+    pairs = _write_pairs(walk, Map(keys=Opaque(), values=record.extras), path)
+    extras = described(pairs, before="Any keys of this object besides the other properties")
+    return closed_object({**schema["properties"], _KEY_VALUES: extras}, [*schema["required"], _KEY_VALUES])
+
+
+def _property(walk: Walk, field: Field, path: Path, *, is_tag: bool) -> _Property:
+    schema = write(walk, field.shape, path)
+    is_defaulted_tag = is_tag and field.default is not NO_DEFAULT
+    if field.required or is_defaulted_tag:
+        return _Property(schema)
+    if _may_be_optional(walk, field, schema):
+        return _optional(walk, field, schema)
+    return _always_written(walk, field, schema)
+
+
+def _may_be_optional(walk: Walk, field: Field, schema: Schema) -> bool:
+    if walk.ration is None:
+        return walk.dialect.has_optional_properties
+    # The ration is kept for the fields that would otherwise spend a union.
+    return not _has_default_to_show(field) and len(_without_null(schema)) == 1 and walk.ration.take()
+
+
+def _optional(walk: Walk, field: Field, schema: Schema) -> _Property:
+    if field.default is None and "unions" in walk.dialect.request_limits:
+        # Leaving the field out gives None too, and spends no union.
+        return _Property(any_of(_without_null(schema) or [schema]), is_required=False)
+    if field.default is NO_DEFAULT:
+        return _Property(schema, is_required=False)
+    # Where mappings and tuples are re-encoded, the default of a container may not be in the form that is asked for.
+    fits = walk.dialect.has_maps or not isinstance(field.default, dict | list)
+    takes_keyword = walk.dialect.has_defaults and "$ref" not in schema
+    if takes_keyword and fits and is_writable(field.default):
+        return _Property({**schema, "default": deepcopy(field.default)}, is_required=False)
+    return _Property(schema, False, f"Default: {as_json(field.default)}" if _has_default_to_show(field) else "")
+
+
+def _always_written(walk: Walk, field: Field, schema: Schema) -> _Property:
+    """Null stands for leaving a field out, except where null is a value, or could be taken for one."""
+    is_nullable = _is_nullable(field.shape)
+    if is_nullable and field.default is None:
+        return _Property(schema)
+    is_null_free = not is_nullable and not walk.is_exposed(field.shape)
+    if not _has_default_to_show(field):
+        if is_null_free:
+            return _Property(any_of([schema, {"type": "null"}]), advice="Null leaves it out")
+        left_out = closed_object({"__left_out__": {"type": "boolean", "enum": [True]}})
+        return _Property(any_of([schema, described(left_out, after="Leaves the field out")]))
+    if isinstance(field.shape, Choice) and field.shape.values == (field.default,):
+        return _Property(schema)
+    default = as_json(field.default)
+    if is_null_free and walk.ration is None:
+        return _Property(any_of([schema, {"type": "null"}]), advice=f"Null gives the default, {default}")
+    warning = "; null means no value, not the default" * is_nullable
+    return _Property(schema, advice=f"Unless there is a reason not to, write the default, {default}{warning}")
+
+
+def _has_default_to_show(field: Field) -> bool:
+    return field.default is not NO_DEFAULT and field.default is not None
+
+
+def _is_nullable(shape: Shape) -> bool:
+    return any(
+        is_null(each) or isinstance(each, Opaque) or (isinstance(each, Choice) and None in each.values)
+        for each in members_of(shape)
+    )
+
+
+def _without_null(schema: Schema) -> list[Schema]:
+    return [each for each in branches(schema) if each != {"type": "null"}]
+
+
+_WRITERS: dict[type, Callable[[Walk, Any, Path], Schema]] = {
+    Scalar: write_scalar,
+    Choice: write_choice,
+    Items: _write_items,
+    Map: _write_map,
+    Record: _write_record,
+    Union: _write_union,
+    Reference: _write_reference,
+    Opaque: _write_opaque,
+}
