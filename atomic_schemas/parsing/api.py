@@ -15,7 +15,7 @@ from atomic_schemas.parsing.options import (
     UnknownKeys,
     target_for,
 )
-from atomic_schemas.parsing.results import Outcome, Parsed, ParseResult, Refused
+from atomic_schemas.parsing.results import KeepsSpelling, Outcome, Parsed, ParseResult, Refused
 from atomic_schemas.shapes import Record
 
 if TYPE_CHECKING:
@@ -110,9 +110,8 @@ def _parse(reply: object, target: Target) -> Outcome:
     from atomic_schemas.parsing.inputs import parse_slowly
 
     outcome = parse_slowly(reply, target, found if type(found) is Unfitted else None)
-    # A step passes its calls on unparsed, so it needs their numbers as they were spelled.
-    if keep_spelling := getattr(type(outcome.value), "_keep_spelling", None):
-        keep_spelling(outcome.value, reply)
+    if isinstance(outcome.value, KeepsSpelling):
+        outcome.value._keep_spelling(reply)
     return outcome
 
 

@@ -35,6 +35,14 @@ class Outcome:
         return any(fault.kind == "no_answer" for fault in self.faults)
 
 
+class KeepsSpelling:
+    """The base of a result that passes a part of the reply on unparsed, and so needs it as it was spelled."""
+
+    def _keep_spelling(self, reply: object) -> None:
+        """``parse`` calls this with the reply, since validation has made floats of ``1.10`` and of longer numbers."""
+        raise NotImplementedError
+
+
 def refusal(code: ErrorCode, message: str) -> Outcome:
     return Outcome(faults=[Fault(code, (), message)])
 

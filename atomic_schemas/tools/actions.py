@@ -10,7 +10,7 @@ from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.results import attach_repairs, repairs_of
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import ParseError
-from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.call import Call, ReadFromCall
 from atomic_schemas.reading.calls.objects import entries_of, is_other_block, read_call
 from atomic_schemas.reading.calls.reader import for_tool, read_calls
 from atomic_schemas.reading.providers import ToolCall
@@ -22,7 +22,7 @@ _ORIGIN_KEY = "_origin"
 _CUSTOM_KEY = "_is_custom"
 
 
-class ActionRequestModel(BaseIOSchema):
+class ActionRequestModel(BaseIOSchema, ReadFromCall):
     """A request to run one tool."""
 
     function: str = Field(min_length=1, description="The tool's exact name")
@@ -48,7 +48,7 @@ class ActionRequestModel(BaseIOSchema):
         vars(request)[_ORIGIN_KEY] = call
         return request
 
-    def _keep_spelling(self, call: Call) -> None:
+    def _remember(self, call: Call) -> None:
         """Remember ``call`` as the way in which this request was written, if it reads as the same request."""
         with suppress(ParseError):
             if _fields_of(call) == self._own_fields():
@@ -59,7 +59,6 @@ class ActionRequestModel(BaseIOSchema):
 
     @property
     def _original_call(self) -> Call | None:
-        """The call as it was written, where ``3.10`` is not yet 3.1, unless the request has been changed since."""
         call: Call | None = vars(self).get(_ORIGIN_KEY)
         return call if call and _fields_of(call) == self._own_fields() else None
 

@@ -9,16 +9,18 @@ from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS, holds_data
 from atomic_schemas.parsing.names import fold
 from atomic_schemas.parsing.results import ParseResult, Refused
 from atomic_schemas.reading.calls.arguments import with_arguments
-from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, unreadable
 from atomic_schemas.reading.providers import Reply, ToolCall
 from atomic_schemas.tools.tool import Tool
 
 
 def parse_arguments(arguments: Any, tool: Tool) -> ParseResult[Any]:
-    """Parse as a reply is parsed, except that a wrapper must be one whose key says nothing."""
+    """Parse as a reply is parsed, except that the arguments need names, and a wrapper's key must say nothing."""
     parsed = try_parse(_as_reply(arguments), tool.input_schema)
-    was_unwrapped = any(repair.kind == "unwrapped" and not repair.path for repair in parsed.repairs)
-    if was_unwrapped and (key := _telling_wrapper(arguments, tool)) is not None:
+    of_the_whole = {repair.kind for repair in parsed.repairs if not repair.path}
+    if of_the_whole & {"wrapped", "split_list"} and not _as_data(arguments):
+        return Refused(unreadable(ASK_FOR_NAMES))
+    if "unwrapped" in of_the_whole and (key := _telling_wrapper(arguments, tool)) is not None:
         return Refused(ParseError("invalid", [Problem((key,), "Unknown key; give the arguments by themselves")]))
     return parsed
 

@@ -11,6 +11,7 @@ from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import defining
+from atomic_schemas.parsing.results import KeepsSpelling
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, resembles_call
 from atomic_schemas.reading.calls.reader import Offered, read_calls
@@ -40,7 +41,7 @@ class _OtherCall(_StepPart):
     function: str = Field(description="The tool's name")
 
 
-class AgentStep(_StepPart, Generic[Answer]):
+class AgentStep(_StepPart, KeepsSpelling, Generic[Answer]):
     """Your next move: either call tools, or give the final answer."""
 
     action: Any
@@ -56,11 +57,10 @@ class AgentStep(_StepPart, Generic[Answer]):
         return getattr(self.action, "answer", None)
 
     def _keep_spelling(self, reply: object) -> None:
-        """``parse`` calls this with the reply, since validation has made floats of ``1.10`` and of longer numbers."""
         if self.calls:
             for request, call in zip(self.calls, _written_calls(reply, None), strict=False):
                 # Prose around the step is for ``parse`` to judge, and it has taken the step.
-                request._keep_spelling(replace(call, fault=None))
+                request._remember(replace(call, fault=None))
 
     @model_validator(mode="before")
     @classmethod

@@ -222,3 +222,44 @@ def test_a_subclass_keeps_its_own_fields():
         priority: int = 0
 
     assert Urgent.model_validate({"tool": "add", "priority": 2}).priority == 2
+
+
+def purge(days: int) -> int:
+    return days
+
+
+def refund(order: int = 0, note: str = "") -> str:
+    return f"{order} {note}".strip()
+
+
+@pytest.mark.parametrize("arguments", ["5", '"5"', "**5**"])
+def test_a_value_without_a_name_runs_nothing(arguments):
+    toolbox = Toolbox([purge])
+    assert toolbox.run(ToolCall("purge", arguments)).error.code == "invalid_arguments"
+    assert toolbox.run(json.dumps({"tool": "purge", "args": arguments})).error.code == "invalid_call"
+
+
+def test_the_input_of_a_react_action_needs_no_name():
+    assert Toolbox([purge]).run('{"action": "purge", "action_input": "5"}').output == 5
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"tool": "refund", "args": {"order": 1}, "note": "torn"},
+        {"type": "tool_use", "id": "c1", "name": "refund", "order": 1},
+    ],
+)
+def test_an_argument_beside_the_arguments_is_not_lost(call):
+    for content in (call, json.dumps(call), ActionRequestModel.create(call)):
+        assert Toolbox([refund]).run(content).error.code == "invalid_call"
+
+
+def test_a_remark_that_is_no_argument_is_passed_over():
+    assert Toolbox([refund]).run({"tool": "refund", "args": {"order": 1}, "rationale": "torn"}).output == "1"
+
+
+def test_a_request_is_a_target_like_any_other():
+    assert parse({"tool": "add", "args": ARGS}, ActionRequestModel) == ActionRequestModel(
+        function="add", arguments=ARGS
+    )

@@ -6,9 +6,9 @@ from typing import Any
 from jiter import from_json
 
 from atomic_schemas.parsing.fitting.keys import key_index, listed, unfilled_fields
-from atomic_schemas.parsing.fitting.wrappers import CALL_TYPES, holds_json, is_schema
+from atomic_schemas.parsing.fitting.wrappers import holds_json, is_schema
 from atomic_schemas.parsing.names import fold, is_remark, stems_of, words_of
-from atomic_schemas.reading.calls.objects import NAME_KEYS
+from atomic_schemas.reading.calls.objects import CALL_TYPES, NAME_KEYS
 from atomic_schemas.shapes import Field, Items, Record, Shape, is_scalar, non_null_members, per_shape, ready_types
 
 

@@ -39,7 +39,7 @@ _IN_MULTIPLES = re.compile(r"(?i)(?:\w+ ?)?(?:thousand|million|billion)s(?: of \
 _SIBLING_SUFFIXES = frozenset({"code", "symbol", "iso", "of", "measure", "measurement", "name"})
 
 
-class Place(NamedTuple):
+class NumberPlace(NamedTuple):
     """Where a number stands in one of the records around it."""
 
     record: Record | None
@@ -62,19 +62,19 @@ class Statement(NamedTuple):
     units: frozenset[Unit] = frozenset()
 
 
-def places_of(path: Path, enclosing: Sequence[Enclosing]) -> list[Place]:
+def places_of(path: Path, enclosing: Sequence[Enclosing]) -> list[NumberPlace]:
     """Return the place of the number at ``path`` in each record around it, the innermost first."""
     places = []
     for record, members, start in reversed(enclosing):
         steps = [step for step in path[len(start) :] if isinstance(step, str)]
         field = next((each for each in record.fields if steps and steps[0] in each.keys), None)
         names = [*steps, field.name] if field else steps
-        places.append(Place(record, members, names, field.description if field else ""))
+        places.append(NumberPlace(record, members, names, field.description if field else ""))
         path = start
-    return places or [Place(None, {}, [step for step in path if isinstance(step, str)], "")]
+    return places or [NumberPlace(None, {}, [step for step in path if isinstance(step, str)], "")]
 
 
-def currency_conflict(codes: frozenset[str], places: list[Place], *, has_scale: bool) -> str | None:
+def currency_conflict(codes: frozenset[str], places: list[NumberPlace], *, has_scale: bool) -> str | None:
     """Return what in the schema disagrees with a number that is in one of these currencies."""
     own = places[0]
     for said in _statements(own) if not has_scale else ():
@@ -90,7 +90,7 @@ def currency_conflict(codes: frozenset[str], places: list[Place], *, has_scale: 
     return f"{stated.source} says {min(stated.currencies) if len(stated.currencies) == 1 else 'another currency'}"
 
 
-def stated_currency(places: list[Place]) -> Statement | None:
+def stated_currency(places: list[NumberPlace]) -> Statement | None:
     """Return the nearest statement of a currency. It holds none if a field that should name one does not."""
     for place in places:
         if said := next((each for each in _statements(place) if each.currencies), None):
@@ -141,7 +141,7 @@ def _numbers_of(record: Record) -> list[tuple[Field, Scalar]]:
 
 def _agrees(kind: str, text: str, field: Field, shape: Scalar) -> bool | None:
     """Say whether the field counts as a key of this kind says. Return None if the key says nothing of that."""
-    place = Place(None, {}, [field.key], field.description)
+    place = NumberPlace(None, {}, [field.key], field.description)
     if kind != "scale" and not unit_of(text) and (codes := currencies_of(text)):
         stated = stated_currency([place])
         return bool(codes & stated.currencies) if stated and stated.currencies else None
@@ -157,17 +157,17 @@ def top_of(shape: Scalar) -> float | None:
     return top
 
 
-def is_money(places: list[Place]) -> bool:
+def is_money(places: list[NumberPlace]) -> bool:
     return not places[0].words.isdisjoint(_MONEY_WORDS) or stated_currency(places) is not None
 
 
-def is_percentage(place: Place) -> bool:
+def is_percentage(place: NumberPlace) -> bool:
     """A description must say "in percent", since it may speak of a percentage that it wants as a fraction."""
     is_named_so = any(unit.measures == "share" for name in place.names for unit in _said_in_name(name).units)
     return is_named_so or _IN_PERCENT.search(place.description) is not None
 
 
-def agrees_on_unit(written: str, places: list[Place], *, has_currency: bool) -> bool:
+def agrees_on_unit(written: str, places: list[NumberPlace], *, has_currency: bool) -> bool:
     """Say whether the schema counts in the unit that is written after a number."""
     if rate := _RATE.fullmatch(written):
         return any(_is_rate_per(rate[1], text) for text in (*places[0].names, places[0].description))
@@ -195,12 +195,12 @@ def _counts(name: str, thing: str) -> bool:
     return bool(words) and _RATE_WORDS.isdisjoint(words) and singular(words[-1]) == singular(fold(thing))
 
 
-def _statements(place: Place) -> Iterator[Statement]:
+def _statements(place: NumberPlace) -> Iterator[Statement]:
     yield from map(_said_in_name, place.names)
     yield _said_in_prose(place.description)
 
 
-def _named_last(place: Place) -> Unit | None:
+def _named_last(place: NumberPlace) -> Unit | None:
     """Return the unit that ends the field's name. In ``rent_month`` the period is only that of a rate."""
     for name in place.names:
         last = "".join(words_of(name)[-1:])
@@ -253,7 +253,7 @@ def _currencies_in(token: str, *, is_expected: bool) -> frozenset[str]:
     return frozenset() if unit_of(token) else currencies_of(token if is_expected else token.lower())
 
 
-def _sibling(place: Place, kind: str) -> tuple[str, Any] | None:
+def _sibling(place: NumberPlace, kind: str) -> tuple[str, Any] | None:
     """Return the key of the field that names the number's currency or unit, and the value that it will end up with."""
     record, members = place.record, place.members
     if record is None:

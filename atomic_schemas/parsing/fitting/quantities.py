@@ -8,7 +8,7 @@ from atomic_schemas.notation.amounts import Amount, read_amount
 from atomic_schemas.notation.locales import current_locale
 from atomic_schemas.notation.units import unit_of
 from atomic_schemas.parsing.fitting import measures
-from atomic_schemas.parsing.fitting.measures import Place
+from atomic_schemas.parsing.fitting.measures import NumberPlace
 from atomic_schemas.parsing.fitting.walk import Fit
 from atomic_schemas.shapes import Scalar
 
@@ -44,13 +44,13 @@ def read_quantity(fit: Fit, text: str, shape: Scalar, path: Path) -> tuple[Decim
     return number, f"{amount.currency} {amount.unit}".strip()
 
 
-def _is_a_fraction(text: str, shape: Scalar, place: Place) -> bool:
+def _is_a_fraction(text: str, shape: Scalar, place: NumberPlace) -> bool:
     """Say whether ``3/4`` is three quarters, and not three points out of four."""
     could_be_score = measures.top_of(shape) is not None or not place.words.isdisjoint(_SCORE_WORDS)
     return not could_be_score and shape.kind != "integer" and read_amount(text) is not None
 
 
-def _in_agreed_currency(fit: Fit, amount: Amount, text: str, places: list[Place]) -> Amount:
+def _in_agreed_currency(fit: Fit, amount: Amount, text: str, places: list[NumberPlace]) -> Amount:
     if conflict := measures.currency_conflict(amount.currencies, places, has_scale=bool(amount.unit)):
         raise OtherMeasureError(f"it is in {amount.currency}, but {conflict}")
     if (stated := measures.stated_currency(places)) is None:
@@ -77,7 +77,7 @@ def _one_reading(amount: Amount, text: str, shape: Scalar) -> Decimal:
     raise UnclearNumberError("its separator could mark thousands or decimals")
 
 
-def _percentage(number: Decimal, shape: Scalar, places: list[Place]) -> Decimal:
+def _percentage(number: Decimal, shape: Scalar, places: list[NumberPlace]) -> Decimal:
     top = measures.top_of(shape)
     is_in_percent = measures.is_percentage(places[0]) and top != 1 and "0." not in places[0].description
     return number if is_in_percent else _on_the_scale(number, 100, shape)

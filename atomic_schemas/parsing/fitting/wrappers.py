@@ -8,7 +8,7 @@ from atomic_schemas.display import Path, excerpt
 from atomic_schemas.parsing.fitting.reserved_keys import decode_reserved_keys
 from atomic_schemas.parsing.fitting.walk import Fit
 from atomic_schemas.parsing.names import MAX_NAME_LENGTH, fold, is_remark, singular, words_of
-from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, ID_KEYS, INNER_KEYS, LIST_KEYS, NAME_KEYS
+from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, CALL_TYPES, ID_KEYS, INNER_KEYS, LIST_KEYS, NAME_KEYS
 from atomic_schemas.reading.syntax.limits import MAX_DEPTH
 from atomic_schemas.reading.syntax.scanner import read_document
 from atomic_schemas.reading.syntax.unstructured import can_label_answer
@@ -23,7 +23,6 @@ NEUTRAL_KEYS = _ARGUMENT_KEYS | {
     *map(fold, (*INNER_KEYS, *LIST_KEYS)),
 }
 """Wrapper keys that say nothing about what they hold."""
-CALL_TYPES = ("function", "function_call", "tool_call", "tool_use")
 _OUTCOME_WORDS = frozenset({"status", "success", "ok", "code"})
 _WENT_WELL = re.compile(r"(?i)true|ok|succe\w+|completed?|done|finished|found|0|2\d\d")
 _SIZE_WORDS = frozenset({"count", "total", "length", "size"})

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from atomic_schemas.reading.syntax.values import Number, Word
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
+    Field,
     Items,
     Opaque,
     Record,
@@ -36,10 +38,12 @@ _BY_NUMBER = {rf"\{letter}": rf"\u{ord(char):04x}" for letter, char in zip("bfnr
 
 def with_arguments(call: Call, shape: Shape | None) -> Call:
     """Return a call that was read from text with its ``arguments`` filled in. ``shape`` is the tool's, if known."""
-    if call.written is None:
-        return call
     record = shape and sole_member(shape)
     fields = record.fields if isinstance(record, Record) else ()
+    if call.other_keys and not call.fault and (key := _misplaced_argument(call, fields)):
+        return call.refused("ambiguous", f'"{key}" is an argument of this tool; arguments go under "arguments"')
+    if call.written is None:
+        return call
     written: Written = call.written
     if isinstance(written, Untyped):
         only = fields if len(fields) == 1 else [field for field in fields if field.required]
@@ -56,6 +60,12 @@ def with_arguments(call: Call, shape: Shape | None) -> Call:
     except ParseError as error:
         return replace(call, fault=call.fault or error)
     return replace(call, arguments=_spell(typed, quotes_codes=shape is None), repairs=repairs)
+
+
+def _misplaced_argument(call: Call, fields: Sequence[Field]) -> str | None:
+    """Return a key beside the arguments that may be one of them, as ``reason`` may be a refund's."""
+    given = call.arguments if isinstance(call.arguments, Mapping) else ()
+    return next((key for field in fields for key in field.keys if key in call.other_keys and key not in given), None)
 
 
 def _typed(value: Any, shape: Shape) -> Any:

@@ -30,6 +30,7 @@ class Call:
         written: What ``arguments`` are made from, for a call that was read from text.
         dialect: The name of its row in the table of dialects, if it has one.
         is_custom: It is a call of one of OpenAI's custom tools, whose results have a form of their own.
+        other_keys: The remarks and provider's own fields that stand beside the arguments.
     """
 
     name: str = ""
@@ -40,6 +41,7 @@ class Call:
     written: Written | None = None
     dialect: str = ""
     is_custom: bool = False
+    other_keys: tuple[str, ...] = ()
 
     def refused(self, code: ErrorCode, message: str) -> Self:
         return replace(self, fault=unreadable(message, code))
@@ -53,6 +55,15 @@ class Call:
     @property
     def is_cut_off(self) -> bool:
         return self.fault is not None and self.fault.code == "truncated"
+
+
+class ReadFromCall:
+    """The base of a value that may have been made from a call, which is then read in its place."""
+
+    @property
+    def _original_call(self) -> Call | None:
+        """The call as it was written, where ``3.10`` is not yet 3.1, unless the value has been changed since."""
+        raise NotImplementedError
 
 
 def unreadable(message: str, code: ErrorCode = "invalid") -> ParseError:

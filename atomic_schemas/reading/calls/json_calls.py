@@ -46,7 +46,7 @@ def _calls_in(value: Any, repairs: list[Repair], offered: Container[str] | None,
     elif named := _call_under_its_name(value, offered):
         yield named
     elif is_announced or resembles_call(entries_of(value) or {}, offered):
-        yield _as_written(read_call(entries_of(value) or {})).repaired(map(_within_arguments, repairs))
+        yield _as_written(entries_of(value) or {}).repaired(map(_within_arguments, repairs))
     elif isinstance(value, dict) and (_names_a_tool(value, offered) or _hides_a_call(value, offered)):
         yield misshapen_call()
 
@@ -111,12 +111,16 @@ def _call_under_its_name(value: Any, offered: Container[str] | None) -> Call | N
     )
 
 
-def _as_written(call: Call) -> Call:
+def _as_written(entries: dict[str, Any]) -> Call:
+    call = read_call(entries)
     arguments = call.arguments
     if isinstance(arguments, dict):
         return replace(call, written=arguments)
-    if type(arguments) is str:
-        return call if _HOLDS_JSON.match(arguments) else replace(call, written=Untyped(arguments))
+    if type(arguments) is str and _HOLDS_JSON.match(arguments):
+        return call
+    # Only ReAct and OpenAI's custom tools give an argument no name.
+    if type(arguments) is str and ("action_input" in entries or call.is_custom):
+        return replace(call, written=Untyped(arguments))
     if isinstance(arguments, list) and len(arguments) <= 1 and all(isinstance(each, dict) for each in arguments):
         return replace(call, written=arguments[0] if arguments else {}).repaired([Repair("unwrapped", (), "a list")])
     return call if call.fault else call.refused("invalid", ASK_FOR_NAMES)

@@ -137,14 +137,13 @@ def _read_container(cursor: Cursor, opener: str, path: Path) -> Any:
 
 
 def _decode(cursor: Cursor, body: str, path: Path) -> str:
-    if _WINDOWS_PATH.fullmatch(body):
-        cursor.repairs.append(Repair("backslash", path))
-        return body
     try:
         text, is_repaired = unescape(_ONLY_PYTHONS_ESCAPE.sub(_as_json_escape, body), python=True)
     except AmbiguousEscapeError as error:
         message = f"It is unclear whether {error} is an escape; write each literal backslash as two"
         raise unreadable(message, "ambiguous") from None
+    if text != body and _WINDOWS_PATH.fullmatch(body):
+        raise unreadable(f"It is unclear whether {body[:40]} is a path; write each backslash as two", "ambiguous")
     if is_repaired:
         cursor.repairs.append(Repair("backslash", path))
     return text

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from atomic_schemas.display import excerpt
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.names import is_offered
+from atomic_schemas.repairs import REMARK_KEYS
 
 NAME_KEYS = (
     *("function", "name", "tool", "tool_name", "function_name", "recipient", "recipient_name"),
@@ -23,16 +24,18 @@ ID_KEYS = ("call_id", "tool_call_id", "id")
 INNER_KEYS = ("function", "custom", "function_call", "functionCall", "tool_call", "toolUse")
 """Under one of these, the call itself lies inside another object."""
 LIST_KEYS = ("calls", "tool_calls", "function_calls", "action_requests", "tool_uses")
+# Tools that the provider runs itself (server_tool_use, mcp_call, ...) must not be run again, so they are not here.
+CALL_TYPES = (
+    *("function", "function_call", "custom_tool_call", "tool_use"),
+    *("tool_call", "tool_call_chunk", "invalid_tool_call"),
+)
 
 # Unlike "name", these are found in nothing but a call.
 _TELLING_NAME_KEYS = ("function", "tool", "tool_name")
-_REMARK_KEYS = ("reason", "reasoning", "thought", "explanation", "index", "meta", "_meta", "will_continue")
-_KNOWN_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *ID_KEYS, *_REMARK_KEYS, "type"})
-# Tools that the provider runs itself (server_tool_use, mcp_call, ...) must not be run again, so they are not here.
-_CALL_TYPES = (
-    *("function", "custom", "function_call", "custom_tool_call", "tool_use"),
-    *("tool_call", "tool_call_chunk", "invalid_tool_call"),
-)
+_CALL_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *ID_KEYS, "type", "index", "meta", "_meta", "will_continue"})
+_KNOWN_KEYS = _CALL_KEYS | REMARK_KEYS
+# "custom" marks a call only in a provider's message, since data has that type too.
+_BLOCK_TYPES = (*CALL_TYPES, "custom")
 _RESULT_TYPES = ("tool_result", "function_call_output")
 _NO_ARGUMENTS = ("", "null", "None", '""', "[]", "{}{}")
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
@@ -58,7 +61,7 @@ def is_other_block(entries: Mapping[Any, Any]) -> bool:
     """Say whether this is a part of a provider's message that is no call for us: text, thinking, a server's tool."""
     if any(key in entries for key in _TELLING_NAME_KEYS):
         return False
-    return entries.get("type", "function") not in _CALL_TYPES or ("text" in entries and not _names_a_tool(entries))
+    return entries.get("type", "function") not in _BLOCK_TYPES or ("text" in entries and not _names_a_tool(entries))
 
 
 def is_result(entries: Mapping[Any, Any]) -> bool:
@@ -71,11 +74,11 @@ def resembles_call(entries: Mapping[Any, Any], offered: Container[str] | None = 
         return False
     if any(key in entries for key in ("arguments", "action_input", *INNER_KEYS, *_TELLING_NAME_KEYS)):
         return True
-    has_arguments, has_other_keys = any(key in entries for key in ARGUMENT_KEYS), not entries.keys() <= _KNOWN_KEYS
+    has_arguments = any(key in entries for key in ARGUMENT_KEYS)
     if offered is None:
-        return has_arguments or not has_other_keys
+        return has_arguments or entries.keys() <= _CALL_KEYS
     # A configuration may have a name and parameters too, but it has more besides, and the name is no tool's.
-    if has_arguments and not has_other_keys:
+    if has_arguments and entries.keys() <= _KNOWN_KEYS:
         return True
     return len(layers := _layers(entries)) > 1 or is_offered(_name(_values(layers, NAME_KEYS)), offered)
 
@@ -89,6 +92,7 @@ def read_call(entries: Mapping[Any, Any]) -> Call:
         given_or_empty(arguments[0]) if arguments else {},
         str(ids[0]) if ids else None,
         is_custom=entries.get("type") == "custom_tool_call",
+        other_keys=tuple(key for layer in layers for key in layer if key not in _CALL_KEYS),
     )
     if any(map(_is_unfinished, layers)):
         return call.cut_off()
@@ -99,8 +103,8 @@ def read_call(entries: Mapping[Any, Any]) -> Call:
     if is_definition(layers[-1]):
         return call.refused("invalid", "This is the definition of a tool; a call gives the values of its arguments")
     # Providers keep adding fields to their own calls. Anywhere else, an unknown key may be a misplaced argument.
-    is_providers = (len(layers) > 1 or entries.get("type") in _CALL_TYPES) and (arguments or ids)
-    if not is_providers and (unknown := [key for layer in layers for key in layer if key not in _KNOWN_KEYS]):
+    is_providers = (len(layers) > 1 or entries.get("type") in _BLOCK_TYPES) and (arguments or ids)
+    if not is_providers and (unknown := [key for key in call.other_keys if key not in REMARK_KEYS]):
         return call.refused("invalid", f'Unknown key {excerpt(str(unknown[0]))}; arguments go under "arguments"')
     return call
 

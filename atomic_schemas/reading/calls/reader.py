@@ -6,7 +6,7 @@ from dataclasses import replace
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ParseError
 from atomic_schemas.reading.calls.arguments import with_arguments
-from atomic_schemas.reading.calls.call import Call, Untyped
+from atomic_schemas.reading.calls.call import Call, ReadFromCall, Untyped
 from atomic_schemas.reading.calls.names import tool_name
 from atomic_schemas.reading.calls.objects import entries_of, given_or_empty, is_other_block, listed_calls, read_call
 from atomic_schemas.reading.calls.text import calls_in_text
@@ -43,7 +43,9 @@ def _calls_in(content: object, offered: frozenset[str] | None, depth: int) -> It
     if isinstance(content, str):
         body = read_body(content)
         yield from _calls_in_reply(body, offered) if body else calls_in_text(content, offered)
-    elif isinstance(call := getattr(content, "_original_call", None) or content, Call):
+    elif isinstance(content, Call):
+        yield content
+    elif isinstance(content, ReadFromCall) and (call := content._original_call):
         yield call
     elif isinstance(content, ToolCall):
         yield _native_call(content)

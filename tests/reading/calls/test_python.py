@@ -27,7 +27,6 @@ from tests.reading.calls.tools import created, outcomes
         (r"r'\n'", r"\n"),
         (r"'\d+\.\w'", r"\d+\.\w"),
         (r'"\x41\u00e9\N{BULLET}\033[0m\n"', "Aé•\033[0m\n"),
-        (r'"C:\new\table.txt"', r"C:\new\table.txt"),
         (r'"D:\backup\archive\2024"', r"D:\backup\archive\2024"),
         (r'"C:\\new\\table.txt"', r"C:\new\table.txt"),
         (r'"Q:\nwhy"', "Q:\nwhy"),
@@ -176,3 +175,9 @@ def test_prose_and_programs_hold_no_call(text):
 def test_python_amid_prose_is_refused(text):
     with pytest.raises(ParseError, match="other text around it"):
         created(text)
+
+
+@pytest.mark.parametrize("path", [r"C:\new", r"C:\new\table.txt", r"Z:\new folder"])
+def test_a_path_whose_escapes_are_all_valid_has_two_readings(path):
+    with pytest.raises(ParseError, match="unclear whether"):
+        ActionRequestModel.create(f"[f(a='{path}')]")

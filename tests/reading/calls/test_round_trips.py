@@ -100,9 +100,9 @@ def test_a_call_that_is_cut_off_after_its_name_is_an_error(dialect):
 @pytest.mark.parametrize("dialect", ["Qwen", "Gemma", "Python's list"])
 def test_an_orchestrator_reads_the_dialects_and_keeps_each_spelling(dialect):
     step = '{"action": {"type": "call_tools", "calls": [{"function": "put", "arguments": {"text": 3.10}}]}}'
-    model = ScriptedModel([WRITERS[dialect](SAMPLE), step, r'put(text="C:\new\table")', {"answer": "Done."}])
+    model = ScriptedModel([WRITERS[dialect](SAMPLE), step, r'put(text="C:\Users\new")', {"answer": "Done."}])
     response = asyncio.run(Orchestrator(client=model.client(), model="m", tools=[put, wipe]).process("Go"))
-    wanted = [*SAMPLE, ("put", {"text": "3.10"}), ("put", {"text": r"C:\new\table"})]
+    wanted = [*SAMPLE, ("put", {"text": "3.10"}), ("put", {"text": r"C:\Users\new"})]
     assert [(each.function, each.output) for each in response.results] == wanted
 
 
