@@ -10,9 +10,9 @@ from instructor import Mode, Provider
 from pydantic import BaseModel
 
 from atomic_schemas import exporting
+from atomic_schemas.exporting.json_schema import Schema
 
 type Request = dict[str, Any]
-type Schema = dict[str, Any]
 
 _log = logging.getLogger("atomic_schemas")
 

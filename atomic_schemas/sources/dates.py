@@ -119,7 +119,7 @@ def _whole_dates(text: str, locale: str | None) -> Iterator[Mention[dt.date]]:
         yield from _mentions([(match[1], int(match[2]), match[3])], match.span())
 
 
-def times_in(text: str) -> Iterator[Mention[dt.time]]:
+def times_in(text: str, _locale: str | None) -> Iterator[Mention[dt.time]]:
     """Yield every time of day that ``text`` states. One with seconds states its minute too."""
     for match in _CLOCK.finditer(text):
         if any(match.group("minute", "unit", "half", "later_half")):

@@ -49,13 +49,13 @@ class Search:
         """Return the passage that ``value`` is most likely a misreading of, after its likeness from 0 to 100."""
         match value:
             case int() | float() | Decimal():
-                return self._most_alike(_as_decimal(value), self._numbers())
+                return self._most_alike(_as_decimal(value), self._mentions(numbers_in))
             case dt.datetime():
-                return self.nearest(value.time() if value.date() in self._dates() else value.date())
+                return self.nearest(value.time() if value.date() in self._mentions(dates_in) else value.date())
             case dt.date():
-                return self._most_alike(value, self._dates())
+                return self._most_alike(value, self._mentions(dates_in))
             case dt.time():
-                return self._most_alike(value, self._times())
+                return self._most_alike(value, self._mentions(times_in))
         return self.words.nearest(str(value.value if isinstance(value, Enum) else value))
 
     def _find_by_type(self, value: object) -> Iterable[Range]:
@@ -65,19 +65,18 @@ class Search:
                 return [*self._find_by_type(value.value), *self.words.find(value.name if len(value.name) > 1 else "")]
             case int() | float() | Decimal() | Fraction():
                 number = _as_decimal(value)
-                return self._numbers().get(number, ()) if number.is_finite() else ()
+                return self._mentions(numbers_in).get(number, ()) if number.is_finite() else ()
             case dt.datetime():
                 return self._find_moment(value)
             case dt.date():
-                return self._dates().get(value, ())
+                return self._mentions(dates_in).get(value, ())
             case dt.time():
-                return self._times().get(dt.time(value.hour, value.minute, value.second), ())
+                return self._mentions(times_in).get(dt.time(value.hour, value.minute, value.second), ())
             case dt.timedelta():
-                return self._durations().get(value, ())
+                return self._mentions(durations_in).get(value, ())
             case re.Pattern():
-                return self._index(value, lambda: ((value, *hit.span()) for hit in value.finditer(self._text))).get(
-                    value, ()
-                )
+                hits = self._index(value, lambda: ((value, *hit.span()) for hit in value.finditer(self._text)))
+                return hits.get(value, ())
             case Secret() | SecretStr():
                 return self.find(value.get_secret_value())
             case AnyUrl():
@@ -94,20 +93,9 @@ class Search:
         passages = self._find_by_type(re.compile(pattern)) if pattern else ()
         return {position for passage in passages for position in range(*passage)}
 
-    def _numbers(self) -> _Index:
+    def _mentions(self, read: Callable[[str, str | None], Iterable[Mention[Any]]]) -> _Index:
         locale = current_locale()
-        return self._index(("numbers", locale), lambda: numbers_in(self._text, locale))
-
-    def _dates(self) -> _Index:
-        locale = current_locale()
-        return self._index(("dates", locale), lambda: dates_in(self._text, locale))
-
-    def _times(self) -> _Index:
-        return self._index("times", lambda: times_in(self._text))
-
-    def _durations(self) -> _Index:
-        locale = current_locale()
-        return self._index(("durations", locale), lambda: durations_in(self._text, locale))
+        return self._index((read, locale), lambda: read(self._text, locale))
 
     def _matches(self, stated: Stated) -> _Index:
         def read() -> Iterator[Mention[Hashable]]:
