@@ -7,8 +7,8 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
-from io import BufferedIOBase
+from contextlib import contextmanager, redirect_stdout
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -37,15 +37,15 @@ def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool
         UsageError: The file cannot be read or decoded.
     """
     # This loads the parser, which --help need not wait for.
-    from atomic_schemas.parsing.batches.decoding import SAVE, SAVE_OR_NAME, decode_whole, read_blocks
+    from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
 
     # Path("") is the current folder, which would make a puzzling message of an unset shell variable.
     if not file:
         raise UsageError("the file name is empty")
     try:
-        with nullcontext(open_standard_input("reply")) if file == STANDARD_INPUT else Path(file).open("rb") as stream:
-            data = b"".join(read_blocks(stream))
-        return decode_whole(data, encoding, SAVE_OR_NAME if can_name_encoding else SAVE)
+        stream = open_standard_input("reply") if file == STANDARD_INPUT else Path(file).open("rb")  # noqa: SIM115
+        with stream, open_text(stream, encoding) as text:
+            return whole_text(text.read(), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")
     except OSError as error:
         raise UsageError(f"cannot read {input_name(file)}: {error.strerror or error}") from error
     except UnicodeError as error:
@@ -56,13 +56,13 @@ def input_name(file: str) -> str:
     return "standard input" if file == STANDARD_INPUT else file
 
 
-def open_standard_input(subject: str) -> BufferedIOBase:
+def open_standard_input(subject: str) -> BufferedReader:
     """Return the bytes of standard input. Someone at a terminal is told to paste the ``subject``."""
     if sys.stdin is None:
         raise UsageError("cannot read standard input: it is closed")
     if sys.stdin.isatty():
         report(f"Paste the {subject}, then press {'Ctrl-Z and Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
-    return cast(BufferedIOBase, sys.stdin.buffer)
+    return cast(BufferedReader, sys.stdin.buffer)
 
 
 def write_json(data: object, *, indent: int | None = None) -> None:

@@ -55,7 +55,7 @@ def _resolve(text: str, module: ModuleType | None) -> Any:
     if not all(part.isidentifier() for part in name.split(".")):
         raise UsageError(f"'{text}' is not a schema's name; write Name, module:Name, file.py:Name or schema.json")
     if source:
-        module = load_module(source)
+        module = load_module(source, beside_others=True)
         found = _find_in_module(name, module, source)
     else:
         found = _find_bare_name(name, module)

@@ -1,6 +1,5 @@
 """The files of ``atomic-schemas score``: the records of one or two runs in, and the differences out."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, NamedTuple
@@ -13,9 +12,8 @@ from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
 from atomic_schemas.cli.console import UsageError, input_name, json_text, running_user_code
 from atomic_schemas.errors import DefinitionError, ParseError, one_line
 from atomic_schemas.parsing import ParseOptions
-from atomic_schemas.parsing.batches.files import Reader
+from atomic_schemas.parsing.batches.files import RecordReader
 from atomic_schemas.parsing.batches.records import Layout, Record, decode_record, field_in, what_it_has
-from atomic_schemas.parsing.batches.tables import ColumnError
 from atomic_schemas.reading.providers import is_batch_line
 
 
@@ -43,7 +41,7 @@ class FileScorer:
     ) -> None:
         self._scorer = Scorer(target, loose, options)
         self._layout = layout
-        self._reader = Reader(target, layout, encoding)
+        self._reader = RecordReader(target, layout, encoding)
         [self._expected] = layout.other_fields
 
     def run(self, files: Sequence[str], against: str | None, differences: str | None) -> tuple[Score, list[RecordId]]:
@@ -51,8 +49,7 @@ class FileScorer:
         runs = [Inputs(files)] if against is None else [Inputs(files), Inputs([against])]
         with open_output(differences, "differences") as file, _emptied_on_failure(file):
             for inputs in runs:
-                for output in (sys.stdout, sys.stderr, file):
-                    inputs.leave_out(output)
+                inputs.leave_out(file)
             if against is not None:
                 return self._compare(self._cases(runs[0]), self._cases(runs[1]), file)
             tally = Tally()
@@ -89,13 +86,9 @@ class FileScorer:
     def _cases(self, inputs: Inputs) -> Iterator[_Case]:
         """Yield the records. One without a reply counts as refused, but if none has one, the field's name is wrong."""
         fault: str | None = "there are no records"
-        try:
-            for record in self._reader.read(inputs.sources()):
-                case = self._case(record)
-                fault = fault and self._why_no_reply(case)
-                yield case
-        except ColumnError as error:
-            raise UsageError(str(error)) from error
+        for case in map(self._case, inputs.records(self._reader)):
+            fault = fault and self._why_no_reply(case)
+            yield case
         if fault:
             raise UsageError(fault)
 

@@ -44,7 +44,7 @@ def run(monkeypatch, capsys):
 
     def run_command(*arguments, stdin=""):
         monkeypatch.setattr(sys, "argv", ["atomic-schemas", *arguments])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin.encode()))))
         monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # Typer installs its own.
         with pytest.raises(SystemExit) as stop:
             main()

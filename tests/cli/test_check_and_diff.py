@@ -121,8 +121,17 @@ def test_wrong_use_changes_no_file(run, write, recorded, arguments, cause):
 @pytest.mark.parametrize("second", ["new/shop.py:Order", "shop:Order"])
 def test_two_checkouts_each_use_their_own_siblings(run, write, sibling, second):
     for folder, kind in (("old", "float"), ("new", "int"), (".", "int")):
-        source = f"import dataclasses\nSize = {kind}\n@dataclasses.dataclass\nclass Order:\n    size: 'Size'"
+        source = f"import pydantic\nSize = {kind}\nclass Order(pydantic.BaseModel):\n    size: 'Size'"
         write(f"{folder}/{sibling.replace('.', '/')}.py", source)
         write(f"{folder}/shop.py", f"import {sibling}\nfrom {sibling} import Order")
     assert run("check", "old/shop.py:Order", second).out.startswith("no\n")
     assert run("check", second, "old/shop.py:Order").out == "yes\n"
+
+
+@pytest.mark.parametrize(("annotation", "status"), [("Size", 1), ("'Size'", 2), ("list['Size']", 2)])
+def test_namesakes_are_refused_only_if_their_annotations_could_be_mixed_up(run, write, annotation, status):
+    for folder, kind in (("old", "float"), ("new", "int")):
+        source = f"import dataclasses\nSize = {kind}\n@dataclasses.dataclass\nclass Order:\n    size: {annotation}"
+        write(f"{folder}/shop.py", source)
+    result = run("check", "old/shop.py:Order", "new/shop.py:Order")
+    assert (result.status, "two modules are named shop" in result.err) == (status, status == 2)

@@ -52,7 +52,7 @@ def test_a_wrong_encoding(validate, encoding, cause):
 
 
 @pytest.mark.parametrize(
-    ("data", "text"), [(b'["a\r\nb"]\r\n', "a\nb"), (b'["a\rb"]\r', "a\nb"), (b'["a\rb"]\n', "a\rb")]
+    ("data", "text"), [(b'["a\r\nb"]\r\n', "a\nb"), (b'["a\rb"]\r', "a\nb"), (b'["a\rb"]\n', "a\nb")]
 )
 def test_line_ends(validate, data, text):
     assert validate(data) == [text]

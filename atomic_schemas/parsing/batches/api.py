@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from atomic_schemas.parsing import ParseOptions, check_options
-from atomic_schemas.parsing.batches.decoding import decode_whole, require_encoding
-from atomic_schemas.parsing.batches.files import Reader, find_sources, require_path
+from atomic_schemas.parsing.batches.decoding import require_encoding
+from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_path
 from atomic_schemas.parsing.batches.records import Layout, Record, record_error
 from atomic_schemas.parsing.batches.results import BatchResult, Checker
 from atomic_schemas.shapes import shape_of
@@ -67,7 +68,8 @@ def parse_many(
     if isinstance(replies, str | bytes | os.PathLike | Mapping):
         raise TypeError("parse_many takes an iterable of replies; use parse for one, or parse_files for a file")
     checker = _checker(target, Layout(records, field, id_field), options, jobs)
-    return check_all(checker, _numbered(iter(replies), is_json=checker.layout.has_records), jobs)
+    read = _json_record if checker.layout.has_records else Record
+    return check_all(checker, (read(reply, number=number) for number, reply in enumerate(replies, 1)), jobs)
 
 
 @overload
@@ -105,8 +107,9 @@ def parse_files(
         require_path(name)
     require_encoding(encoding)
     checker = _checker(target, Layout(records, field, id_field), options, jobs)
-    sources = chain.from_iterable(map(find_sources, names))
-    return check_all(checker, Reader(target, checker.layout, encoding).read(sources), jobs)
+    reader = RecordReader(target, checker.layout, encoding)
+    files = (reader.read(file, is_named=file == name) for name in names for file in find_files(name))
+    return check_all(checker, chain.from_iterable(files), jobs)
 
 
 def check_all(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[BatchResult[Any]]:
@@ -128,14 +131,9 @@ def _checker(target: Any, layout: Layout, options: ParseOptions, jobs: int) -> C
     return Checker(target, layout, options)
 
 
-def _numbered(replies: Iterator[object], *, is_json: bool) -> Iterator[Record]:
-    for number, reply in enumerate(replies, 1):
-        yield _json_record(reply, number) if is_json else Record(reply, number=number)
-
-
 def _json_record(line: object, number: int) -> Record:
     try:
-        text = decode_whole(line) if isinstance(line, bytes) else line
+        text = line.decode(json.detect_encoding(line)) if isinstance(line, bytes) else line
     except UnicodeError as error:
         return Record(line, number=number, error=record_error("no_answer", f"The record cannot be read: {error}"))
     return Record(text.removeprefix("\ufeff") if isinstance(text, str) else text, number=number, is_json=True)

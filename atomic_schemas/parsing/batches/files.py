@@ -2,50 +2,26 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext, suppress
-from io import BufferedIOBase
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import BufferedReader, StringIO
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TextIO
 
-from atomic_schemas.errors import ParseError
-from atomic_schemas.parsing.batches.decoding import (
-    SAVE_OR_NAME,
-    bad_byte_in,
-    decode_blocks,
-    decode_whole,
-    encoding_of,
-    read_blocks,
-    spell_bad_bytes,
-)
+from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, bad_byte_in, open_text, spell_bad_bytes, whole_text
 from atomic_schemas.parsing.batches.records import Layout, Record, decode_start, record_error
-from atomic_schemas.parsing.batches.splitting import Span, split_records
-from atomic_schemas.parsing.batches.tables import ColumnError, Header, begins_as_json, find_header, split_rows
+from atomic_schemas.parsing.batches.splitting import RecordText, split_records
+from atomic_schemas.parsing.batches.tables import ColumnError, begins_as_json, find_header, split_rows
 from atomic_schemas.reading.providers import is_batch_line
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 from atomic_schemas.shapes import Items, members_of, shape_of
 
 _RECORD_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-# Enough for the longest byte-order mark, and for the signature of an archive.
-_TELLING_BYTES = 5
-# Enough for a title and a header, which a pipe may send line by line.
-_BYTES_SEARCHED_FOR_HEADER = 65536
-_MOST_BYTES_IN_A_CHARACTER = 4
+# Enough for a title and a header.
+_START_LENGTH = 65536
 _START_OF_HUGE_RECORD = 1000
-
-
-class Source(NamedTuple):
-    """A file to read."""
-
-    name: str
-    stream: BufferedIOBase | None = None
-    """What to read in place of the path of that name."""
-    fault: str | None = None
-    """Why it cannot be read."""
-    must_have_columns: bool = False
-    """Whether a table without the columns that were named raises ``ColumnError``, and is not just refused."""
 
 
 def require_path(path: str) -> None:
@@ -56,81 +32,75 @@ def require_path(path: str) -> None:
     Path(path).stat()
 
 
-def find_sources(path: str) -> Iterable[Source]:
-    """Return a file; or those in a folder and its subfolders, in the order of their names, less the hidden ones."""
-    return _walk(Path(path), ()) if Path(path).is_dir() else [Source(path)]
-
-
-def _walk(path: Path, outer_folders: tuple[Path, ...]) -> Iterator[Source]:
+def find_files(path: str, outer_folders: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Yield a file; or those in a folder and its subfolders, in the order of their names, less the hidden ones."""
     try:
-        if not path.is_dir():
-            # Opening a named pipe would wait for ever.
-            yield Source(str(path), fault=None if path.is_file() else "it is a broken link, a pipe or a device")
-            return
         names = sorted(os.listdir(path))  # noqa: PTH208 - A million names are far smaller than a million paths.
-    except OSError as error:
-        yield Source(str(path), fault=error.strerror)
+    except OSError:
+        # It is a file, or else opening it will show what is wrong.
+        yield path
         return
     # A link may lead back to a folder that is being read already.
-    if (folder := path.resolve()) not in outer_folders:
+    if (folder := Path(path).resolve()) not in outer_folders:
         for name in names:
             if not name.startswith("."):
-                yield from _walk(path / name, (*outer_folders, folder))
+                yield from find_files(str(Path(path, name)), (*outer_folders, folder))
 
 
-class Reader:
-    """Reads files, as one reply each or as records. ``on_read`` is told the size of each block of bytes."""
+def open_file(file: str) -> BufferedReader:
+    return Path(file).open("rb")
 
-    def __init__(
-        self, target: Any, layout: Layout, encoding: str | None, on_read: Callable[[int], object] | None = None
-    ) -> None:
+
+class RecordReader:
+    """Reads files, as one reply each or as records."""
+
+    def __init__(self, target: Any, layout: Layout, encoding: str | None) -> None:
         self._layout = layout
         self._encoding = encoding
-        self._on_read = on_read
         takes_list = any(isinstance(member, Items) for member in members_of(shape_of(target)))
         self._lists_are_replies = takes_list and layout.field is None
 
-    def read(self, sources: Iterable[Source]) -> Iterator[Record]:
-        for source in sources:
-            number = 0
-            try:
-                for number, record in enumerate(self._read_source(source), 1):
-                    yield record._replace(file=source.name, number=number)
-            except (OSError, UnicodeError, ColumnError) as error:
-                if source.must_have_columns and isinstance(error, ColumnError):
-                    raise ColumnError(f"cannot read {source.name}: {error}") from None
-                cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}"
-                yield Record(None, source.name, number + 1, error=record_error("no_answer", cause))
+    def read(
+        self,
+        file: str,
+        opener: Callable[[str], BufferedReader] = open_file,
+        *,
+        is_named: bool,
+        must_have_columns: bool = False,
+    ) -> Iterator[Record]:
+        """Yield the records of a file, which the user named or a folder holds.
 
-    def _read_source(self, source: Source) -> Iterator[Record]:
-        if source.fault:
-            raise OSError(source.fault)
-        with nullcontext(source.stream) if source.stream else Path(source.name).open("rb") as stream:
-            rest = read_blocks(stream, self._on_read)
-            head = _read_head(rest, _TELLING_BYTES)
-            encoding = encoding_of(head, self._encoding)
-            if not begins_as_json(head.decode(encoding, "replace")):
-                head += _read_head(rest, _BYTES_SEARCHED_FOR_HEADER - len(head))
-            spans = self._split(source.name, head, rest, encoding)
-            if spans is None:
-                yield _whole_reply(chain([head], rest), encoding)
-            else:
-                yield from (_record_of(span, encoding) for span in spans)
+        Raises:
+            ColumnError: With ``must_have_columns``, it is a table without the columns that were named.
+        """
+        number = 0
+        try:
+            # Opening a pipe that nobody meant would wait for ever.
+            if not (is_named or Path(file).is_file() or Path(file).is_dir()):
+                raise OSError("it is a broken link, a pipe or a device")
+            with opener(file) as stream, open_text(stream, self._encoding) as text:
+                for number, record in enumerate(self._records(file, text), 1):
+                    yield record._replace(file=file, number=number)
+        except (OSError, UnicodeError, ColumnError) as error:
+            if must_have_columns and isinstance(error, ColumnError):
+                raise ColumnError(f"cannot read {file}: {error}") from None
+            cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}"
+            yield Record(None, file, number + 1, error=record_error("no_answer", cause))
 
-    def _split(self, file: str, head: bytes, rest: Iterable[bytes], encoding: str) -> Iterable[Span] | None:
-        """Return the records of a file, or None if it is one reply."""
-        text = decode_blocks(chain([head], rest), encoding)
-        if header := self._header(file, "".join(decode_blocks([head], encoding))):
-            return split_rows(text, header, self._layout)
-        from_provider = _begins_with_batch_line(head, encoding)
-        if self._layout.has_records or from_provider or _has_suffix(file, _RECORD_SUFFIXES):
-            return split_records(text, lists_are_replies=self._lists_are_replies and not from_provider)
-        return None
-
-    def _header(self, file: str, start: str) -> Header | None:
-        if _has_suffix(file, _RECORD_SUFFIXES):
-            return None
-        return find_header(start, self._layout, is_named_as_table=_has_suffix(file, _TABLE_SUFFIXES))
+    def _records(self, file: str, text: TextIO) -> Iterator[Record]:
+        start = _read_start(text)
+        from_provider = _begins_with_batch_line(start)
+        is_named_as_records = _has_suffix(file, _RECORD_SUFFIXES)
+        is_named_as_table = _has_suffix(file, _TABLE_SUFFIXES)
+        header = None if is_named_as_records else find_header(start, self._layout, is_named_as_table=is_named_as_table)
+        if header:
+            parts = split_rows(chain(StringIO(start + text.readline()), text), header, self._layout)
+        elif self._layout.has_records or from_provider or is_named_as_records:
+            parts = split_records(start, text, lists_are_replies=self._lists_are_replies and not from_provider)
+        else:
+            reply = whole_text(start + text.read(MAX_LENGTH), text.encoding)
+            return iter([_too_large(reply, 1) if len(reply) > MAX_LENGTH else Record(reply, line=1)])
+        return (_record_of(part, text.encoding) for part in parts)
 
 
 def holds_records(file: str, encoding: str | None) -> bool:
@@ -140,9 +110,8 @@ def holds_records(file: str, encoding: str | None) -> bool:
     with suppress(OSError, UnicodeError):
         # Looking into a pipe would use up what was seen.
         if Path(file).is_file():
-            with Path(file).open("rb") as stream:
-                head = _read_head(read_blocks(stream), _BYTES_SEARCHED_FOR_HEADER)
-            return _begins_with_batch_line(head, encoding_of(head, encoding))
+            with open_file(file) as stream, open_text(stream, encoding) as text:
+                return _begins_with_batch_line(_read_start(text))
     return False
 
 
@@ -150,37 +119,27 @@ def _has_suffix(file: str, suffixes: tuple[str, ...]) -> bool:
     return file.lower().removesuffix(".gz").endswith(suffixes)
 
 
-def _read_head(blocks: Iterator[bytes], size: int) -> bytes:
-    head = b""
-    while len(head) < size and (block := next(blocks, b"")):
-        head += block
-    return head
+def _read_start(text: TextIO) -> str:
+    """Read enough to tell the kind of file. A line of JSON is enough, so its result need not wait for the next."""
+    line = text.readline(_START_LENGTH)
+    if begins_as_json(line) and line.strip() != "{":
+        return line
+    return line + text.read(_START_LENGTH) + text.readline(_START_LENGTH)
 
 
-def _begins_with_batch_line(head: bytes, encoding: str) -> bool:
-    return is_batch_line(decode_start(head.decode(encoding, "replace").lstrip("\ufeff[ \t\r\n")))
+def _begins_with_batch_line(start: str) -> bool:
+    return is_batch_line(decode_start(start.lstrip("\ufeff[ \t\n")))
 
 
-def _whole_reply(blocks: Iterable[bytes], encoding: str) -> Record:
-    data = bytearray()
-    for block in blocks:
-        data += block
-        if len(data) > _MOST_BYTES_IN_A_CHARACTER * (MAX_LENGTH + 1):
-            return Record(None, line=1, error=_too_large())
-    return Record(decode_whole(bytes(data), encoding, SAVE_OR_NAME), line=1)
-
-
-def _record_of(span: Span, encoding: str) -> Record:
-    text, error = span.text, None
+def _record_of(part: RecordText, encoding: str) -> Record:
+    text, line, fault = part
     if len(text) > MAX_LENGTH:
-        text, error = spell_bad_bytes(text[:_START_OF_HUGE_RECORD]), _too_large()
-    elif bad_byte := bad_byte_in(text, encoding, span.line):
-        error = record_error("no_answer", f"The record cannot be read: {bad_byte}; {SAVE_OR_NAME}")
-        text = spell_bad_bytes(text)
-    elif span.fault:
-        error = record_error("no_answer", span.fault)
-    return Record(text, line=span.line, is_json=True, error=error)
+        return _too_large(text, line)
+    if bad_byte := bad_byte_in(text, encoding, line):
+        text, fault = spell_bad_bytes(text), f"The record cannot be read: {bad_byte}; {SAVE_OR_NAME}"
+    return Record(text, line=line, is_json=True, error=record_error("no_answer", fault) if fault else None)
 
 
-def _too_large() -> ParseError:
-    return record_error("too_large", f"The record has more than {MAX_LENGTH:,} characters")
+def _too_large(text: str, line: int) -> Record:
+    error = record_error("too_large", f"The record has more than {MAX_LENGTH:,} characters")
+    return Record(spell_bad_bytes(text[:_START_OF_HUGE_RECORD]), line=line, is_json=True, error=error)

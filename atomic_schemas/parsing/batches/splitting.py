@@ -1,33 +1,38 @@
 """Cutting a text into records: JSON Lines, a JSON array, or indented objects one after another.
 
-Nothing is decoded here, and the layout is trusted over the brackets, so a damaged record does not take its neighbours
-with it.
+``json`` says where a value ends. After a damaged one the layout says where the next begins. Records stay text, since a
+parser's events would hide a repeated key, and give neither the line nor the input of a refused record.
 """
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple, TextIO
 
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 
-_PIECE_LENGTH = 65536
-_PIECE = re.compile(r"[^\n]*\n|[^\n]+")
-# DOS ends a file with Ctrl-Z.
-_BLANKS = re.compile(r"[\s\ufeff\x1a]*")
+_BLOCK = 8192
+_FEW_LINES = 20
+# A value that ends or fails this near the end of what was read may only be incomplete, as 1.5e or -Infinit is.
+_MARGIN = 16
+# Files that were joined have a byte-order mark at each joint, and DOS ends a file with Ctrl-Z.
+_CONTENT = re.compile(r"[^\s,\ufeff\x1a]")
+_LINE_END = re.compile(r"\n")
 # What follows the bracket tells an array from a stray line such as "[INFO] started" or "[2025-01-02] started".
 _ARRAY = re.compile(r'\[\s*(?:[{\["\]]|(?:-?[\d.]+|true|false|null)\s*[,\]])')
+_ARRAY_END = re.compile(r"\]")
 _VALUE = re.compile(r'[{"\d-]')
-_LONE_BRACKET = re.compile(r"\[\s*\Z")
-_LONE_BRACE = re.compile(r"\{\s*\Z")
-_BETWEEN_ITEMS = re.compile(r"[\s,]*")
-_TOKEN = re.compile(r'\\.|["{}\[\],\n]')
+_LONE_BRACKET = re.compile(r"\[[ \t]*$", re.MULTILINE)
+_LONE_BRACE = re.compile(r"\{[ \t]*$", re.MULTILINE)
+_UNINDENTED = re.compile(r'\{\n"|\[\n\S')
+_NEVER = re.compile(r"(?!)")
 _JOINT = re.compile(r"\}\ufeff?\{")
 
-_skim = json.JSONDecoder(strict=False).raw_decode
+_skim = json.JSONDecoder(strict=False, parse_int=str).raw_decode
 
 
-class Span(NamedTuple):
+class RecordText(NamedTuple):
     """The text of one record, and the line on which it starts."""
 
     text: str
@@ -35,191 +40,113 @@ class Span(NamedTuple):
     fault: str | None = None
 
 
-class _Cursor:
-    """A position in a text, and the text that has been kept since the last ``cut``.
-
-    Attributes:
-        piece: The line that the position is in; of a very long line, a part.
-        position: An index into ``piece``.
-        line: The number of that line.
-        indent: The length of the blanks that begin it.
-    """
-
-    def __init__(self, blocks: Iterable[str]) -> None:
-        self._pieces = _pieces(blocks)
-        self._starts_line = True
-        self._kept: list[str] = []
-        self._kept_length = 0
-        self.piece = ""
-        self.position = self.line = self.indent = 0
-
-    def has_more(self) -> bool:
-        """Say whether any text is left, and move to the next piece if this one is used up."""
-        if self.position < len(self.piece):
-            return True
-        self._starts_line = not self.piece or self.piece.endswith("\n")
-        self.piece, self.position = next(self._pieces, ""), 0
-        if self._starts_line and self.piece:
-            # Files that were joined end to end have a byte-order mark at each joint.
-            self.piece = self.piece.lstrip("\ufeff")
-            self.line += 1
-            self.indent = self._end_of(_BLANKS)
-        return bool(self.piece)
-
-    def line_start(self) -> str:
-        """At the start of a line that is not blank, return its first character after the indent."""
-        return self.piece[self.indent : self.indent + 1] if self._starts_line and not self.position else ""
-
-    def sees(self, pattern: re.Pattern[str]) -> bool:
-        return pattern.match(self.piece, self.position) is not None
-
-    def skip(self, pattern: re.Pattern[str] = _BLANKS) -> bool:
-        """Pass a run of characters, which may span lines, and say whether anything follows."""
-        while self.has_more():
-            self.position = self._end_of(pattern)
-            if self.position < len(self.piece):
-                return True
-        return False
-
-    def keep(self, end: int | None = None) -> None:
-        """Move to ``end``, or to the end of the piece, and keep what was passed."""
-        text = self.piece[self.position : end]
-        self.position += len(text)
-        # One character over the limit is enough to have the record refused.
-        if self._kept_length <= MAX_LENGTH:
-            self._kept.append(text)
-            self._kept_length += len(text)
-
-    def keep_line(self) -> None:
-        """Keep the rest of the line, without waiting for the next one to arrive."""
-        self.keep()
-        while not self.piece.endswith("\n") and self.has_more():
-            self.keep()
-
-    def cut(self) -> str:
-        """Return what was kept, less the blanks and the comma that follow a record, and start afresh."""
-        text = "".join(self._kept)
-        self._kept, self._kept_length = [], 0
-        return text if len(text) > MAX_LENGTH else text.rstrip().removesuffix(",")
-
-    def _end_of(self, pattern: re.Pattern[str]) -> int:
-        match = pattern.match(self.piece, self.position)
-        return match.end() if match else self.position
-
-
-def _pieces(blocks: Iterable[str]) -> Iterator[str]:
-    """Yield whole lines, and long ones in parts. No part ends in the middle of an escape."""
-    unfinished = ""
-    for block in blocks:
-        pieces = _PIECE.findall(unfinished + block)
-        unfinished = pieces.pop() if pieces and not pieces[-1].endswith("\n") else ""
-        yield from pieces
-        if len(unfinished) >= _PIECE_LENGTH:
-            backslashes = len(unfinished) - len(unfinished.rstrip("\\"))
-            end = len(unfinished) - backslashes % 2
-            yield unfinished[:end]
-            unfinished = unfinished[end:]
-    if unfinished:
-        yield unfinished
-
-
-def split_records(blocks: Iterable[str], *, lists_are_replies: bool = False) -> Iterator[Span]:
+def split_records(start: str, rest: TextIO, *, lists_are_replies: bool = False) -> Iterator[RecordText]:
     """Yield the text of each record. With ``lists_are_replies``, only a ``[`` alone on its line opens an array."""
-    cursor = _Cursor(blocks)
+    window = _Window(start, rest)
     may_be_array = not lists_are_replies
-    while cursor.skip():
-        if cursor.sees(_LONE_BRACKET) or (may_be_array and cursor.sees(_ARRAY)):
-            yield from _array_items(cursor)
+    while window.find_content():
+        line = window.line
+        if window.sees(_LONE_BRACKET) or (may_be_array and window.sees(_ARRAY)):
+            yield from _array_items(window)
             continue
         # Among records on lines, a list is one bad record. A title or a comment settles nothing.
-        may_be_array = may_be_array and not cursor.sees(_VALUE)
-        line = cursor.line
-        texts = [_indented_object(cursor)] if cursor.sees(_LONE_BRACE) else _records_on_line(cursor)
-        yield from (Span(text, line) for text in texts if text)
+        may_be_array = may_be_array and not window.sees(_VALUE)
+        if window.sees(_LONE_BRACE):
+            yield RecordText(window.take_value() or window.take_damaged(), line)
+        else:
+            for text in _unjoined(window.take_until(_LINE_END).rstrip().removesuffix(",")):
+                yield RecordText(text, line)
 
 
-def _records_on_line(cursor: _Cursor) -> list[str]:
-    """Return the line; or its objects, where files without a final newline were joined."""
-    cursor.keep_line()
-    text = cursor.cut()
-    if not _JOINT.search(text):
-        return [text]
-    records, start = [], 0
-    try:
-        while _JOINT.match(text, (end := _skim(text, start)[1]) - 1):
-            records.append(text[start:end])
-            start = text.index("{", end)
-    except (ValueError, RecursionError):
-        pass  # What is wrong with the rest is reported when it is decoded.
-    return [*records, text[start:]]
-
-
-def _indented_object(cursor: _Cursor) -> str:
-    indent = cursor.indent
-    cursor.keep_line()
-    while cursor.has_more() and (cursor.indent > indent or not cursor.line_start()):
-        cursor.keep_line()
-    if cursor.line_start() == "}":
-        cursor.keep(cursor.indent + 1)
-    return cursor.cut()
-
-
-def _array_items(cursor: _Cursor) -> Iterator[Span]:
-    cursor.position += 1
-    is_whole = True
-    while cursor.skip(_BETWEEN_ITEMS):
-        if cursor.piece[cursor.position] == "]":
-            cursor.position += 1
+def _array_items(window: "_Window") -> Iterator[RecordText]:
+    window.take(1)
+    value: str | None = ""
+    while window.find_content():
+        if window.sees(_ARRAY_END):
+            window.take(1)
             return
-        line = cursor.line
-        is_whole = _keep_item(cursor)
-        yield Span(cursor.cut(), line)
-    if is_whole:
-        yield Span("", cursor.line, "The array has no closing ], so the file may have been cut off")
+        line = window.line
+        value = window.take_value()
+        yield RecordText(value or window.take_damaged(), line)
+    if value is not None:
+        yield RecordText("", window.line, "The array has no closing ], so the file may have been cut off")
 
 
-def _keep_item(cursor: _Cursor) -> bool:
-    """Keep the text of one item, and say whether its brackets and quotes were closed."""
-    brackets = _Brackets()
-    indent = cursor.indent
-    # Where nothing at all is indented, a brace that begins a line may well be an inner one.
-    has_layout = not (cursor.sees(_LONE_BRACE) or cursor.sees(_LONE_BRACKET))
-    while (end := brackets.find_end(cursor.piece, cursor.position)) is None:
-        cursor.keep()
-        if not cursor.has_more():
-            return brackets.are_closed()
-        next_item_begins = cursor.line_start() == "{" and cursor.indent <= indent
-        if has_layout and next_item_begins:
-            return False
-        has_layout = has_layout or cursor.indent > indent
-    cursor.keep(end)
-    return True
+def _unjoined(line: str) -> Iterator[str]:
+    """Yield the line; or its objects, where files without a final newline were joined."""
+    start = 0
+    # What is wrong with the rest is reported when it is decoded.
+    with suppress(ValueError, RecursionError):
+        while _JOINT.search(line, start) and _JOINT.match(line, (end := _skim(line, start)[1]) - 1):
+            yield line[start:end]
+            start = line.index("{", end)
+    yield line[start:]
 
 
-class _Brackets:
-    """Follows the nesting of one array item, from piece to piece."""
+class _Window:
+    """The part of a stream that has been read and not yet taken, and the number of the line on which it starts."""
 
-    def __init__(self) -> None:
-        self._depth = 0
-        self._in_string = False
+    def __init__(self, start: str, rest: TextIO) -> None:
+        self._text = start
+        self._rest = rest
+        self._position = self._indent = 0
+        self.line = 1
 
-    def are_closed(self) -> bool:
-        return not self._depth and not self._in_string
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self._text, self._position) is not None
 
-    def find_end(self, piece: str, start: int) -> int | None:
-        for match in _TOKEN.finditer(piece, start):
-            token = match[0]
-            if self._in_string:
-                # JSON has no newline in a string, so one there means that the closing quote was lost.
-                self._in_string = token not in ('"', "\n")
-            elif token == '"':
-                self._in_string = True
-            elif token in ("{", "["):
-                self._depth += 1
-            elif not self._depth and token in (",", "]", "\n"):
-                return match.start()
-            elif self._depth and token in ("}", "]"):
-                self._depth -= 1
-                if not self._depth:
-                    return match.end()
-        return None
+    def find_content(self) -> bool:
+        """Pass what stands between records, and say whether anything follows."""
+        gap = self.take_until(_CONTENT)
+        if "\n" in gap:
+            self._indent = len(gap.rpartition("\n")[2])
+        return self._position < len(self._text)
+
+    def take(self, length: int) -> str:
+        taken = self._text[self._position : self._position + length]
+        self._position += length
+        self.line += taken.count("\n")
+        return taken
+
+    def take_until(self, end: re.Pattern[str]) -> str:
+        """Take all before ``end``. Of a text past the limit, only enough is returned to have it refused."""
+        oversized = ""
+        while not (found := end.search(self._text, self._position)):
+            if self._length() > MAX_LENGTH + _BLOCK:
+                passed = self.take(self._length() - _BLOCK)
+                oversized = oversized or passed
+            # A search that spans many lines would be slow if it began again after each.
+            if not self._read(ahead=self._text.count("\n", self._position) > _FEW_LINES):
+                break
+        last = self.take(found.start() - self._position if found else self._length())
+        return oversized or last
+
+    def take_value(self) -> str | None:
+        """Take one JSON value, unless it is damaged."""
+        while True:
+            try:
+                end = reached = _skim(self._text, self._position)[1]
+            except json.JSONDecodeError as error:
+                end, reached = 0, len(self._text) if error.msg.startswith("Unterminated") else error.pos
+            except RecursionError:
+                return None
+            length = end - self._position
+            if reached < len(self._text) - _MARGIN or self._length() > MAX_LENGTH or not self._read(ahead=True):
+                return self.take(length) if end else None
+
+    def take_damaged(self) -> str:
+        """Take all before the next line that opens an object, and is indented no further than this one."""
+        following = re.compile(rf"\n[ \t]{{0,{self._indent}}}\{{")
+        # Where nothing is indented, a brace that begins a line may well be an inner one.
+        end = _NEVER if self.sees(_UNINDENTED) else following
+        return self.take_until(end).rstrip().removesuffix(",")
+
+    def _length(self) -> int:
+        return len(self._text) - self._position
+
+    def _read(self, *, ahead: bool) -> bool:
+        """Read to the end of a line, for which a pipe need not send the next. A long text doubles with each call."""
+        size = max(_BLOCK, self._length())
+        more = self._rest.read(size) + self._rest.readline(size) if ahead else self._rest.readline(size)
+        self._text, self._position = self._text[self._position :] + more, 0
+        return bool(more)

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from atomic_schemas.display import Path, printable, share_text
-from atomic_schemas.parsing.batches.places import Place
+from atomic_schemas.parsing.batches.places import CountedField
 from atomic_schemas.parsing.batches.results import BatchResult
 from atomic_schemas.shapes import shape_of
 
@@ -103,7 +103,7 @@ class BatchSummary:
         return share_text(count / self.total)
 
     def _field(self, path: Path) -> str:
-        return reduce(Place.at, path, Place(shape_of(self._target))).name if path else ""
+        return reduce(CountedField.at, path, CountedField(shape_of(self._target))).name if path else ""
 
 
 class _Tally:

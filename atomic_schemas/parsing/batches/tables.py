@@ -4,13 +4,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.parsing.batches.records import ID_KEYS, Layout
-from atomic_schemas.parsing.batches.splitting import Span
+from atomic_schemas.parsing.batches.splitting import RecordText
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 
 _DELIMITERS = ",;\t|"
@@ -20,7 +20,6 @@ _ROWS_SEARCHED_FOR_HEADER = 50
 _COLUMNS_SHOWN = 30
 _JSON_LINE = re.compile(r'^[ \t\ufeff]*(?:\{|\[\s*[{\["])', re.MULTILINE)
 _COLUMN_NAME = re.compile(r"(?:[\w .-]{0,40}\w)?")
-_EXCEL_HINT = re.compile(r"sep=.\s*", re.IGNORECASE)
 
 
 class ColumnError(ValueError):
@@ -37,9 +36,6 @@ class Header(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [cell for cell in self.cells if cell]
-
-    def has(self, name: str) -> bool:
-        return bool(self.columns_named(name))
 
     def columns_named(self, name: str) -> list[int]:
         """Return the positions of the columns with this name or, failing that, with it in another case."""
@@ -68,12 +64,13 @@ def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Heade
         start = _JSON_LINE.split(start, maxsplit=1)[0]
     rows = _first_rows(start)
     for row, following in zip(rows, [*rows[1:], None], strict=False):
-        if layout.field is not None and row.has(layout.field):
-            is_title = len(row.names) == 1 and following is not None and following.has(layout.field)
+        if layout.field is not None and row.columns_named(layout.field):
+            is_title = len(row.names) == 1 and following is not None and following.columns_named(layout.field)
             if not is_title:
                 return row
     if is_named_as_table and rows:
-        likely = next((row for row in rows if len(row.names) >= _usual_width(rows)), rows[0])
+        # A title is one cell.
+        likely = next((row for row in rows if len(row.names) > 1), rows[0])
         raise _no_such_column(likely, layout.field)
     return Header([], _NO_DELIMITER, 0) if is_named_as_table else None
 
@@ -81,7 +78,7 @@ def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Heade
 def refuse_table(text: str) -> None:
     """Raise ``ColumnError`` if what would be read as one reply starts with a header, and rows that hold replies."""
     for delimiter in _DELIMITERS:
-        rows = list(islice(_rows([text], delimiter), 3))
+        rows = list(islice(_rows(io.StringIO(text), delimiter), 3))
         if len(rows) == 3 and len(rows[0].cells) == len(rows[1].cells) == len(rows[2].cells) > 1:
             header, *below = rows
             if all(map(_COLUMN_NAME.fullmatch, header.cells)) and any(_has_object(row, delimiter) for row in below):
@@ -98,18 +95,12 @@ def _first_rows(start: str) -> list[Header]:
     """Return the first rows that hold anything, each cut at the delimiter that gives it the most cells."""
     by_line: dict[int, Header] = {}
     for delimiter in (_NO_DELIMITER, *_DELIMITERS):
-        for row in islice(_rows([start], delimiter), _ROWS_SEARCHED_FOR_HEADER):
+        for row in islice(_rows(io.StringIO(start), delimiter), _ROWS_SEARCHED_FOR_HEADER):
             header = Header([cell.strip() for cell in row.cells], delimiter, row.last_line)
             known = by_line.get(row.line)
             if not row.fault and (known is None or len(header.cells) > len(known.cells)):
                 by_line[row.line] = header
-    rows = (by_line[line] for line in sorted(by_line))
-    return [row for row in rows if row.names and not _EXCEL_HINT.fullmatch(row.delimiter.join(row.cells))]
-
-
-def _usual_width(rows: list[Header]) -> int:
-    """A title is narrower than the rows below it, unless there is just one column."""
-    return min(2, max(len(row.names) for row in rows))
+    return [row for _, row in sorted(by_line.items()) if row.names]
 
 
 def _no_such_column(header: Header, name: str | None) -> ColumnError:
@@ -119,17 +110,21 @@ def _no_such_column(header: Header, name: str | None) -> ColumnError:
     return ColumnError(f"it has no column {excerpt(name)}; it has {columns}")
 
 
-def split_rows(blocks: Iterable[str], header: Header, layout: Layout) -> Iterator[Span]:
+def split_rows(lines: Iterable[str], header: Header, layout: Layout) -> Iterator[RecordText]:
     """Yield each row below the header as the text of a JSON object. Raises ``ColumnError``."""
     keys = _keys(header, layout)
-    for row in _rows(blocks, header.delimiter):
+    for row in _rows(lines, header.delimiter):
         if row.line <= header.last_line or _holds_no_record(row, header):
             continue
-        if fault := row.fault or _surplus(row.cells, header):
-            yield Span(row.text.rstrip("\n"), row.line, fault)
+        fault = row.fault
+        if any(cell.strip() for cell in row.cells[len(keys) :]):
+            advice = f"a cell that holds {excerpt(header.delimiter)} must be in quotes"
+            fault = f"The row has {len(row.cells)} cells and the header has {len(keys)}; {advice}"
+        if fault:
+            yield RecordText(row.text.rstrip("\n"), row.line, fault)
         else:
             record = {key: cell or None for key, cell in zip(keys, row.cells, strict=False)}
-            yield Span(json.dumps(record, ensure_ascii=False), row.line)
+            yield RecordText(json.dumps(record, ensure_ascii=False), row.line)
 
 
 def _keys(header: Header, layout: Layout) -> list[str]:
@@ -165,21 +160,18 @@ def _holds_no_record(row: _Row, header: Header) -> bool:
     return not row.fault and not is_empty_value and (not any(cells) or cells == header.cells)
 
 
-def _surplus(cells: Sequence[str], header: Header) -> str | None:
-    if not any(cell.strip() for cell in cells[len(header.cells) :]):
-        return None
-    return (
-        f"The row has {len(cells)} cells and the header has {len(header.cells)}; "
-        f"a cell that holds {excerpt(header.delimiter)} must be in quotes"
-    )
-
-
-def _rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[_Row]:
     # The limit is the whole process's, and 128 KB by default; so it is raised, and never lowered again.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LENGTH))
     read: list[str] = []
+
+    def note(line: str) -> str:
+        # Files that were joined end to end have a byte-order mark at each joint, and DOS ends a file with Ctrl-Z.
+        read.append(line if read else line.lstrip("\ufeff\x1a"))
+        return read[-1]
+
     # Unless it is strict, the reader lets a lost quote join two rows into one.
-    reader = csv.reader(_lines(blocks, read), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(map(note, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         cells, fault = [], None
         try:
@@ -190,23 +182,3 @@ def _rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
             fault = f"The row cannot be read ({error}); a quote may be lost, or not doubled inside its cell"
         yield _Row(cells, "".join(read), reader.line_num - len(read) + 1, reader.line_num, fault)
         read.clear()
-
-
-def _lines(blocks: Iterable[str], read: list[str]) -> Iterator[str]:
-    """Yield whole lines, and add each to ``read``."""
-    parts: list[str] = []
-    for block in blocks:
-        for part in io.StringIO(block):
-            parts.append(part)
-            if part.endswith("\n"):
-                yield _finish_line(parts, read)
-    if parts:
-        yield _finish_line(parts, read)
-
-
-def _finish_line(parts: list[str], read: list[str]) -> str:
-    line = "".join(parts)
-    parts.clear()
-    # Files that were joined end to end have a byte-order mark at each joint, and DOS ends a file with Ctrl-Z.
-    read.append(line if read else line.lstrip("\ufeff\x1a"))
-    return read[-1]

@@ -1,5 +1,9 @@
 """Checking records in worker processes: in order, with bounded memory, and past a record that kills its worker."""
 
+import copyreg
+import inspect
+import io
+import operator
 import os
 import pickle
 import re
@@ -8,7 +12,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
 from functools import cache
@@ -16,12 +20,14 @@ from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any
 
+import cloudpickle
 import loky
+import psutil
+from pydantic import BaseModel
 
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing.batches.records import Record
 from atomic_schemas.parsing.batches.results import BatchResult, Checker
-from atomic_schemas.parsing.batches.transport import TransportError, dumps, loads, pack, unpack
 
 # Enough work to outweigh the trip to a worker, and little enough that results keep flowing.
 _CHUNK_RECORDS = 200
@@ -29,6 +35,8 @@ _CHUNK_CHARACTERS = 250_000
 _CHUNKS_PER_WORKER = 2
 # How loky's message lists the fates of its workers, as in {SIGSEGV(-11)}.
 _EXIT_CODES = re.compile(r"\{(.+)\}")
+_MAIN_GUARD = re.compile(r"^if .*__name__\b.*__main__", re.MULTILINE)
+_ADVICE = "define the schema in a module, and start a script's batch under `if __name__ == '__main__':`"
 
 
 def check_in_workers(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[BatchResult[Any]]:
@@ -39,13 +47,11 @@ def check_in_workers(checker: Checker, records: Iterable[Record], jobs: int) -> 
         pending = deque((chunk, pool.submit(chunk)) for chunk in first)
         while pending:
             chunk, future = pending.popleft()
-            try:
-                results = pool.results_of(future)
-            except TransportError:
+            results = pool.results_of(future)
+            if isinstance(results, str):
                 # A death fails every chunk that is under way, so only a record that runs alone can be blamed for one.
                 wait([other for _, other in pending])
-                pool.require_working()
-                results = [pool.check_alone(record) for record in chunk]
+                results = pool.check_each_alone(chunk)
             if following := next(chunks, None):
                 pending.append((following, pool.submit(following)))
             yield from results
@@ -71,61 +77,53 @@ class _Pool:
         self._checker = checker
         self._size = size
         self._executor: Any = None
+        task = io.BytesIO()
+        pickler = _Pickler(task)
         try:
-            self._packed = pack(checker)
+            pickler.dump(checker)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
-            raise DefinitionError(f"with several jobs, the target and the context must pickle: {error}") from error
+            raise DefinitionError(f"the target and the context must pickle ({error}); {_ADVICE}") from error
+        self._classes = list(pickler.classes_met)
+        pickler.dump(self._classes)
+        self._task = task.getvalue()
 
-    def submit(self, chunk: list[Record]) -> Future[bytes]:
-        try:
-            message = dumps(chunk, self._packed.classes)
-        except TransportError as error:
-            failed: Future[bytes] = Future()
-            failed.set_exception(error)
-            return failed
+    def submit(self, chunk: list[Record]) -> Any:
+        """Return the future of a chunk's results."""
         with _interrupts_blocked():
             if self._executor is not None:
                 with suppress(loky.BrokenProcessPool):
-                    return self._send(message)
-            self._restart()
-            return self._send(message)
+                    return self._executor.submit(_check_chunk, chunk)
+            self.close()
+            # Python's own way to start a process imports the main script, and loky's does not.
+            context = loky.backend.get_context("spawn" if _script_is_guarded() else "loky")
+            self._executor = loky.ProcessPoolExecutor(
+                self._size, context=context, initializer=_start_worker, initargs=(self._task, os.getpid())
+            )
+            return self._executor.submit(_check_chunk, chunk)
 
-    def results_of(self, future: Future[bytes]) -> list[BatchResult[Any]]:
+    def results_of(self, future: Future[bytes]) -> list[BatchResult[Any]] | str:
+        """Return the results of a chunk, or why there are none."""
         try:
-            return loads(future.result(), self._packed.classes)
+            return list(_Unpickler(future.result(), self._classes).load())
         except loky.BrokenProcessPool as error:
             codes = _EXIT_CODES.search(str(error))
-            raise TransportError(f"the worker process ended{f' with {codes[1]}' if codes else ''}") from error
+            return f"the worker process ended{f' with {codes[1]}' if codes else ''}"
+        except Exception as error:  # noqa: BLE001 - Pickling runs the user's code, which may raise anything.
+            return f"{type(error).__name__}: {error}"
 
-    def require_working(self) -> None:
-        """Raise ``DefinitionError`` if the workers die with no record at all, rather than blame every record."""
-        try:
-            self.results_of(self.submit([]))
-        except TransportError as error:
-            advice = "a script may need to start the batch under `if __name__ == '__main__':`"
-            raise DefinitionError(f"a worker process cannot load the target: {error}; {advice}") from error
-
-    def check_alone(self, record: Record) -> BatchResult[Any]:
-        try:
-            return self.results_of(self.submit([record]))[0]
-        except TransportError as error:
-            return self._checker.crashed(record, str(error))
+    def check_each_alone(self, chunk: list[Record]) -> list[BatchResult[Any]]:
+        # If the workers fail with no record at all, no record is to blame.
+        if failure := self.results_of(self.submit([])):
+            raise DefinitionError(f"a worker process cannot load the target: {failure}; {_ADVICE}")
+        results = []
+        for record in chunk:
+            result = self.results_of(self.submit([record]))
+            results += [self._checker.crashed(record, result)] if isinstance(result, str) else result
+        return results
 
     def close(self) -> None:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
-
-    def _send(self, message: bytes) -> Future[bytes]:
-        future: Future[bytes] = self._executor.submit(_check_chunk, message)
-        return future
-
-    def _restart(self) -> None:
-        self.close()
-        # Python's own way to start a process imports the main script; loky's does not, and needs one process more.
-        context = loky.backend.get_context("spawn" if self._packed.needs_main else "loky")
-        self._executor = loky.ProcessPoolExecutor(
-            self._size, context=context, initializer=_start_worker, initargs=(self._packed.task, os.getpid())
-        )
 
 
 @contextmanager
@@ -143,6 +141,14 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+def _script_is_guarded() -> bool:
+    """Say whether the main script expects to be imported, in which case its validators may rely on what it sets up."""
+    try:
+        return _MAIN_GUARD.search(inspect.getsource(sys.modules["__main__"])) is not None
+    except (OSError, TypeError):
+        return False
+
+
 _task = b""
 """In a worker, the pickled checker."""
 
@@ -158,19 +164,70 @@ def _start_worker(task: bytes, parent: int) -> None:
 
 def _end_with(parent: int) -> None:
     """End this worker once its parent has been killed, after which loky would leave it waiting for ever."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(1)
 
 
-def _check_chunk(message: bytes) -> bytes:
+def _check_chunk(chunk: list[Record]) -> bytes:
     checker, classes = _load_task()
-    return dumps([checker.check(record) for record in loads(message, classes)], classes)
+    results = io.BytesIO()
+    _Pickler(results, classes).dump([checker.check(record) for record in chunk])
+    return results.getvalue()
 
 
 @cache
 def _load_task() -> tuple[Checker, list[type]]:
-    try:
-        return unpack(_task)
-    except Exception as error:
-        raise DefinitionError(f"a worker process cannot load the target: {type(error).__name__}: {error}") from error
+    unpickler = pickle.Unpickler(io.BytesIO(_task))
+    return unpickler.load(), unpickler.load()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Writes a class that both sides already have as its position in ``shared``.
+
+    Left to itself, cloudpickle would send a notebook's class back with every chunk, and would overwrite the methods of
+    the original with copies that no longer see the notebook's variables.
+    """
+
+    def __init__(self, file: io.BytesIO, shared: Sequence[type] = ()) -> None:
+        super().__init__(file)
+        self._shared = shared
+        self.classes_met: list[type] = []
+
+    def reducer_override(self, value: object) -> Any:
+        if not isinstance(value, type):
+            return super().reducer_override(value)
+        if value in self._shared:
+            return _shared_class, (self._shared.index(value),)
+        self.classes_met.append(value)
+        if value is BaseModel or not issubclass(value, BaseModel):
+            return super().reducer_override(value)
+        generic = value.__pydantic_generic_metadata__
+        if generic["origin"]:
+            return operator.getitem, (generic["origin"], generic["args"])
+        # A class that was built at run time says how to build it again.
+        rebuild = copyreg.dispatch_table.get(type(value))
+        if rebuild and isinstance(recipe := rebuild(value), tuple):
+            return recipe
+        reduced = super().reducer_override(value)
+        if reduced is not NotImplemented:
+            # cloudpickle makes an empty class and then fills it, but atomic-agents refuses one with no docstring.
+            next(argument for argument in reduced[1] if isinstance(argument, dict))["__doc__"] = value.__doc__
+        return reduced
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, message: bytes, shared: Sequence[type]) -> None:
+        super().__init__(io.BytesIO(message))
+        self._shared = shared
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return self._shared.__getitem__ if found is _shared_class else found
+
+
+def _shared_class(position: int) -> type:
+    """Stand in a pickle for the look-up that ``_Unpickler`` makes."""
+    raise pickle.UnpicklingError(f"class {position} is known only to the batch that wrote it")

@@ -1,3 +1,4 @@
+import io
 import json
 import lzma
 import os
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from atomic_schemas import BatchSummary, parse_files
-from atomic_schemas.parsing.batches import decoding, files, splitting
+from atomic_schemas.parsing.batches import files, splitting
 from atomic_schemas.parsing.batches.splitting import split_records
 from tests.parsing.batches.samples import ADA, Person, anthropic_line, cause, openai_line, outcome
 
@@ -51,7 +52,7 @@ SAVED = {
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_files_as_people_save_them(text, encoding, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 13)  # Characters and line ends then straddle the blocks.
+    monkeypatch.setattr(files, "_START_LENGTH", 20)  # Records then straddle what has been read.
     results = read(text.encode(encoding), field="reply")
     assert [(each.id, each.number, each.value, each.repairs) for each in results] == [
         (n, n + 1, Person(name=name, age=n), ()) for n, name in enumerate(NAMES)
@@ -69,14 +70,14 @@ VALUES = st.recursive(
 def test_an_array_splits_into_its_items_wherever_the_blocks_end(items, indent, size):
     text = json.dumps(items, indent=indent)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(splitting, "_PIECE_LENGTH", 40)
-        spans = split_records(text[start : start + size] for start in range(0, len(text), size))
+        patch.setattr(splitting, "_BLOCK", size)
+        spans = split_records(text[:40], io.StringIO(text[40:]))
         assert [json.loads(span.text) for span in spans] == items
 
 
 @given(st.text('a1"\\{}[],\n \t'))
 def test_no_text_is_lost_however_damaged(text):
-    kept = "".join(span.text for span in split_records([text]))
+    kept = "".join(span.text for span in split_records(text, io.StringIO()))
     assert [char for char in kept if char not in "[],\n \t"] == [char for char in text if char not in "[],\n \t"]
 
 
@@ -138,6 +139,16 @@ def test_an_array_that_was_cut_off(lost, good, message):
     assert message in cause(last)
 
 
+def test_after_damage_the_rest_of_a_one_line_array_is_one_refused_record():
+    first, rest = read(f"[{LINES[0]}, {{oops}}, {LINES[1]}]", field="reply")
+    assert (first.ok, rest.input) == (True, f"{{oops}}, {LINES[1]}]")
+
+
+def test_an_inner_object_of_a_damaged_flat_array_is_not_taken_for_a_record():
+    text = json.dumps([{"x": 1, "friends": [json.loads(ADA)]}], indent=0).replace("1,", "1 1,")
+    assert [outcome(result) for result in read(text)] == ["no_answer"]
+
+
 def test_a_bad_byte_costs_only_its_record():
     first, bad, last = read(b'"1"\n\n"Zo\xeb"\n"2"', str)
     assert (first.value, last.value, bad.input) == ("1", "2", '"Zo\\xeb"')
@@ -145,11 +156,11 @@ def test_a_bad_byte_costs_only_its_record():
     assert "not valid UTF-16" in cause(read("1\n2".encode("utf-16")[:-1], int)[-1])
 
 
-@pytest.mark.parametrize("layout", ["{}\n{}\n{}", "[{}, {}, {}]"])
+@pytest.mark.parametrize("layout", ["{}\n{}\n{}", "[\n{},\n{},\n{}]"])
 def test_an_oversized_record_costs_only_itself(layout, monkeypatch):
     for module in (splitting, files):
         monkeypatch.setattr(module, "MAX_LENGTH", 100_000)
-    results = read(layout.format('"a"', json.dumps("x" * 300_000), '"b"'), str)
+    results = read(layout.format(*(json.dumps({"a": text}) for text in ("a", "x" * 900_000, "b"))), str, field="a")
     assert [outcome(result) for result in results] == ["a", "too_large", "b"]
     assert outcome(read("x" * 500_000, str, name="reply.txt")[0]) == "too_large"
 

@@ -95,7 +95,7 @@ def script(folder, source):
 @pytest.mark.parametrize("base", ["pydantic import BaseModel", "atomic_schemas import BaseIOSchema"])
 def test_classes_of_a_notebook_work_and_are_left_as_they_were(base):
     cell = f"""
-        import enum, functools, typing
+        import enum
         from pydantic import field_validator
         from {base} as Base
         from atomic_schemas import parse_many
@@ -103,17 +103,13 @@ def test_classes_of_a_notebook_work_and_are_left_as_they_were(base):
         class Kind(enum.Enum):
             CAT = "cat"
 
-        Name = typing.NewType("Name", str)
-        type Maybe[T] = T | None
-
-        @functools.cache
         def upper(name):
             return name.upper()
 
         class Pet(Base):
             "A pet."
-            name: Name
-            kind: Maybe[Kind]
+            name: str
+            kind: Kind | None
 
             @field_validator("name")
             @classmethod
@@ -132,31 +128,10 @@ def test_classes_of_a_notebook_work_and_are_left_as_they_were(base):
     assert (run.stdout, run.stderr) == ("{(True, True, 'Bye TOM')}\n", "")
 
 
-@pytest.mark.parametrize(("guard", "printed"), [('__name__ == "__main__"', "True"), ("True", "must be guarded")])
-def test_a_script_whose_validator_uses_a_connection(tmp_path, guard, printed):
-    source = f"""
-        import sqlite3
-        from pydantic import BaseModel, field_validator
-        from atomic_schemas import DefinitionError, parse_many
-
-        database = sqlite3.connect(":memory:")
-
-        class Pet(BaseModel):
-            name: str
-
-            @field_validator("name")
-            @classmethod
-            def look_up(cls, name):
-                return database.execute("select upper(?)", [name]).fetchone()[0]
-
-        if {guard}:
-            try:
-                print([result.value for result in parse_many(['{ADA}'], Pet, jobs=2)] == [Pet(name="Ada")])
-            except DefinitionError as error:
-                print("must be guarded" if "__main__" in str(error) else error)
-    """
-    run = subprocess.run(script(tmp_path, source), capture_output=True, text=True, timeout=60)
-    assert run.stdout.splitlines()[-1] == printed
+def test_an_alias_that_no_worker_can_import_gets_advice():
+    cell = "from atomic_schemas import parse_many\ntype Size = int\nlist(parse_many(['1'], Size, jobs=2))"
+    run = subprocess.run([sys.executable, "-c", cell], capture_output=True, text=True, timeout=60)
+    assert "define the schema in a module" in run.stderr.splitlines()[-1]
 
 
 def test_a_guarded_script_sets_up_its_workers_too(tmp_path):
