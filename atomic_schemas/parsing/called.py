@@ -33,16 +33,12 @@ def parse_call_markup(text: str, target: Target, parse_calls: ParseCalls) -> Out
     shape = shape.rest if isinstance(shape, Items) and shape.rest else target.shape
     calls = [with_arguments(call, shape) for call in calls]
     if fault := next((call.fault for call in calls if call.fault), None):
-        # A final answer may follow a whole trace of calls, with their results.
-        ends_a_trace = is_answered_beside and not find_answer(text[passages[-1].end :], target).faults
-        return _beside_calls(beside) if ends_a_trace else refusal(fault.code, fault.problems[0].message)
+        return refusal(fault.code, fault.problems[0].message)
     outcome = parse_calls(tuple(ToolCall(call.name, call.arguments) for call in calls), target)
     if _was_in_one_argument(outcome, calls):
         outcome = refusal("no_answer", "What fits the schema is only an argument of some other tool")
-    if is_answered_beside and outcome.is_no_answer:
-        return _beside_calls(beside)
-    if is_answered_beside and not outcome.faults and not agree(outcome, beside):
-        return refusal("ambiguous", "There is an answer in a tool call, and a different one beside it")
+    if is_answered_beside and (outcome.faults or not agree(outcome, beside)):
+        return refusal("ambiguous", "There is a tool call, and a different answer beside it")
     outcome.repairs[:0] = [Repair("tool_call", (), calls[0].dialect), *(calls[0].repairs if len(calls) == 1 else ())]
     return outcome
 
@@ -51,8 +47,3 @@ def _was_in_one_argument(outcome: Outcome, calls: list[Call]) -> bool:
     """Under ``query`` or ``content``, JSON is what a tool is to search for or to write."""
     keys = {fold(key) for call in calls if isinstance(call.written, dict) for key in call.written}
     return keys.isdisjoint(NEUTRAL_KEYS) and any(each.kind == "unwrapped" and not each.path for each in outcome.repairs)
-
-
-def _beside_calls(outcome: Outcome) -> Outcome:
-    outcome.repairs.insert(0, Repair("surrounding_text"))
-    return outcome

@@ -130,7 +130,7 @@ def test_a_sequel_that_explains_or_signs_off(sequel):
 
 
 @pytest.mark.parametrize("lead_in", ["", "Here is the answer:\n"])
-@pytest.mark.parametrize("after", ["Actually, it is true.", "Hold on, there is a receipt.", '{"error": "timed out"}'])
+@pytest.mark.parametrize("after", ["Actually, it is true.", "Hold on, there is a receipt."])
 def test_an_answer_that_is_taken_back(lead_in, after):
     refuses(f"{lead_in}{NO}\n\n{after}", Approval, "no_answer")
 
@@ -173,19 +173,6 @@ def test_a_quoted_input_does_not_stand_in_for_an_answer_in_yaml():
 def test_a_list_that_explains_the_fields_is_no_second_answer():
     reply = '{"reasoning": "a", "answer": "7"}\n\nNotes:\n- **reasoning**: my steps\n- **answer**: the total'
     assert parse(reply, Worked) == Worked(reasoning="a", answer="7")
-
-
-def test_only_a_plain_comment_is_left_out_of_yaml():
-    assert parse("```yaml\ncontent: Rent  # due soon\nfolder: bills\n```", Note).content == "Rent"
-    for content in ("Room # 4", "|\n  x = 1  # one", '"a\n  b  # c\n  d"'):
-        assert not try_parse(f"```yaml\ncontent: {content}\nfolder: bills\n```", Note)
-
-
-def test_markup_in_a_value_is_no_placeholder():
-    assert parse('The commonest tag is {"content": "<div>"}.', Note).content == "<div>"
-    refuses('{"content": "<unk>"}\n{"content": "span"}', Note, "ambiguous")
-    for placeholder in ("<content>", "<your text>", "<string>"):
-        assert parse(f'{{"content": "{placeholder}"}}\n{{"content": "span"}}', Note).content == "span"
 
 
 @pytest.mark.parametrize(
@@ -237,10 +224,6 @@ def test_items_after_an_early_closer_are_not_lost(reply, target):
     assert not try_parse(reply, target)
 
 
-def test_an_unrelated_object_after_the_answer_is_no_lost_item():
-    assert parse('Result: {"status": "open", "lines": [{"sku": "A", "qty": 1}]}\n{"tokens": 9}', Order).status == "open"
-
-
 @pytest.mark.parametrize(
     "reply",
     [
@@ -248,7 +231,6 @@ def test_an_unrelated_object_after_the_answer_is_no_lost_item():
         "Here it is:\n```xml\n<ticket>\n  <title>Jam</title><priority>High</priority><hours>2</hours>\n</ticket>\n```",
         '<?xml version="1.0"?>\n<response><title>Jam</title><priority>high</priority><hours>2</hours></response>',
         "<think>Hm.</think><title><![CDATA[Jam]]></title><priority>high</priority><hours>2</hours>",
-        '<field name="title">Jam</field><field name="priority">high</field><field name="hours">2</field>',
         "* **Title**: Jam\n* **Priority**: high\n* **Hours**: 2",
         "Here is the ticket:\n\n1. **Title:** Jam\n2. **Priority:** high\n3. **Hours:** 2",
         "**Title:** Jam  \n\n**Priority:** high  \n\n**Hours:** 2",
@@ -311,3 +293,20 @@ def test_a_stream_gives_the_items_that_parse_does(reply, size):
     chunks = [reply[start : start + size] for start in range(0, len(reply), size)]
     expected = [Line(sku="A", qty=1), Line(sku="B", qty=2)]
     assert list(stream_items(chunks, list[Line])) == parse(reply, list[Line]) == expected
+
+
+@pytest.mark.parametrize("content", ["Rent  # due soon", "Room #4", "|\n  x = 1  # one"])
+def test_a_number_sign_in_yaml_may_be_a_comment_or_text(content):
+    refuses(f"```yaml\ncontent: {content}\nfolder: bills\n```", Note, "no_answer")
+
+
+@pytest.mark.parametrize("placeholder", ["<content>", "<your text>", "...", "string"])
+def test_a_template_in_a_sentence_is_no_answer(placeholder):
+    refuses(f'Here is the JSON: {{"content": "{placeholder}"}}', Note, "no_answer")
+    assert parse(f'Here is the JSON: {{"content": "{placeholder}", "folder": "web"}}', Note).content == placeholder
+
+
+@pytest.mark.parametrize("lead_in", ["", "Result: "])
+@pytest.mark.parametrize("following", ['{"tokens": 9}', '{"error": "timed out"}'])
+def test_an_object_straight_after_the_answer_may_bear_on_it(lead_in, following):
+    refuses(f"{lead_in}{NO}\n{following}", Approval, "ambiguous")

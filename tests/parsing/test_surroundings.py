@@ -2,8 +2,9 @@ from enum import IntEnum
 from typing import Literal
 
 import pytest
+from pydantic import BaseModel
 
-from atomic_schemas import parse
+from atomic_schemas import parse, try_parse
 from tests.corpus.schemas import Count, Flag, Keywords, Label, People, Person, PersonList, SearchFilter, Sentiment
 from tests.parsing.table import recovers, refuses
 
@@ -24,11 +25,6 @@ OTHER = '{"label": "positive", "score": 0.9}'
         f"```thinking\n{OTHER}\n```\n{ANSWER}",
         f'Perhaps {{"label": "positive",\n</think>\n{ANSWER}',
         f"{ANSWER}\nNote: I used no <think> tags.",
-        f'Form: {{"label": "positive" | "neutral", "score": number}}\n{ANSWER}',
-        f'Form: {{"label": "...", "score": 0}}\n{ANSWER}',
-        f'{ANSWER} Note: I chose {{"label": "neutral"}} because it is mixed.',
-        f'You sent {{"id": 3, "score": 4}}. {ANSWER}',
-        f"{ANSWER}\n{ANSWER[:15]}",
         f"{ANSWER} Note a stray {{",
         'Answer: "{\\"label\\": \\"neutral\\", \\"score\\": 0.5}"',
         "```yaml\nlabel: neutral\nscore: 0.5\n```",
@@ -120,12 +116,6 @@ def test_not_a_bare_value(text, target, code):
     refuses(text, target, code)
 
 
-def test_a_number_sign_in_labelled_lines_is_text_but_a_comment_is_not_guessed():
-    lines = "Full name: Agent #7\nAge: 36"
-    assert parse(lines, Person) == Person(full_name="Agent #7", age=36)
-    refuses(lines.replace("#7", "# seven"), Person, "no_answer")
-
-
 def test_an_impossible_escape_in_labelled_lines_is_refused():
     refuses('Full name: "x\\U99999999"\nAge: 36', Person, "no_answer")
 
@@ -133,3 +123,35 @@ def test_an_impossible_escape_in_labelled_lines_is_refused():
 def test_a_subscript_is_no_object_unless_it_has_a_quoted_key():
     refuses(r"The sum is \sum_{n = 3}^{9} n.", dict[str, int], "no_answer")
     assert parse('final_answer_{"n": 3}', dict[str, int]) == {"n": 3}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'Form: {{"label": "positive" | "neutral", "score": number}}\n{ANSWER}',
+        f'Form: {{"label": "...", "score": 0}}\n{ANSWER}',
+        f'{ANSWER} Note: I chose {{"label": "neutral"}} because it is mixed.',
+        f'You sent {{"id": 3, "score": 4}}. {ANSWER}',
+        f"{ANSWER}\n{ANSWER[:15]}",
+    ],
+)
+def test_any_other_value_with_the_schemas_keys_is_a_second_answer(text):
+    assert try_parse(text, Sentiment).error.code in ("ambiguous", "truncated")
+
+
+@pytest.mark.parametrize("form", ["{}: true", "<{0}>true</{0}>", '{{"{}": true}}'])
+@pytest.mark.parametrize(("label", "is_known"), [("Answer", True), ("final_verdict", True), ("Unsafe", False)])
+def test_a_label_must_name_the_answer(form, label, is_known):
+    assert try_parse(form.format(label), bool).ok == is_known
+
+
+def test_a_label_may_be_the_schemas_own_name():
+    class Urgency(IntEnum):
+        LOW = 1
+
+    class Check(BaseModel):
+        is_safe: bool
+
+    assert parse("Urgency: 1", Urgency) is Urgency.LOW
+    assert parse("<is_safe>true</is_safe>", Check).is_safe
+    refuses("<unsafe>true</unsafe>", Check, "no_answer")

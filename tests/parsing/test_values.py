@@ -129,6 +129,6 @@ def test_a_date(annotation, written, expected):
     assert field_value(annotation, f'"{written}"') == expected
 
 
-def test_a_list_of_one_item_that_came_through_xml():
-    assert field_value(list[int], '{"item": "1"}') == [1]
+def test_an_object_is_no_lone_number():
+    assert field_value(list[int], '"1"') == [1]
     assert field_value(list[int], '{"count": "1"}') == INVALID

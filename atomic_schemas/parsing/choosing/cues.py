@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atomic_schemas.reading.syntax.plain_prose import ends_with_key
-from atomic_schemas.reading.syntax.tokens import QUOTED_KEY, TYPE_NAMES
+from atomic_schemas.reading.syntax.tokens import QUOTED_KEY
 from atomic_schemas.reading.syntax.values import Candidate, Word
 from atomic_schemas.repairs import Repair
 
@@ -21,12 +21,7 @@ _GOES_ON = re.compile(r"[\s,]*+(?:\.\.\.|…)|\s*+,\s*+\Z")
 # A template's marks, such as [TOOL_CALLS] and "assistantfinal", are no names.
 _AFTER_NAME = re.compile(r"(?:(?<=[A-Za-z0-9_)])(?<!final)|(?<=[^A-Z]\]))\[")
 _CLOSER = re.compile(r"\s*+[}\]]")
-_PLACEHOLDERS = frozenset({"...", "…", "string"})
-_IN_ANGLE_BRACKETS = re.compile(r"<([^<>]*)>")
-_DESCRIBES_VALUE = re.compile(rf"(?i)(?:{TYPE_NAMES}|value|answer|name|placeholder|\.\.\.|…)?|\w[^=]*[ _|/][^=]*[^=/]")
-# These are placeholders only where they make the value invalid.
-_TYPE_OR_OPTIONS = re.compile(rf"(?is)(?:{TYPE_NAMES})(?: ?[|\[].*)?|[\w-]++(?: ?\| ?[\w-]++)++")
-_ALTERNATIVES_OR_GAP = re.compile(r"""["'}\]]\s*+\|\s*+["'\w]|[{,]\s*+(?:\.\.\.|…)\s*+\}""")
+_PLACEHOLDER = re.compile(r"\.\.\.|…|string|<[^<>]*>")
 
 
 def is_inline(text: str, candidate: Candidate) -> bool:
@@ -88,58 +83,24 @@ def is_subscript(text: str, candidate: Candidate) -> bool:
     return is_one_scalar and _AFTER_NAME.match(text, candidate.start) is not None
 
 
-def has_fallen_out(text: str, answer: Candidate, following: Candidate) -> bool:
-    """Say whether the candidate after the answer is an item of one of its lists, which was closed too early."""
-    if not following.value or not are_adjacent(text, answer, following):
-        return False
-    follows_comma = text[answer.end : following.start].strip() == ","
-    if _CLOSER.match(text, following.end) or (follows_comma and not is_common_in_prose(following)):
-        return True
-    first = following.value[0] if type(following.value) is list else following.value
-    return type(first) is dict and any(not first.keys().isdisjoint(item) for item in _listed_objects(answer.value))
+def may_have_fallen_out(text: str, answer: Candidate, following: Candidate) -> bool:
+    """Say whether the candidate after the answer may be an item of one of its lists, which was closed too early."""
+    is_aside = is_common_in_prose(following) and not _CLOSER.match(text, following.end)
+    return not is_aside and are_adjacent(text, answer, following)
 
 
-def _listed_objects(value: Any) -> Iterator[dict[str, Any]]:
-    """Yield the last object of each list in ``value``."""
-    if type(value) is dict:
-        for item in value.values():
-            yield from _listed_objects(item)
-    elif type(value) is list and value and type(value[-1]) is dict:
-        yield value[-1]
-        yield from _listed_objects(value[-1])
+def is_template(value: Any) -> bool:
+    """Say whether all the text in a value is placeholders, as in ``{"name": "<name>"}``."""
+    texts = list(_texts(value))
+    return bool(texts) and all(map(_PLACEHOLDER.fullmatch, texts))
 
 
-def is_template(text: str, candidate: Candidate, *, is_valid: bool) -> bool:
-    """Say whether the candidate shows the form of an answer, with placeholders for its values."""
-    if candidate.fault and _ALTERNATIVES_OR_GAP.search(text, candidate.start, candidate.end):
-        return True
-    texts = list(_texts(candidate.value, ""))
-    placeholders = [each for key, each in texts if _is_placeholder(each, key, is_valid=is_valid)]
-    is_unquoted = any(type(each) is Word for each in placeholders)
-    # One quoted placeholder among real values may be one itself.
-    return is_unquoted or (bool(texts) and len(placeholders) == len(texts))
-
-
-def _is_placeholder(text: str, key: str, *, is_valid: bool) -> bool:
-    if not (angled := _IN_ANGLE_BRACKETS.fullmatch(text)):
-        return text in _PLACEHOLDERS or (not is_valid and _TYPE_OR_OPTIONS.fullmatch(text) is not None)
-    # "<div>" and "<unk>" are values; "<city>" under "city" and "<your answer>" are not.
-    names_its_key = len(angled[1]) > 2 and angled[1].lower() in key.lower()
-    return not is_valid or names_its_key or _DESCRIBES_VALUE.fullmatch(angled[1]) is not None
-
-
-def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    """Yield the strings and words of a value, with their keys. A list's first item is enough to show its form."""
+def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
-        for name, item in value.items() if isinstance(value, dict) else [(key, each) for each in value[:1]]:
-            yield from _texts(item, name)
-    elif type(value) in (str, Word):
-        yield key, value
-
-
-def begins_like(text: str, part: Candidate, whole: Candidate) -> bool:
-    """Say whether ``part`` is the start of ``whole``, layout aside."""
-    return "".join(text[whole.start : whole.end].split()).startswith("".join(text[part.start : part.end].split()))
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif type(value) is str:
+        yield value
 
 
 def _before(text: str, candidate: Candidate) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from atomic_schemas.shapes import Items, Record, Shape, is_scalar, per_shape, sole_member
+from atomic_schemas.shapes import Choice, Items, Record, Shape, is_scalar, per_shape, sole_member
 
 
 @per_shape
@@ -27,6 +27,8 @@ def own_names(shape: Shape) -> frozenset[str]:
     member = sole_member(shape)
     if isinstance(member, Items) and member.rest:
         member = sole_member(member.rest)
+    if isinstance(member, Choice) and (enum := member.origin()):
+        return frozenset({enum.__name__.lower().removesuffix("s")})
     if not isinstance(member, Record):
         return frozenset()
     names = [member.name.removesuffix("Schema"), *(field.key for field in member.fields if len(member.fields) == 1)]

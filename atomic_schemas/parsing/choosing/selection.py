@@ -40,7 +40,7 @@ def find_answer(text: str, target: Target) -> Outcome:
     if _wants_only_text(target):
         candidates = [each for each in candidates if document.is_whole(each) and type(each.value) is not list]
     parsed = parse_candidates(text, candidates, target)
-    chosen = _choose(text, parsed)
+    chosen = _choose(parsed)
     if chosen and not chosen.outcome.faults:
         is_surrounded = not document.is_whole(chosen.candidate)
         if is_surrounded and (doubt := _doubt_from_surroundings(document, chosen, parsed, target)):
@@ -103,8 +103,9 @@ def _doubt_from_surroundings(
     """Return what speaks against a valid answer in the text around it, if anything does."""
     text = document.text
     last = next(each.candidate for each in reversed(parsed) if not each.outcome.faults)
-    if _has_lost_items(document, last, parsed):
-        return "More items follow the closing bracket; put them inside their list"
+    following = next((each for each in document.candidates if each.start >= last.end), None)
+    if following and not is_schema(following.value) and cues.may_have_fallen_out(text, last, following):
+        return "More JSON follows the answer; send one value, with every item inside its list"
     if cues.has_surplus_closer(text, last) and answer.outcome.has_repair("dropped_key"):
         return "There is one closing bracket too many, so an unknown key may belong in the object before it"
     others = _answers_in_prose(document, last, target)
@@ -112,23 +113,16 @@ def _doubt_from_surroundings(
 
 
 def _stands_as_answer(text: str, parsed: list[ParsedCandidate], target: Target) -> bool:
-    """Judge the last copy of the answer, or all of them as one. An echo of it, or of the schema, is no sequel."""
+    """Judge the last copy of the answer, or all of them as one. An echo of the schema is no sequel."""
     copies = [candidate for candidate, outcome in parsed if not outcome.faults]
     last = copies[-1]
-    for each in parsed:
-        is_echo = each.candidate.start > last.start and (each.is_meant_as_answer or is_schema(each.candidate.value))
-        if is_echo and cues.are_adjacent(text, last, each.candidate):
-            last = each.candidate
+    if cues.is_inline(text, last) and cues.is_template(last.value):
+        return False
+    for candidate, _ in parsed:
+        if candidate.start > last.start and is_schema(candidate.value) and cues.are_adjacent(text, last, candidate):
+            last = candidate
     after, names = text[last.end :], own_names(target.shape)
     return any(is_given(text[:start], after, names) for start in {copies[0].start, copies[-1].start})
-
-
-def _has_lost_items(document: Document, last: Candidate, parsed: list[ParsedCandidate]) -> bool:
-    """Say whether the value that follows the last answer is an item that fell out of it."""
-    following = next((each for each in document.candidates if each.start >= last.end), None)
-    if following is None or any(each.candidate.start == following.start and each.is_meant_as_answer for each in parsed):
-        return False
-    return cues.has_fallen_out(document.text, last, following)
 
 
 def _answers_in_prose(document: Document, answer: Candidate, target: Target) -> Iterator[Outcome]:
@@ -162,52 +156,25 @@ def _with_surroundings(outcome: Outcome, document: Document, *, is_surrounded: b
     return outcome
 
 
-def _choose(text: str, parsed: list[ParsedCandidate]) -> ParsedCandidate | None:
+def _choose(parsed: list[ParsedCandidate]) -> ParsedCandidate | None:
     """Return the answer, or the failure that rules one out; None if nothing here was meant as an answer."""
-    related = [each for each in parsed if each.is_meant_as_answer]
-    given = [each for each in related if not _is_shown_template(text, each, is_last=each is related[-1])]
+    given = [each for each in parsed if each.is_meant_as_answer]
     answers = [each for each in given if not each.outcome.faults]
     if not answers:
         return given[-1] if given else None
     answer = answers[0]
     if not all(agree(answer.outcome, other.outcome) for other in answers[1:]):
         return ParsedCandidate(answer.candidate, refusal("ambiguous", _SEVERAL_ANSWERS))
-    for other in given:
-        if other.outcome.faults and _contradicts(text, other, answer, answers[-1]):
-            is_cut_off = other.outcome.faults[0].kind == "truncated"
-            conflict = refusal("ambiguous", "There is a valid answer, and also a different one that is not valid")
-            return other if is_cut_off else ParsedCandidate(answer.candidate, conflict)
+    if failed := next((each for each in given if each.outcome.faults), None):
+        is_cut_off = failed.outcome.faults[0].kind == "truncated"
+        conflict = refusal("ambiguous", "There is a valid answer, and also a different one that is not valid")
+        return failed if is_cut_off else ParsedCandidate(answer.candidate, conflict)
     if len(answers) > 1:
         answer.outcome.repairs.append(Repair("repeated_answer"))
     return answer
-
-
-def _is_shown_template(text: str, parsed: ParsedCandidate, *, is_last: bool) -> bool:
-    """A template that is shown before the answer, or in a sentence, is not an answer."""
-    is_valid = not parsed.outcome.faults
-    could_be = not is_last or (is_valid and cues.is_inline(text, parsed.candidate))
-    return could_be and cues.is_template(text, parsed.candidate, is_valid=is_valid)
 
 
 def agree(first: Outcome, second: Outcome) -> bool:
     # Equal data can give unequal values (a default id), and unequal data equal values (a default written out).
     is_same_type = type(first.value) is type(second.value)
     return same_value(first.data, second.data) or (is_same_type and first.value == second.value)
-
-
-def _contradicts(text: str, failed: ParsedCandidate, answer: ParsedCandidate, last_answer: ParsedCandidate) -> bool:
-    """Say whether a failed candidate is another answer, and not a template, a quoted input or a piece of this one."""
-    candidate, outcome = failed
-    if candidate.unclosed:
-        comes_first = candidate.start < answer.candidate.start
-        is_repeat = comes_first or cues.are_adjacent(text, last_answer.candidate, candidate)
-        return not (is_repeat and cues.begins_like(text, candidate, answer.candidate))
-    if cues.is_template(text, candidate, is_valid=False):
-        return False
-    given, chosen = outcome.data, answer.outcome.data
-    if isinstance(given, dict) and isinstance(chosen, dict) and not candidate.fault:
-        is_piece = all(key in chosen and same_value(item, chosen[key]) for key, item in given.items())
-        lacks_fields = any(fault.kind == "missing" and len(fault.path) == 1 for fault in outcome.faults)
-        has_other_keys = any(repair.kind == "dropped_key" and len(repair.path) == 1 for repair in outcome.repairs)
-        return not (lacks_fields and (is_piece or has_other_keys))
-    return True

@@ -12,7 +12,7 @@ from atomic_schemas.parsing.validation import fit_and_validate
 from atomic_schemas.reading.syntax.standing import is_given
 from atomic_schemas.reading.syntax.tags import read_tags
 from atomic_schemas.reading.syntax.unstructured import around_yaml, read_bare_values, read_tuple, read_yaml
-from atomic_schemas.reading.syntax.values import Candidate, Word
+from atomic_schemas.reading.syntax.values import Word
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -44,13 +44,13 @@ def parse_bare_value(text: str, target: Target) -> Outcome | None:
     if all(map(is_container, members_of(target.shape))):
         return _parse_bare_content(text, target)
     failure = None
-    for value, repair, label in read_bare_values(text):
+    for value, repair in read_bare_values(text, own_names(target.shape)):
         outcome = fit_and_validate(value, target)
-        if not outcome.faults and not _is_an_answer_too(label, target):
+        if not outcome.faults:
             outcome.repairs[:0] = [Repair(repair)] if repair else []
             return outcome
         is_one_value = not isinstance(value, Word) or len(value.split()) == 1
-        failure = outcome if outcome.faults and is_one_value else None
+        failure = outcome if is_one_value else None
     return failure
 
 
@@ -64,9 +64,8 @@ def _parse_bare_content(text: str, target: Target) -> Outcome | None:
     is_labels = isinstance(inner, Items) and not inner.prefix and isinstance(sole_member(inner.rest or inner), Choice)
     if inner is None or not (is_labels or (is_scalar(inner) and not is_text(inner))):
         return None
-    for value, _, label in read_bare_values(text):
-        # Under a label, as in "Exclude: spam", the value may mean anything.
-        if label or value is None:
+    for value, _ in read_bare_values(text, own_names(target.shape)):
+        if value is None:
             break
         if is_labels:
             value = [part.strip() for part in re.split(rf"{SEPARATOR.pattern}\s*|\n", str(value))]
@@ -75,11 +74,6 @@ def _parse_bare_content(text: str, target: Target) -> Outcome | None:
             outcome.repairs.insert(0, Repair("split_list" if is_labels else "wrapped"))
             return outcome
     return None
-
-
-def _is_an_answer_too(label: str, target: Target) -> bool:
-    """In "Yes: no", the label is as good an answer as what it labels."""
-    return bool(label) and not fit_and_validate(Word(label), target).faults
 
 
 def parse_tuple(text: str, target: Target) -> Outcome | None:
@@ -116,7 +110,7 @@ def _is_form_or_wrapper(members: dict[str, Any]) -> bool:
     """In ``<answer>{...}</answer>``, the JSON is the answer even if a field has the tag's name."""
     first, *others = members.values()
     wraps_json = not others and type(first) is str and _HOLDS_JSON.search(first) is not None
-    return wraps_json or is_template("", Candidate(members), is_valid=True)
+    return wraps_json or is_template(members)
 
 
 def parse_yaml(text: str, target: Target) -> Outcome | None:

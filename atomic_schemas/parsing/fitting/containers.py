@@ -21,7 +21,6 @@ from atomic_schemas.shapes import (
     Opaque,
     Record,
     Shape,
-    is_scalar,
     is_text,
     non_null_members,
     only_field_shape,
@@ -68,9 +67,6 @@ def fit_items(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
 
 def list_wrapper_key(value: dict[str, Any], shape: Items, path: Path) -> str | None:
     """Return the key under which ``value`` holds the list, unless ``value`` is itself an item."""
-    # Where XML was turned into JSON, a list of one item has no brackets.
-    if path and value.keys() == {"item"} and shape.rest and is_scalar(shape.rest):
-        return "item"
     members = non_null_members(shape.rest) if shape.rest else ()
     known = {key for member in members if isinstance(member, Record) for key in known_keys(value, member)}
     key = wrapper_key(value, shape, path, known)

@@ -150,7 +150,8 @@ def _scalar_wrapper_key(value: dict[str, Any], shape: Shape, path: Path) -> str 
         return None
     if path:
         return key if _names(key, shape, path) else None
-    return key if can_label_answer(" ".join(words_of(key))) else None
+    # Text says what it is, whereas a number or a flag means only what its key does.
+    return key if is_text(shape) or can_label_answer(" ".join(words_of(key))) else None
 
 
 def _names(key: str, shape: Shape, path: Path) -> bool:

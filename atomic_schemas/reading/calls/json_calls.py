@@ -121,8 +121,8 @@ def _as_written(entries: dict[str, Any]) -> Call:
     # Only ReAct and OpenAI's custom tools give an argument no name.
     if type(arguments) is str and ("action_input" in entries or call.is_custom):
         return replace(call, written=Untyped(arguments))
-    if isinstance(arguments, list) and len(arguments) <= 1 and all(isinstance(each, dict) for each in arguments):
-        return replace(call, written=arguments[0] if arguments else {}).repaired([Repair("unwrapped", (), "a list")])
+    if arguments == []:
+        return replace(call, written={})
     return call if call.fault else call.refused("invalid", ASK_FOR_NAMES)
 
 

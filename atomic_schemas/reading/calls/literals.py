@@ -30,13 +30,11 @@ _END_OF_VALUE = rf"(?={GAP}(?:[,:)\]}}]|\\\]))"
 _WORD = re.compile(rf"[\w.+-]++{_END_OF_VALUE}")
 _ARITHMETIC = re.compile(ARITHMETIC + _END_OF_VALUE)
 _UNFINISHED_ARITHMETIC = re.compile(r"[\d\s._*/+(-]++\Z")
-_OTHER_BASE = re.compile(r"[+-]?0(?:[xX][0-9a-fA-F]{1,64}|[oO][0-7]{1,64}|[bB][01]{1,64})")
-_OPENER = re.compile(r"\\?\[|[({]|dict\(")
+_OPENER = re.compile(r"\\?\[|[({]")
 _CLOSERS = {closer: re.compile(rf"{GAP}\\?{re.escape(closer)}") for closer in ")]}"}
 _COMMA = re.compile(rf"{GAP},")
 _KEY = re.compile(rf"{GAP}(?P<key>(?:[\w$@.-]|\\_)++){GAP}(?::|=(?!=))")
 _SEPARATOR = re.compile(rf"{GAP}[:=]")
-_SPREAD = re.compile(rf"{GAP}\*\*\s*+\{{")
 _QUOTED_KEY = re.compile(rf"{GAP}(?:{STRING}{GAP}:|{_DELIMITER.pattern})")
 
 # After "Q:" or "A:", a line break is far likelier than a folder whose name starts with n.
@@ -48,7 +46,7 @@ _UNLIKE_JSON = {"\\\n": "", "\\/": "\\\\/"}
 def read_members(cursor: Cursor, closer: str, path: Path = ()) -> dict[str, Any]:
     """Read ``key=value`` or ``key: value`` pairs, up to and including ``closer``. Raises ``ParseError``."""
     pairs: list[tuple[str, Any]] = []
-    _read_entries(cursor, closer, path, lambda: pairs.extend(_read_pairs(cursor, path).items()))
+    _read_entries(cursor, closer, path, lambda: pairs.append(_read_pair(cursor, path)))
     return by_key(pairs)
 
 
@@ -93,9 +91,7 @@ def _read_entries(cursor: Cursor, closer: str, path: Path, read_entry: Callable[
     return has_comma
 
 
-def _read_pairs(cursor: Cursor, path: Path) -> dict[str, Any]:
-    if cursor.take(_SPREAD):
-        return read_members(cursor, "}", (*path, "**"))
+def _read_pair(cursor: Cursor, path: Path) -> tuple[str, Any]:
     cursor.take(_GAP)
     if bare := cursor.take(_KEY):
         key: str | None = bare["key"]
@@ -103,7 +99,7 @@ def _read_pairs(cursor: Cursor, path: Path) -> dict[str, Any]:
         key = None
     if key is None:
         raise cursor.expected("each argument with its name, as in name=value")
-    return {key: _read_value(cursor, (*path, key))}
+    return key, _read_value(cursor, (*path, key))
 
 
 def _read_value(cursor: Cursor, path: Path) -> Any:
@@ -115,7 +111,7 @@ def _read_value(cursor: Cursor, path: Path) -> Any:
     if (string := read_string(cursor, path)) is not None:
         return string
     if word := cursor.peek(_WORD):
-        value = int(word[0], 0) if _OTHER_BASE.fullmatch(word[0]) else read_word(word[0])[0]
+        value = read_word(word[0])[0]
         if not isinstance(value, Word):
             cursor.pos = word.end()
             return value
@@ -125,8 +121,6 @@ def _read_value(cursor: Cursor, path: Path) -> Any:
 
 
 def _read_container(cursor: Cursor, opener: str, path: Path) -> Any:
-    if opener == "dict(":
-        return read_members(cursor, ")", path)
     if opener == "{" and any(map(cursor.peek, (_KEY, _QUOTED_KEY, _CLOSERS["}"]))):
         return read_members(cursor, "}", path)
     items: list[Any] = []

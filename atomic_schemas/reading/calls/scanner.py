@@ -17,13 +17,13 @@ from atomic_schemas.reading.calls.objects import is_definition, is_result
 from atomic_schemas.reading.calls.passages import Findings, Form
 from atomic_schemas.reading.calls.python import looks_like_call, name_at, pass_broken_calls, read_python_calls
 from atomic_schemas.reading.syntax.limits import MAX_CANDIDATES, LimitError
-from atomic_schemas.reading.syntax.tokens import REASONING_END
+from atomic_schemas.reading.syntax.tokens import END_OF_REASONING
 
 _ANNOUNCEMENT = re.compile(ANNOUNCEMENT)
 _CALL_END = re.compile(CALL_END)
 _CLOSERS = re.compile(rf"(?:[\s)>]*+(?:{CALL_END}))++")
 _NESTED_CALL = re.compile(rf"{ANNOUNCEMENT}|<function=|invoke name=")
-_END_OF_REASONING = re.compile(rf"{REASONING_END}|<\|end\|>|</analysis>|(?=assistant(?:commentary|analysis) to=)")
+_END_OF_REASONING = re.compile(rf"{END_OF_REASONING.pattern}|(?=assistant(?:commentary|analysis) to=)")
 _END_OF_RESULT = re.compile(r"</[\w:]{0,40}(?i:response|result|output|observation)s?>|\[/TOOL_RESULTS?\]")
 _FENCE = re.compile("```")
 _BEFORE_CALL = re.compile(r"(?:\s++|\\n|```(?!tool_)\w*+|`(?!``)|json\b|<\|plugin\|>|#[^\n]*+)*+")

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _NAME = r"[^\W\d][\w.-]{0,80}+"
-# Any other attribute would be lost.
-_OPENER = re.compile(
-    rf"""<(?:(?P<tag>parameter|field)(?:=| name=)["']?)?(?P<name>{_NAME})["']?(?: type="\w{{1,20}}")? ?(?P<empty>/)?>"""
-)
+# An attribute would be lost.
+_OPENER = re.compile(rf"<(?P<name>{_NAME}) ?(?P<empty>/)?>")
 _ANY_TAG = re.compile(rf"</?{_NAME}[ :=/>]")
 _SPACE = re.compile(r"\s*+")
 _CDATA = re.compile(r"(?s)<!\[CDATA\[(.*)\]\]>")
@@ -33,7 +31,6 @@ class _Element(NamedTuple):
     name: str
     content: str
     end: int
-    is_parameter: bool
 
 
 def read_tags(text: str) -> Tagged | None:
@@ -49,14 +46,14 @@ def read_tags(text: str) -> Tagged | None:
 
 def _elements(text: str, pos: int) -> Iterator[_Element]:
     while opener := _OPENER.match(text, space.end() if (space := _SPACE.match(text, pos)) else pos):
-        tag = opener["tag"] or opener["name"]
+        tag = opener["name"]
         closer = "" if opener["empty"] else f"</{tag}>"
         end = text.find(closer, opener.end())
         content, pos = text[opener.end() : end], end + len(closer)
         # An element that holds its own opener may have lost its closer.
         if end < 0 or any(f"<{tag}{following}" in content for following in " =>"):
             return
-        yield _Element(opener["name"], content, pos, is_parameter=bool(opener["tag"]))
+        yield _Element(tag, content, pos)
 
 
 def _children(parent: _Element) -> list[_Element]:
@@ -79,9 +76,6 @@ def _members(elements: list[_Element], depth: int) -> dict[str, Any]:
 
 def _value(element: _Element, depth: int) -> Any:
     content = element.content
-    if element.is_parameter:
-        # A template puts a newline on each side of a parameter, and escapes nothing.
-        return content.removeprefix("\n").removesuffix("\n")
     if cdata := _CDATA.fullmatch(content.strip()):
         return cdata[1]
     if not (children := _children(element) if depth < _DEEPEST else []):

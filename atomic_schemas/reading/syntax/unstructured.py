@@ -19,7 +19,7 @@ _DECORATIONS = [
     re.compile(pattern, re.DOTALL)
     for pattern in (
         r"(?:```|~~~)(?:[\w-]*+[ \t\r]*+\n)?(?P<inner>.*?)(?:```|~~~)?",
-        r"<(?!error)([\w-]++)>(?P<inner>.*)</\1>",
+        r"<(?P<label>[\w-]++)>(?P<inner>.*)</\1>",
         r"""(\*{1,3}+|_{1,3}+|`|"|'|\${1,2}+)(?P<inner>.+)\1""",
         r"[“‘«「](?P<inner>.+)[”’»」]",
         r"\\boxed\{(?P<inner>.+)\}",
@@ -27,12 +27,14 @@ _DECORATIONS = [
         r"[#* ]*+(?P<label>[^\W\d_]++(?:[ _][^\W\d_]++){0,3})\**+\s?[:：](?:\*\*(?=\s))?(?P<inner>.+)",
     )
 ]
-# Under these labels, what follows is not the answer.
-_NOT_AN_ANSWER = re.compile(
-    r"(?i)\b(?:error|warning|exception|failed|note|example|hint|not|no|never|if|maybe|perhaps|possibly|wrong|incorrect"
-    r"|options?|choices|question|input|confidence|status code|http|line|step|page|min|max|minimum|maximum|default"
-    r"|ruled|refus\w+|reject\w*|exclud\w+|except|unless|without|cannot|unable|avoid|instead|previous|initial|draft)\b"
+# Under any other label, as in "Confidence: 0.9" or "Unsafe: yes", the value may answer another question.
+_LABELS = frozenset(
+    {
+        *("answer", "result", "output", "response", "value", "solution", "verdict", "decision", "prediction"),
+        *("label", "class", "classification", "category", "choice", "sentiment", "score", "rating", "count", "total"),
+    }
 )
+_BEFORE_LABEL = frozenset({"the", "my", "final", "overall", "correct", "predicted"})
 # PyYAML is slow, and a reply of this kind is short.
 _LONGEST_YAML = 20_000
 _FENCED = re.compile(r"^```[\w-]*+[ \t\r]*+\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -52,39 +54,29 @@ _FRAME = re.compile(
 )
 _LINE_OF_PROSE = re.compile(r"""\n(?![\s#'"\]}-]|\.\.\.)[^:\n]++(?:\n|\Z)""")
 _STARTS_WITH_KEY = re.compile(r"(?:---\s++)?(?:- )?[\w][\w -]{0,80}+:\s")
-# YAML would drop "#2" from "order #2" as a comment, so a private character stands in for that sign.
-_NUMBER_SIGN = re.compile(r"(\S[ \t]++)#(?=\d)")
-_STAND_IN = "\U0010fffd"
-# In a block that is marked as YAML, a "#" that is set well apart from a value starts a comment.
-_COMMENT = re.compile(r"""(?m)^([^"'#\n]*[^"'#\s]) {2,}+# .*+""")
-_BLOCK_SCALAR = re.compile(r"""[:-] ++(?:[|>]|"[^"\n]*+\n|'[^'\n]*+\n)""")
-# Any other "#" may be a comment or text, and "&", "*" and "!" have meanings that no model intends.
+# A "#" may be a comment or text, and "&", "*" and "!" have meanings that no model intends.
 _YAML_ONLY_MEANING = re.compile(r"(?:^|[:,\[{-])[ \t]++[&*!]|\S[ \t]++#", re.MULTILINE)
 _PLACEHOLDER = re.compile(rf"(?i)(?:{TYPE_NAMES})s?(?: ?[|(\[].*)?|<.*>|[\w.]+\(.*\)|\.\.\.|…")
 
 
-def can_label_answer(label: str) -> bool:
-    """Say whether a value under ``label`` could be the answer: true of ``Result``, false of ``Error``."""
-    return not _NOT_AN_ANSWER.search(label.replace("_", " "))
+def can_label_answer(label: str, own_names: frozenset[str] = frozenset()) -> bool:
+    """Say whether ``label`` names the answer, in a usual word or in one of the schema's ``own_names`` for it."""
+    words = [word for word in re.split("[ _-]", label.lower().removesuffix(" is")) if word not in _BEFORE_LABEL]
+    return "".join(words) in _LABELS or "_".join(words).removesuffix("s") in own_names
 
 
-def read_bare_values(text: str) -> Iterator[tuple[Any, RepairKind | None, str]]:
-    """Yield what ``text`` spells, then the same under one layer of decoration after another, with repair and label."""
-    label = ""
+def read_bare_values(text: str, own_names: frozenset[str]) -> Iterator[tuple[Any, RepairKind | None]]:
+    """Yield what ``text`` spells, then the same under one layer of decoration after another, each with its repair."""
     for layer in range(_MAX_LAYERS):
         text = text.strip()
         if not text or len(text) > _LONGEST_BARE_VALUE:
             return
         clean = read_clean(text, 0) if text[0] == '"' else None
         value, repair = (clean[0], None) if clean and clean[1] == len(text) else read_word(text)
-        yield value, "surrounding_text" if layer else repair, label
+        yield value, "surrounding_text" if layer else repair
         match = next(filter(None, (decoration.fullmatch(text) for decoration in _DECORATIONS)), None)
-        if match is None:
+        if match is None or not can_label_answer(match.groupdict().get("label", "answer"), own_names):
             return
-        if new_label := match.groupdict().get("label"):
-            if label or not can_label_answer(new_label):
-                return
-            label = new_label
         text = match["inner"]
 
 
@@ -126,18 +118,12 @@ def around_yaml(text: str) -> tuple[str, str]:
 
 def read_yaml(text: str) -> Any:
     """Return the mapping or list of mappings that all of ``text``, or its one fenced block, spells; else None."""
-    if len(text) > _LONGEST_YAML or _STAND_IN in text:
+    if len(text) > _LONGEST_YAML:
         return None
-    has_comments = "```y" in text
     text = _unfenced(text).strip()
-    if has_comments and not _BLOCK_SCALAR.search(text):
-        text = _COMMENT.sub(r"\1", text)
     if "**" in text:
         text = _BOLD_KEY.sub(_without_bold, _FRAME.sub("", text))
-    if not _STARTS_WITH_KEY.match(text) or _LINE_OF_PROSE.search(text):
-        return None
-    text = _NUMBER_SIGN.sub(rf"\1{_STAND_IN}", text)
-    if _YAML_ONLY_MEANING.search(text):
+    if not _STARTS_WITH_KEY.match(text) or _LINE_OF_PROSE.search(text) or _YAML_ONLY_MEANING.search(text):
         return None
     import yaml  # It is slow to import, and few replies need it.
 
@@ -151,11 +137,11 @@ def _yaml_value(node: Any) -> Any:
     if node.id == "sequence":
         return [_yaml_value(item) for item in node.value]
     if node.id == "mapping":
-        members = {_yaml_text(key): _yaml_value(item) for key, item in node.value if key.id == "scalar"}
+        members = {key.value: _yaml_value(item) for key, item in node.value if key.id == "scalar"}
         if len(members) < len(node.value):
             raise ValueError("a key is repeated, or is not text")
         return members
-    text = _yaml_text(node)
+    text = node.value
     if node.style:
         return text
     if not text or text == "~":
@@ -163,7 +149,3 @@ def _yaml_value(node: Any) -> Any:
     value, _ = read_word(text)
     is_plain_text = isinstance(value, Word) and not _PLACEHOLDER.fullmatch(text)
     return text if is_plain_text else value
-
-
-def _yaml_text(node: Any) -> str:
-    return str(node.value).replace(_STAND_IN, "#")

@@ -132,8 +132,9 @@ def test_an_answer_may_arrive_as_a_call():
     assert parse(both, list[Release]) == [Release(version="1"), Release(version="2")]
 
 
-def test_an_answer_beside_another_tools_call_is_the_answer():
-    assert parse(tagged("search", query='{"version": "1"}') + '\n{"version": "2"}', Release).version == "2"
+def test_an_answer_beside_another_tools_call_is_in_doubt():
+    reply = tagged("search", query='{"version": "1"}') + '\n{"version": "2"}'
+    assert try_parse(reply, Release).error.code == "ambiguous"
 
 
 @pytest.mark.parametrize(

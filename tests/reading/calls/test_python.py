@@ -10,7 +10,6 @@ from tests.reading.calls.tools import created, outcomes
         ("-4.5e-3", -0.0045),
         ("1_000", 1000),
         (".5", 0.5),
-        ("0x1F", 31),
         ("(7)", 7),
         ("[1/6, 2**10, -3*4, 60 * 60, 10 - 2, -2**2, 2*10**-3]", [1 / 6, 1024, -12, 3600, 8, -4, 0.002]),
         ("[(1+2)*3, (1/4), -(1/2), 4**0.5, 19.99*3, 2**200]", [9, 0.25, -0.5, 2.0, 59.97, 2**200]),
@@ -20,7 +19,7 @@ from tests.reading.calls.tools import created, outcomes
         ("[(1.0, 2), (3,), ()]", [[1.0, 2], [3], []]),
         ("{1, 2}", [1, 2]),
         (r"\[1, 2\]", [1, 2]),
-        ("{'k': [null], 3: {}, bare: dict(x=1)}", {"k": [None], "3": {}, "bare": {"x": 1}}),
+        ("{'k': [null], 3: {}, bare: {x: 1}}", {"k": [None], "3": {}, "bare": {"x": 1}}),
         ("'what's up'", "what's up"),
         ("'a' \"b\"", "ab"),
         ("'''x\n'y'.'''", "x\n'y'."),
@@ -57,7 +56,6 @@ def test_literals(written, value):
         "`[a.f(x=1), g()]`",
         "```a.f(x=1), g()```",
         r"\[a.f(x=1), g()\]",
-        "[a.f(**{'x': 1}), g()]",
         "['a.f(x=1)', 'g'()]",
         "```python\n# First\na.f(x=1)  # one\ng()\n```",
     ],
@@ -181,3 +179,9 @@ def test_python_amid_prose_is_refused(text):
 def test_a_path_whose_escapes_are_all_valid_has_two_readings(path):
     with pytest.raises(ParseError, match="unclear whether"):
         ActionRequestModel.create(f"[f(a='{path}')]")
+
+
+@pytest.mark.parametrize("arguments", ["**{'x': 1}", "x=dict(y=1)", "x=0x1F"])
+def test_an_argument_is_a_name_and_a_plain_value(arguments):
+    with pytest.raises(ParseError, match="Expected"):
+        ActionRequestModel.create(f"[f({arguments})]")
