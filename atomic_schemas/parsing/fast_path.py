@@ -98,7 +98,7 @@ def _span_in_prose(text: str, shape: Shape) -> tuple[slice, list[Repair]] | None
         return None
     if text.startswith(_FENCED_OPENERS) and text.endswith(_FENCE_END):
         return _INSIDE_FENCE, _IN_PROSE
-    from atomic_schemas.parsing.choosing.field_names import names_in_any_answer
+    from atomic_schemas.parsing.names import names_in_any_answer
     from atomic_schemas.reading.syntax.plain_prose import end_of_opening_reasoning, span_in_prose
 
     names = names_in_any_answer(shape)

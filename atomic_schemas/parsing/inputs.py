@@ -12,11 +12,14 @@ from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_ca
 from atomic_schemas.parsing.choosing.selection import agree, find_answer
 from atomic_schemas.parsing.choosing.unstructured import wants_text
 from atomic_schemas.parsing.decoded import to_json_values
-from atomic_schemas.parsing.doubtful_items import mark_doubtful_items
 from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.fitting.keys import key_index
+from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS
+from atomic_schemas.parsing.names import fold
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
+from atomic_schemas.parsing.validation import mark_doubtful_items
+from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.markers import may_hold_call
 from atomic_schemas.reading.providers import Reply, ToolCall, is_response, read_body, read_reply
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
@@ -119,12 +122,8 @@ def _parse_messy_text(text: Any, target: Target, unfitted: Unfitted | None) -> O
     if len(text) > MAX_LENGTH:
         return refusal("too_large", f"It has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     target = replace(target, may_have_reserved_keys="__" in text or "\\u005" in text)
-    if may_hold_call(text) and not is_scalar(target.shape):
-        # Its patterns take long to compile, and most programs never meet such a reply.
-        from atomic_schemas.parsing.called import parse_call_markup
-
-        if outcome := parse_call_markup(text, target, _parse_calls):
-            return outcome
+    if may_hold_call(text) and not is_scalar(target.shape) and (outcome := _parse_call_markup(text, target)):
+        return outcome
     return (unfitted and _fit_found(unfitted, target)) or find_answer(text, target)
 
 
@@ -226,3 +225,39 @@ def _parse_calls(calls: tuple[ToolCall, ...], target: Target) -> Outcome:
     if all(agree(related[0], other) for other in related[1:]):
         return related[0]
     return refusal("ambiguous", "There are several tool calls with different arguments")
+
+
+def _parse_call_markup(text: str, target: Target) -> Outcome | None:
+    """Parse the calls that a server has left in a chat template's markup. None is for a text that has none.
+
+    A call that names its tool inside JSON is not one of these: it is a wrapper like any other.
+    """
+    # Their patterns take long to compile, and most programs never meet such a reply.
+    from atomic_schemas.reading.calls.arguments import with_arguments
+    from atomic_schemas.reading.calls.text import passages_in
+
+    passages = [each for each in passages_in(text, None) if any(call.dialect for call in each.calls)]
+    calls = [call for passage in passages for call in passage.calls]
+    if not calls:
+        return None
+    edges = [0, *(edge for passage in passages for edge in (passage.start, passage.end)), len(text)]
+    beside = find_answer("\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)), target)
+    is_answered_beside = not beside.faults and not beside.has_repair("prose")
+    shape = sole_member(target.shape)
+    shape = shape.rest if isinstance(shape, Items) and shape.rest else target.shape
+    calls = [with_arguments(call, shape) for call in calls]
+    if fault := next((call.fault for call in calls if call.fault), None):
+        return refusal(fault.code, fault.problems[0].message)
+    outcome = _parse_calls(tuple(ToolCall(call.name, call.arguments) for call in calls), target)
+    if _was_in_one_argument(outcome, calls):
+        outcome = refusal("no_answer", "What fits the schema is only an argument of some other tool")
+    if is_answered_beside and (outcome.faults or not agree(outcome, beside)):
+        return refusal("ambiguous", "There is a tool call, and a different answer beside it")
+    outcome.repairs[:0] = [Repair("tool_call", (), calls[0].dialect), *(calls[0].repairs if len(calls) == 1 else ())]
+    return outcome
+
+
+def _was_in_one_argument(outcome: Outcome, calls: list[Call]) -> bool:
+    """Under ``query`` or ``content``, JSON is what a tool is to search for or to write."""
+    keys = {fold(key) for call in calls if isinstance(call.written, dict) for key in call.written}
+    return keys.isdisjoint(NEUTRAL_KEYS) and any(each.kind == "unwrapped" and not each.path for each in outcome.repairs)

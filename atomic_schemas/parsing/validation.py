@@ -13,14 +13,15 @@ from atomic_schemas.display import Path
 from atomic_schemas.errors import locate_error, message_of
 from atomic_schemas.parsing.damage import damage_in, may_be_damaged
 from atomic_schemas.parsing.fitting import fit_value
+from atomic_schemas.parsing.fitting.keys import key_index
 from atomic_schemas.parsing.fitting.walk import ABSENT, NEEDS_A_VALIDATOR, Attempt, ChosenRecord, Offer
 from atomic_schemas.parsing.offers import Validate, comparable, ignored, misread_decimals, prefixes, rejected, replaced
-from atomic_schemas.parsing.options import Target
+from atomic_schemas.parsing.options import DoubtfulItems, Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.union_cost import has_costly_union, is_too_costly
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.reading.syntax.values import Fault, FaultKind
-from atomic_schemas.shapes import knows_every_key
+from atomic_schemas.shapes import Items, Record, Shape, knows_every_key, sole_member
 
 # Each round runs the user's validators again, so there are only so many; the last one offers them nothing.
 _OFFER_ROUNDS = 6
@@ -165,3 +166,28 @@ def _surrogates(data: Any, path: Path) -> Iterator[Path]:
         for step, item in data.items() if isinstance(data, dict) else enumerate(data):
             yield from _surrogates(step, path)
             yield from _surrogates(item, (*path, step))
+
+
+def mark_doubtful_items(value: Any, data: Any, shape: Shape, error: ValidationError) -> DoubtfulItems:
+    """Find the items of ``value`` that ``error`` is about, and replace the others with their plain ``data``."""
+    doubtful: DoubtfulItems = {}
+    lists = {}
+    for each in error.errors(include_url=False, include_context=False, include_input=False):
+        spelled, plain, at = value, data, sole_member(shape)
+        # A union's label ends the way, so every list below one is fitted whole.
+        for step in each["loc"]:
+            if isinstance(at, Items) and at.rest and not at.prefix and type(spelled) is list and type(step) is int:
+                doubtful.setdefault((id(spelled), at), set()).add(step)
+                lists[id(spelled), at] = spelled, plain
+                at = sole_member(at.rest)
+            elif isinstance(at, Record) and type(spelled) is dict and step in spelled and step in key_index(at).by_key:
+                at = sole_member(key_index(at).by_key[str(step)].shape)
+            else:
+                break
+            spelled, plain = spelled[step], plain[step]
+    for key, (spelled, plain) in lists.items():
+        kept = {index: spelled[index] for index in doubtful[key]}
+        spelled[:] = plain
+        for index, item in kept.items():
+            spelled[index] = item
+    return doubtful

@@ -1,5 +1,6 @@
 """One tool, whatever it was made from, and the check of what it returns."""
 
+import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -15,7 +16,6 @@ from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import descendants, require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
-from atomic_schemas.tools.lazy_results import read_through
 from atomic_schemas.tools.mcp_tools import adapt_mcp_tool, is_mcp_tool
 from atomic_schemas.tools.signatures import further_parameters, is_async, read_function
 
@@ -102,9 +102,9 @@ def schemas_of(tool: atomic_agents.BaseTool[Any, Any]) -> tuple[type[BaseModel],
 
 def checked_output(tool: Tool, returned: Any) -> Any:
     """Return ``returned`` as a value of the output schema that can be sent as JSON. Raises ``ValueError``."""
-    returned = read_through(returned)
+    returned = _read_through(returned)
     # Validation makes an iterator of whatever is typed Iterable.
-    output = read_through(tool._output.validate_python(returned))
+    output = _read_through(tool._output.validate_python(returned))
     if isinstance(returned, bool) and not isinstance(output, bool):
         raise ValueError(f"{returned} is not a number")
     # Each of these raises for what cannot be sent: a provider's message takes the first way, and MCP the second.
@@ -146,3 +146,39 @@ def _is_real_fault(model: BaseModel, error: Mapping[str, Any]) -> bool:
     # Pydantic does not check defaults, so ``note: str = None`` is the schema's own choice.
     is_in_default = error["type"] != "missing" and error["loc"] and error["loc"][0] not in model.model_fields_set
     return not is_in_default and error["type"] not in _SECOND_PASS_ERRORS
+
+
+class _Rewinding(list[Any]):
+    """A list for a field that is typed ``Iterable``, which Pydantic serialises only from an iterator."""
+
+    _position = 0
+
+    def __next__(self) -> Any:
+        if self._position == len(self):
+            self._position = 0
+            raise StopIteration
+        self._position += 1
+        return self[self._position - 1]
+
+
+def _read_through(value: Any, *, in_record: bool = False) -> Any:
+    """Return ``value`` with a list in place of each iterator in it, which could be read only once."""
+    if isinstance(value, Iterator) and not isinstance(value, _Rewinding):
+        items = [_read_through(item, in_record=in_record) for item in value]
+        return _Rewinding(items) if in_record else items
+    if type(value) in (list, tuple, dict):
+        old = list(value.values()) if isinstance(value, dict) else value
+        new = [_read_through(item, in_record=in_record) for item in old]
+        if any(first is not second for first, second in zip(old, new, strict=True)):
+            return dict(zip(value, new, strict=True)) if isinstance(value, dict) else type(value)(new)
+    for name in _field_names(value):
+        if (read := _read_through(item := getattr(value, name, None), in_record=True)) is not item:
+            # The iterator that stood here is used up, so the record is of no use without this change.
+            object.__setattr__(value, name, read)
+    return value
+
+
+def _field_names(value: Any) -> list[str]:
+    if isinstance(value, BaseModel):
+        return list(type(value).model_fields)
+    return [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []

@@ -5,11 +5,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from atomic_schemas.parsing.choosing import cues
-from atomic_schemas.parsing.choosing.field_names import names_in_any_answer
 from atomic_schemas.parsing.fitting import fit_value
 from atomic_schemas.parsing.fitting.containers import list_wrapper_key
 from atomic_schemas.parsing.fitting.keys import known_keys, match_keys
 from atomic_schemas.parsing.fitting.wrappers import is_schema
+from atomic_schemas.parsing.names import names_in_any_answer
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.salvage import drop_invalid, keep_complete

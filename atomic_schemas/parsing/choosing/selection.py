@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from atomic_schemas.parsing.choosing import cues
 from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_candidates
-from atomic_schemas.parsing.choosing.field_names import field_names, names_in_any_answer, own_names
 from atomic_schemas.parsing.choosing.unstructured import (
     parse_bare_value,
     parse_plain_text,
@@ -15,6 +14,7 @@ from atomic_schemas.parsing.choosing.unstructured import (
     wants_text,
 )
 from atomic_schemas.parsing.fitting.wrappers import is_schema
+from atomic_schemas.parsing.names import field_names, names_in_any_answer, own_names
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.reading.syntax.plain_prose import labelled_blocks, may_be_yaml

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from atomic_schemas.parsing.choosing.cues import is_template
-from atomic_schemas.parsing.choosing.field_names import own_names
 from atomic_schemas.parsing.fitting.containers import SEPARATOR
+from atomic_schemas.parsing.names import own_names
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.parsing.validation import fit_and_validate

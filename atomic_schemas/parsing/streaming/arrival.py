@@ -1,13 +1,143 @@
 """A reply that is arriving, as text or as a provider's events, and the part of it in which the answer is."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
-from atomic_schemas.parsing.streaming.follower import Follower
+from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.parsing.choosing.cues import could_be_aside
+from atomic_schemas.parsing.names import own_names
+from atomic_schemas.parsing.streaming.drafts import Progress, is_item
 from atomic_schemas.reading.providers import Reply, StreamReader
-from atomic_schemas.reading.syntax.limits import LimitError
-from atomic_schemas.reading.syntax.scanner import read_document
-from atomic_schemas.shapes import Shape
+from atomic_schemas.reading.syntax.escapes import AmbiguousEscapeError, unescape
+from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
+from atomic_schemas.reading.syntax.scanner import Scanner, read_document
+from atomic_schemas.reading.syntax.source import LOOKAHEAD, Source
+from atomic_schemas.reading.syntax.standing import is_given
+from atomic_schemas.reading.syntax.strings import QuotedString
+from atomic_schemas.shapes import Items, Shape, sole_member
+
+_HEX = "[0-9a-fA-F]"
+_HIGH_SURROGATE = f"[dD][89abAB]{_HEX}{{2}}"
+# An escape waits until it is whole; one like \t also waits for the end of its word, which may be \times.
+_SETTLED = re.compile(
+    rf"(?s)(?:[^\\]++|\\[^ubfnrt]|\\[bfnrt][A-Za-z]{{0,20}}+(?=.)|\\u{_HIGH_SURROGATE}\\u{_HEX}{{4}}"
+    rf"|\\u(?!{_HIGH_SURROGATE}){_HEX}{{4}}|\\u(?=.{{10}}))*+"
+)
+
+
+class Follower:
+    """Reads each character once. What it reports is provisional: only the whole reply shows what the answer is."""
+
+    def __init__(self, shape: Shape) -> None:
+        self._source = Source()
+        self._scanner = Scanner(self._source)
+        self._scanning = self._scanner.scan()
+        self._chunks: list[str] = []
+        self._broken_limit = ""
+        self._recent = ""
+        self._length = 0
+        self._candidates_seen = 0
+        self._growing: _GrowingText | None = None
+        self._reasoning = self._scanner.reasoning
+        self._preceded_by: tuple[int, str] = (-1, "")
+        self._is_shown = False
+        self._own_names = own_names(shape)
+        self._list_shape = member if isinstance(member := sole_member(shape), Items) else None
+        self._consecutive: list[Any] = []
+        self.progress = Progress(set())
+        self.was_reset = False
+        """All that came before the latest chunk has proved to be reasoning."""
+
+    def text(self) -> str:
+        """Return all that has arrived."""
+        return "".join(self._chunks)
+
+    def feed(self, chunk: str | None) -> list[Any]:
+        """Return the values that this chunk may have added to, in order. Raises ``ParseError`` beyond a limit."""
+        if chunk and not self._broken_limit:
+            self._chunks.append(chunk)
+            self._length += len(chunk)
+            try:
+                if self._length <= MAX_LENGTH:
+                    return self._read(chunk)
+                self._broken_limit = f"It has more than {MAX_LENGTH:,} characters"
+            except LimitError as error:
+                self._broken_limit = str(error)
+        if self._broken_limit:
+            raise ParseError("too_large", [Problem((), self._broken_limit)], self.text())
+        self.was_reset = False
+        return []
+
+    def _read(self, chunk: str) -> list[Any]:
+        scanner = self._scanner
+        self._recent = self._recent[-2 * LOOKAHEAD :] + chunk
+        self._source.append(chunk)
+        next(self._scanning)
+        self.was_reset = scanner.reasoning is not self._reasoning
+        if self.was_reset:
+            self._reasoning, self._candidates_seen, self._consecutive = scanner.reasoning, 0, []
+        finished = scanner.candidates[self._candidates_seen :]
+        values = [(each.value, each.start) for each in finished if not (each.fault or each.unclosed)]
+        self._candidates_seen = len(scanner.candidates)
+        self.progress = self._progress()
+        if scanner.reader and not scanner.reader.tree.fault:
+            values.append((scanner.reader.tree.root.items, scanner.start))
+        return [self._joined(value) for value, start in values if not self._is_aside(value, start)]
+
+    def _progress(self) -> Progress:
+        reader = self._scanner.reader
+        if reader is None or not (stack := reader.tree.stack):
+            return Progress({id(self._consecutive)})
+        open_ids = {id(self._consecutive), *(id(frame.items) for frame in stack)}
+        if reader.string is None:
+            return Progress(open_ids)
+        if self._growing is None or self._growing.string is not reader.string:
+            self._growing = _GrowingText(reader.string)
+        return Progress(open_ids, stack[-1].items, reader.key, self._growing.text())
+
+    def _is_aside(self, value: Any, start: int) -> bool:
+        if self._preceded_by[0] != start:
+            position = max(len(self._recent) - (self._length - start), 0)
+            self._preceded_by = start, self._recent[max(position - LOOKAHEAD, 0) : position]
+            self._is_shown = not is_given(self._preceded_by[1], "", self._own_names)
+        return type(value) is str or self._is_shown or could_be_aside(value, self._preceded_by[1])
+
+    def _joined(self, value: Any) -> Any:
+        """Gather objects that come one after another where a list is wanted."""
+        if self._list_shape is None or type(value) is not dict:
+            return value
+        if not is_item(value or [self.progress.key or ""], self._list_shape):
+            return value
+        if not self._consecutive or self._consecutive[-1] is not value:
+            self._consecutive.append(value)
+        return self._consecutive
+
+
+class _GrowingText:
+    """The part of an unfinished string that can be shown. Each piece is decoded once, as it arrives."""
+
+    def __init__(self, string: QuotedString) -> None:
+        self.string = string
+        self._text = ""
+        self._parts_read = 0
+        self._waiting = ""
+
+    def text(self) -> str:
+        parts = self.string.parts
+        body = self._waiting + "".join(parts[self._parts_read :])
+        self._parts_read = len(parts)
+        if "\\" in body and (settled := _SETTLED.match(body)):
+            body, self._waiting = _decoded(settled[0]), body[settled.end() :]
+        self._text += body
+        return self._text
+
+
+def _decoded(body: str) -> str:
+    try:
+        return unescape(body)[0]
+    except AmbiguousEscapeError:
+        return body
 
 
 class Arrival:

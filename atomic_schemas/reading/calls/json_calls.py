@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, Untyped, misshapen_call
-from atomic_schemas.reading.calls.names import may_name_a_tool
+from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, Untyped, may_name_a_tool, misshapen_call
 from atomic_schemas.reading.calls.objects import (
     ARGUMENT_KEYS,
     NAME_KEYS,

@@ -6,8 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from atomic_schemas.display import excerpt
-from atomic_schemas.reading.calls.call import Call
-from atomic_schemas.reading.calls.names import is_offered
+from atomic_schemas.reading.calls.call import Call, is_offered
 from atomic_schemas.repairs import REMARK_KEYS
 
 NAME_KEYS = (

@@ -6,8 +6,7 @@ from dataclasses import replace
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ParseError
 from atomic_schemas.reading.calls.arguments import with_arguments
-from atomic_schemas.reading.calls.call import Call, ReadFromCall, Untyped
-from atomic_schemas.reading.calls.names import tool_name
+from atomic_schemas.reading.calls.call import Call, ReadFromCall, Untyped, tool_name
 from atomic_schemas.reading.calls.objects import entries_of, given_or_empty, is_other_block, listed_calls, read_call
 from atomic_schemas.reading.calls.text import calls_in_text
 from atomic_schemas.reading.providers import Reply, ToolCall, is_response, read_body, read_reply

@@ -2,27 +2,41 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ParseError
+from atomic_schemas.reading.calls import markers
 from atomic_schemas.reading.calls.bodies import fault_of
-from atomic_schemas.reading.calls.call import Call, cut_off, misshapen_call, unreadable
+from atomic_schemas.reading.calls.call import (
+    Call,
+    cut_off,
+    is_offered,
+    may_name_a_tool,
+    misshapen_call,
+    names_a_module,
+    unreadable,
+)
 from atomic_schemas.reading.calls.cursor import Cursor
-from atomic_schemas.reading.calls.dialects import Dialect
+from atomic_schemas.reading.calls.dialects import DIALECTS, Dialect
 from atomic_schemas.reading.calls.json_calls import calls_in_json, starts_as_call
-from atomic_schemas.reading.calls.landmarks import Landmark, landmarks_for
-from atomic_schemas.reading.calls.markers import ANNOUNCEMENT, CALL_END
-from atomic_schemas.reading.calls.names import is_offered, may_name_a_tool, names_a_module
 from atomic_schemas.reading.calls.objects import is_definition, is_result
 from atomic_schemas.reading.calls.passages import Findings, Form
-from atomic_schemas.reading.calls.python import looks_like_call, name_at, pass_broken_calls, read_python_calls
+from atomic_schemas.reading.calls.python import (
+    PYTHON_START,
+    looks_like_call,
+    name_at,
+    pass_broken_calls,
+    read_python_calls,
+)
 from atomic_schemas.reading.syntax.limits import MAX_CANDIDATES, LimitError
-from atomic_schemas.reading.syntax.tokens import END_OF_REASONING
+from atomic_schemas.reading.syntax.tokens import END_OF_REASONING, REASONING_END, REASONING_START
 
-_ANNOUNCEMENT = re.compile(ANNOUNCEMENT)
-_CALL_END = re.compile(CALL_END)
-_CLOSERS = re.compile(rf"(?:[\s)>]*+(?:{CALL_END}))++")
-_NESTED_CALL = re.compile(rf"{ANNOUNCEMENT}|<function=|invoke name=")
+_ANNOUNCEMENT = re.compile(markers.ANNOUNCEMENT)
+_CALL_END = re.compile(markers.CALL_END)
+_CLOSERS = re.compile(rf"(?:[\s)>]*+(?:{markers.CALL_END}))++")
+_NESTED_CALL = re.compile(rf"{markers.ANNOUNCEMENT}|<function=|invoke name=")
 _END_OF_REASONING = re.compile(rf"{END_OF_REASONING.pattern}|(?=assistant(?:commentary|analysis) to=)")
 _END_OF_RESULT = re.compile(r"</[\w:]{0,40}(?i:response|result|output|observation)s?>|\[/TOOL_RESULTS?\]")
 _FENCE = re.compile("```")
@@ -37,6 +51,67 @@ _NAME_BEFORE = re.compile(r"(?m:^)\W*+([\w.-]++)(?:```\w*+|[^\w.])*+\Z|(?<![\w.-
 _NAME_REACH = 100
 _FIRST_WORD = re.compile(r"[\w.\\-]++")
 _START_OF_HEAD = re.compile(r"(?:[^\s{(]{0,200}+\s{0,8}+){1,4}+(?<![a-z]\])\Z")
+type Kind = (
+    Dialect
+    | Literal["python", "json", "announcement", "fragment", "no_action"]
+    | Literal["reasoning", "end_of_reasoning", "result", "observation", "fence"]
+)
+
+# Where several match at one place, the first counts.
+_PATTERNS: tuple[tuple[Kind, str], ...] = (
+    ("no_action", markers.NO_ACTION),
+    *((dialect, dialect.head) for dialect in DIALECTS),
+    ("reasoning", rf"(?<!`)(?:{REASONING_START})"),
+    ("end_of_reasoning", rf"(?<!`)(?:{REASONING_END})"),
+    ("announcement", markers.ANNOUNCEMENT),
+    ("result", markers.RESULT),
+    ("observation", markers.OBSERVATION),
+    ("python", PYTHON_START),
+    ("fragment", markers.FRAGMENT),
+    ("fence", r"```(?:\w++(?![(.]))?"),
+    ("json", r"[{\[]"),
+)
+# Most of a text is passed over by this alone: a sign, the start of a line, or a word that may be part of a call.
+_WORTH_A_LOOK = re.compile(
+    r"<[\w|｜/]|[\[{◁✿]|```|(?m:^)(?=.)|(?<=\})\w|&lt;|Action|assistant"
+    r"|(?<!\w)(?:to=|functions\.)|(?<![\w.\\-])[\w.\\-]{1,200}+(?:\s{0,80}+[(.]|(?<=\.)\s{1,80}+\w{1,200}+\s{0,80}+[(.\\])"
+    r"|\((?=\s{0,80}+\w{1,200}+\s{0,80}+[(.\\])"
+)
+
+
+class Landmark(NamedTuple):
+    """A place at which the scanner has something to do."""
+
+    kind: Kind
+    match: re.Match[str]
+
+    @property
+    def starts_call(self) -> bool:
+        return isinstance(self.kind, Dialect) or self.kind in ("python", "json")
+
+
+class Landmarks:
+    """The landmarks of a text for which the tools ``offered`` were offered."""
+
+    def __init__(self, offered: frozenset[str] | None) -> None:
+        names = f"(?:{'|'.join(map(re.escape, sorted(offered)))})" if offered else "(?!)"
+        self._matchers = [(kind, re.compile(pattern.replace("OFFERED", names)).match) for kind, pattern in _PATTERNS]
+
+    def at(self, text: str, position: int) -> Landmark | None:
+        for kind, matcher in self._matchers:
+            if match := matcher(text, position):
+                return Landmark(kind, match)
+        return None
+
+    def after(self, text: str, position: int) -> Landmark | None:
+        while place := _WORTH_A_LOOK.search(text, position):
+            if landmark := self.at(text, place.start()):
+                return landmark
+            position = place.start() + 1
+        return None
+
+
+_landmarks_for = lru_cache(maxsize=64)(Landmarks)
 
 
 def scan(text: str, offered: frozenset[str] | None) -> Findings:
@@ -50,7 +125,7 @@ class _Scanner:
     def __init__(self, text: str, offered: frozenset[str] | None) -> None:
         self._text, self._offered = text, offered
         self._cursor = Cursor(text)
-        self._landmarks = landmarks_for(offered)
+        self._landmarks = _landmarks_for(offered)
         self._found = Findings(text)
         self._attempts = 0
 

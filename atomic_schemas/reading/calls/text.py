@@ -6,10 +6,9 @@ No word of the prose is read. Any other attempt is refused, so that the model ca
 import re
 
 from atomic_schemas.reading.calls.arguments import without_markdown
-from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.calls.call import Call, is_offered
 from atomic_schemas.reading.calls.dialects import REACT
 from atomic_schemas.reading.calls.markers import ANNOUNCEMENT, OBSERVATION
-from atomic_schemas.reading.calls.names import is_offered
 from atomic_schemas.reading.calls.passages import Passage, has_prose
 from atomic_schemas.reading.calls.scanner import scan
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError

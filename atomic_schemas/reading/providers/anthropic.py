@@ -2,10 +2,9 @@
 
 from atomic_schemas.reading.providers.blocks import read_block, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, join_parts
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 
 def resembles_message(message: Node) -> bool:

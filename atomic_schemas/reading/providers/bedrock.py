@@ -2,10 +2,9 @@
 
 from atomic_schemas.reading.providers.blocks import read_block, read_content
 from atomic_schemas.reading.providers.node import Node
-from atomic_schemas.reading.providers.reply import Reply, join_parts
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import error_message, read_stop, refusal
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _EVENTS = ("message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_stop")
 _FAILURES = (

@@ -3,10 +3,9 @@
 from atomic_schemas.reading.providers.blocks import read_reasoning
 from atomic_schemas.reading.providers.node import Node
 from atomic_schemas.reading.providers.openai_chat import read_call, read_calls
-from atomic_schemas.reading.providers.reply import Reply, join_parts
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _EVENTS = ("message-", "content-", "tool-plan-", "tool-call-", "citation-")
 _FIRST_API_EVENTS = ("stream-start", "text-generation", "tool-calls-chunk", "tool-calls-generation", "stream-end")

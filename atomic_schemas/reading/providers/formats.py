@@ -1,5 +1,6 @@
 """Telling whether a value is a provider's response, and whose, and reading it."""
 
+import json
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -15,11 +16,32 @@ from atomic_schemas.reading.providers import (
     openai_responses,
 )
 from atomic_schemas.reading.providers.batch_lines import LINE_KEYS, is_batch_line, open_line
-from atomic_schemas.reading.providers.bodies import ServerSent, decode_body
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.reading.providers.stop_reasons import error_message, is_error
 from atomic_schemas.reading.providers.streams import StreamReader, is_event
+
+_SERVER_SENT = ("data:", "event:", "id:", "retry:", ":")
+_decoder = json.JSONDecoder()
+
+
+class _ServerSent(list[object]):
+    """Events whose framing shows that they are one stream, as a list alone does not."""
+
+
+def _decode_body(text: str) -> object:
+    """Return the JSON object that ``text`` is, or the list of its events. Return None for any other text."""
+    text = text.removeprefix("\ufeff").strip()
+    try:
+        if text.startswith(_SERVER_SENT):
+            lines = [line.removeprefix("data:").strip() for line in text.split("\n") if line.startswith("data:")]
+            return _ServerSent(json.loads(line) for line in lines if line not in ("", "[DONE]"))
+        if not text.startswith(("{", "[")):
+            return None
+        value, end = _decoder.raw_decode(text)
+        return value if end == len(text) else [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError):
+        return None
 
 
 class _Format(NamedTuple):
@@ -107,7 +129,7 @@ def read_reply(response: object) -> Reply:
     if isinstance(response, str):
         return read_body(response) or Reply(response)
     if isinstance(response, bytes | bytearray):
-        response = decode_body(response.decode(errors="surrogateescape")) or response
+        response = _decode_body(response.decode(errors="surrogateescape")) or response
     node = Node(response)
     if _is_stream(node):
         return _read_stream(node)
@@ -117,7 +139,7 @@ def read_reply(response: object) -> Reply:
 
 def read_body(text: str) -> Reply | None:
     """Return the reply, if ``text`` is surely the body of a response, and not something that a model wrote."""
-    body = decode_body(text)
+    body = _decode_body(text)
     # Not is_response, since a model may well be asked to write an error.
     return read_reply(body) if _holds_a_turn(body) else None
 
@@ -156,7 +178,7 @@ def _is_stream(events: Node) -> bool:
     """Say whether this is a list of the events of one stream, and not one of separate responses or a user's data."""
     if not (first := events.first()).is_record:
         return False
-    if isinstance(events.value, ServerSent) and len(events.value) > 1:
+    if isinstance(events.value, _ServerSent) and len(events.value) > 1:
         return is_event(first.value)
     if (first.tag("type") or first.tag("event_type") or first.tag("event")) in _FIRST_EVENTS:
         return any(first.has(name) or first.peek("data").has(name) for name in _FIRST_EVENT_FIELDS)

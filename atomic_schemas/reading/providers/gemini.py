@@ -3,10 +3,9 @@
 from atomic_schemas.reading.providers.blocks import read_block
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.openai_responses import read_items
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop, refusal
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _NOT_BLOCKED = (None, "", "BLOCKED_REASON_UNSPECIFIED", "BLOCK_REASON_UNSPECIFIED")
 # Clients built on protocol buffers get reasons as numbers. Vertex numbers the rest differently, and none is normal.

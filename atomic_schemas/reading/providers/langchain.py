@@ -6,10 +6,9 @@ from dataclasses import replace
 from atomic_schemas.reading.providers import anthropic, gemini, openai_chat, openai_responses
 from atomic_schemas.reading.providers.blocks import read_block, read_blocks, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, total_usage
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage, total_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _AI_TYPES = ("ai", "AIMessageChunk")
 _OWN_FIELDS = ("response_metadata", "additional_kwargs", "invalid_tool_calls")

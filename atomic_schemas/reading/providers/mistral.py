@@ -3,10 +3,9 @@
 from atomic_schemas.reading.providers.blocks import read_block
 from atomic_schemas.reading.providers.node import Node
 from atomic_schemas.reading.providers.openai_responses import read_items
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_error
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 
 def is_conversation(response: Node) -> bool:

@@ -5,10 +5,9 @@ from dataclasses import replace
 from atomic_schemas.reading.providers.blocks import read_reasoning
 from atomic_schemas.reading.providers.node import Node
 from atomic_schemas.reading.providers.openai_chat import read_message
-from atomic_schemas.reading.providers.reply import Reply, join_parts
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 
 def resembles_response(response: Node) -> bool:

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from atomic_schemas.reading.providers.blocks import read_blocks, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_for_the_caller, join_parts
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_for_the_caller, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
 _ARGUMENTS = ("arguments", "input", "parameters")

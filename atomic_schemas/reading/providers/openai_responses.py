@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from atomic_schemas.reading.providers.blocks import is_commentary, read_block, read_blocks, read_content
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, join_parts
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
 from atomic_schemas.reading.providers.turn import Turn
-from atomic_schemas.reading.providers.usage import read_usage
 
 _MESSAGES = ("message", "model_output", "message.output")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed", "response.done")

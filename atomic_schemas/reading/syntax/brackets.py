@@ -4,11 +4,9 @@ It repairs what has a single reading, and records each repair. Anything else is 
 """
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from atomic_schemas.display import Path, excerpt
-from atomic_schemas.reading.syntax.closers import Mistake, find_mistake
-from atomic_schemas.reading.syntax.gaps import read_gap
 from atomic_schemas.reading.syntax.shortcuts import read_plain_entries
 from atomic_schemas.reading.syntax.source import Resumable, Source
 from atomic_schemas.reading.syntax.strings import FOLLOWERS, OPENING_QUOTES, QuotedString
@@ -16,6 +14,7 @@ from atomic_schemas.reading.syntax.tokens import (
     COLON,
     CONSTRUCTOR,
     END_OF_DATA,
+    ONE_LINE_STRING,
     QUOTED_KEY,
     UNQUOTED_ITEM,
     UNQUOTED_KEY,
@@ -42,6 +41,20 @@ _ESCAPED_QUOTE = re.compile(r'\\"')
 _TWO_CHARACTERS = re.compile(r"(?s)..")
 _THOUSANDS_GROUP = re.compile(r"(?<=\d[, ])0\d\d")
 _SPACE = re.compile(r"\s+")
+type Mistake = Literal["swapped", "omitted", "extra"]
+"""The wrong closer takes the place of the right one, or comes where that was left out, or is one too many."""
+
+_DATA = re.compile(rf"""(?:[^"'`~<]++|"(?:[^"\\]++|\\(?s:.))*+"|(?!{END_OF_DATA}).)*+""")
+_STRINGS = re.compile(rf'"(?:[^"\\]++|\\(?s:.))*+"|{ONE_LINE_STRING}')
+_SPACE_OR_INVISIBLE = re.compile(r"[\s\ufeff\u200b]+")
+_REST_OF_LINE = re.compile(r"[^\r\n]+")
+_COMMENT_START = re.compile(r"#|/[/*]?")
+_UP_TO_STAR = re.compile(r"[^*]+")
+_STARS = re.compile(r"\*+")
+_OMISSION = re.compile(
+    r"(?i)^[\s/#]*(?:\.\.\.|…)|\b(?:\d{1,9} (?:more|others?)|omitted|truncated|and so on|rest of the"
+    r"|add more|continue[sd]?|(?:more|other|additional|remaining) [a-z]{2,30}(?:s|ren|ple)\b)|^[\s/#]*etc\b"
+)
 
 
 class _Stop(Exception):
@@ -77,7 +90,7 @@ class BracketReader:
     def _read_entry(self, frame: Frame) -> Resumable[None]:
         source, tree = self._source, self.tree
         source.count_irregularity()
-        commas = yield from read_gap(source, tree)
+        commas = yield from _read_gap(source, tree)
         if (yield from self._at_end_of_data()):
             only_objects = all(isinstance(each.items, dict) for each in tree.stack)
             self.lacks_only_braces = only_objects and bool(frame.items) and not commas
@@ -152,7 +165,7 @@ class BracketReader:
             yield from source.find(_END_OF_DATA)
             raise _Stop
         # One value is allowed one kind of mistake, since a mixture could balance in several ways.
-        self.mistake = self.mistake or find_mistake(source, len(tree.stack))
+        self.mistake = self.mistake or _find_mistake(source, len(tree.stack))
         if self.mistake == "extra" and follows_container:
             source.pos += 1
             tree.repair("extra_closer", frame.path)
@@ -189,7 +202,7 @@ class BracketReader:
             if (unmarked := re.sub(r"\\(_)|(\\.)", r"\1\2", key)) != key:
                 tree.repair("backslash", frame.path)
             key = tree.decode(unmarked, frame.path, python=match[0][0] == "'")
-        if (yield from read_gap(source, tree)):
+        if (yield from _read_gap(source, tree)):
             raise self._stuck(frame.path_of(key), "a value")
         return key
 
@@ -281,3 +294,53 @@ class BracketReader:
 def _may_go_on(item: Any) -> bool:
     """Say whether what follows ``item`` without a comma could be more of it, as in ``["a " " b"]``."""
     return isinstance(item, Word) or (isinstance(item, str) and item.endswith(" "))
+
+
+def _find_mistake(source: Source, depth: int) -> Mistake:
+    """Return the mistake that balances the brackets from here to the end of the data, with ``depth`` of them open."""
+    data = match[0] if (match := _DATA.match(source.text, source.pos)) else ""
+    source.count_rereading(len(data))
+    brackets = _STRINGS.sub("", data)
+    closers = sum(map(brackets.count, "}])")) - sum(map(brackets.count, "{[("))
+    return "swapped" if closers == depth else "omitted" if closers < depth else "extra"
+
+
+def _read_gap(source: Source, tree: Tree) -> Resumable[int]:
+    """Pass over the space, commas and comments between two entries, and return the number of commas."""
+    frame = tree.stack[-1]
+    commas = 0
+    while True:
+        yield from source.take_run(_SPACE_OR_INVISIBLE)
+        char = source.text[source.pos : source.pos + 1]
+        if char in (",", "，"):
+            source.pos += 1
+            commas += 1
+            if commas > 1:
+                source.count_irregularity()
+            if char != ",":
+                tree.repair("punctuation", frame.path)
+        elif char in ("/", "#") and (comment := (yield from _read_comment(source))) is not None:
+            source.count_irregularity()
+            tree.repair("comment", frame.path)
+            if isinstance(frame.items, list) and _OMISSION.search(comment):
+                # "// 38 more" is a gap in the list, as "..." is.
+                frame.items.append(Word("..."))
+        else:
+            return commas
+
+
+def _read_comment(source: Source) -> Resumable[str | None]:
+    start = yield from source.peek(_COMMENT_START)
+    if start is None or start[0] == "/":
+        return None
+    if start[0] != "/*":
+        return (yield from source.take_run(_REST_OF_LINE))
+    source.pos = start.end()
+    parts = []
+    while True:
+        source.count_irregularity()
+        parts.append((yield from source.take_run(_UP_TO_STAR)))
+        yield from source.take_run(_STARS)
+        if (char := (yield from source.next_char())) in ("/", ""):
+            source.pos += len(char)
+            return "".join(parts)

@@ -9,8 +9,7 @@ import json
 import re
 from contextlib import suppress
 
-from atomic_schemas.reading.syntax.spans import Spans
-from atomic_schemas.reading.syntax.tex import PLAIN_COMMAND, SHORT_COMMAND, TexString, is_tex
+from atomic_schemas.reading.syntax.tex import PLAIN_COMMAND, SHORT_COMMAND, Spans, TexString, is_tex
 
 _HEX = "[0-9a-fA-F]"
 _CODE_POINT = rf"u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}}|u{_HEX}{{4}}"

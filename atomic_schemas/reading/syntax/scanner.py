@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 from atomic_schemas.reading.syntax.brackets import WRONG_CLOSER, BracketReader
 from atomic_schemas.reading.syntax.escapes import may_be_misread, unescape
-from atomic_schemas.reading.syntax.inline_code import confine_to_its_line
 from atomic_schemas.reading.syntax.limits import MAX_CANDIDATES, LimitError
 from atomic_schemas.reading.syntax.plain_prose import TEX_OR_PROSE_BRACKET
 from atomic_schemas.reading.syntax.shortcuts import read_clean, read_escaped
-from atomic_schemas.reading.syntax.source import Resumable, Source, finish
+from atomic_schemas.reading.syntax.source import LOOKAHEAD, Resumable, Source, finish
 from atomic_schemas.reading.syntax.tokens import (
     COLON,
     CONSTRUCTOR,
     CONTROL_TOKEN,
     END_OF_DATA,
     END_OF_REASONING,
+    ONE_LINE_STRING,
     QUOTED_KEY,
     REASONING_END,
     REASONING_START,
 )
 from atomic_schemas.reading.syntax.tree import Tree
-from atomic_schemas.reading.syntax.values import Candidate
+from atomic_schemas.reading.syntax.values import Candidate, Fault, Word
 from atomic_schemas.repairs import Repair
 
 JSON_SPACE = " \t\r\n"
@@ -58,6 +58,10 @@ _COULD_BE_CLEAN = re.compile(r"""\{\s*+["}\\]|\[\s*+["\\\d\[\]{tfn-]|\"""")
 _SURPLUS_CLOSER = re.compile(r"\s*+[}\]]")
 # Each failure of the C decoder costs time in proportion to its position, so it gets only so many.
 _CLEAN_FAILURES_ALLOWED = 8
+_STARTS_AS_JSON = re.compile(rf"(?<!`)[\s{{\[]*+{QUOTED_KEY}\s*+:")
+_TOKEN_OF_LINE = re.compile(rf"""{ONE_LINE_STRING}|(?P<open>[{{\[])|(?P<close>[}}\]])|(?P<end>\n|"|(?<!\w)')""")
+_CHARACTER_CLASS = re.compile(r"""(?<!\n)\[[^\s\[\]{]{1,12}+\](?!["'])""")
+_NOT_JSON = Fault("invalid", (), "This is code or prose in brackets, and not JSON")
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +191,7 @@ class Scanner:
         unclosed = [] if reader.is_stuck or reader.mistake else [frame.items for frame in tree.stack]
         value, end = tree.root.items, source.offset
         candidate = Candidate(value, start, end, tree.repairs(), tree.fault, unclosed, reader.lacks_only_braces)
-        return confine_to_its_line(source, candidate) if source.ended else candidate
+        return _confine_to_its_line(source, candidate) if source.ended else candidate
 
     def _check_ending(self, reader: BracketReader) -> Resumable[None]:
         source, tree = self._source, reader.tree
@@ -219,3 +223,30 @@ class Scanner:
 def _may_become_a_tag(source: Source) -> bool:
     rest = source.text[source.pos : source.pos + 8]
     return "[THINK]".startswith(rest) or "[/THINK]".startswith(rest)
+
+
+def _confine_to_its_line(source: Source, candidate: Candidate) -> Candidate:
+    """Give up code such as ``['-'.join(parts)]`` as words, where reading ran past the plain end of its brackets."""
+    text, start = source.text, candidate.start
+    has_inner_quote = any(repair.kind == "inner_quote" for repair in candidate.repairs)
+    went_wrong = candidate.fault or candidate.unclosed or (has_inner_quote and "\n" in text[start : candidate.end])
+    if not went_wrong or _STARTS_AS_JSON.match(text, start):
+        return candidate
+    end = _balanced_end(text, start, candidate.end)
+    if end is None or end == candidate.end:
+        return candidate
+    source.count_rereading(candidate.end - start)
+    source.pos = end
+    return Candidate([Word(text[start + 1 : end - 1])], start, end, fault=_NOT_JSON)
+
+
+def _balanced_end(text: str, start: int, limit: int) -> int | None:
+    """Return where the bracket at ``start`` closes, if it does so in its own line, with every quote paired."""
+    if character_class := _CHARACTER_CLASS.match(text, start, limit):
+        return character_class.end()
+    depth = 0
+    for token in _TOKEN_OF_LINE.finditer(text, start, min(limit, start + LOOKAHEAD)):
+        depth += bool(token["open"]) - bool(token["close"])
+        if token["end"] or not depth:
+            return token.end() if token["close"] else None
+    return None

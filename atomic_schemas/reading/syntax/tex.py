@@ -4,9 +4,8 @@ Models double all of TeX's backslashes, or none, or some, so each one is judged 
 """
 
 import re
+from bisect import bisect_right
 from functools import cached_property
-
-from atomic_schemas.reading.syntax.spans import Spans
 
 # The commands that start as one of JSON's escapes does. Read as an escape, each of these would leave letters that
 # begin no word, or a form feed, backspace or carriage return where no text has one.
@@ -64,6 +63,24 @@ _MAY_BE_COMMAND = re.compile(rf"\||{_TAKES_ARGUMENT}|[a-z]{{3}}")
 _UNKNOWN_NAME = re.compile(rf"\\{_TAKES_ARGUMENT}|(?<=\w\w)\\[a-z]{{3,40}}+(?:\.[a-z]{{2,4}}\b(?!\()|\\(?![nt])\w)")
 _LOOKBEHIND = 24
 _LONGEST_LINE = 500
+
+
+class Spans:
+    """Where a pattern matches in a text."""
+
+    def __init__(self, pattern: re.Pattern[str], text: str) -> None:
+        self._edges = [edge for match in pattern.finditer(text) for edge in match.span()]
+
+    def __bool__(self) -> bool:
+        return bool(self._edges)
+
+    def __contains__(self, position: int) -> bool:
+        return bisect_right(self._edges, position) % 2 == 1
+
+    def around(self, position: int) -> tuple[int, int] | None:
+        """Return the start and end of the span that holds ``position``."""
+        after = bisect_right(self._edges, position)
+        return (self._edges[after - 1], self._edges[after]) if after % 2 else None
 
 
 def is_tex(body: str) -> bool:
