@@ -255,7 +255,8 @@ def test_an_argument_beside_the_arguments_is_not_lost(call):
         assert Toolbox([refund]).run(content).error.code == "invalid_call"
 
 
-def test_a_remark_that_is_no_argument_is_passed_over():
+def test_a_remark_is_passed_over_only_beside_the_arguments():
+    assert Toolbox([refund]).run({"tool": "refund", "comment": "torn"}).error.code == "invalid_call"
     assert Toolbox([refund]).run({"tool": "refund", "args": {"order": 1}, "rationale": "torn"}).output == "1"
 
 

@@ -103,7 +103,8 @@ def read_call(entries: Mapping[Any, Any]) -> Call:
         return call.refused("invalid", "This is the definition of a tool; a call gives the values of its arguments")
     # Providers keep adding fields to their own calls. Anywhere else, an unknown key may be a misplaced argument.
     is_providers = (len(layers) > 1 or entries.get("type") in _BLOCK_TYPES) and (arguments or ids)
-    if not is_providers and (unknown := [key for key in call.other_keys if key not in REMARK_KEYS]):
+    unknown = [key for key in call.other_keys if not (arguments and key in REMARK_KEYS)]
+    if unknown and not is_providers:
         return call.refused("invalid", f'Unknown key {excerpt(str(unknown[0]))}; arguments go under "arguments"')
     return call
 
