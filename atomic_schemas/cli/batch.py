@@ -3,13 +3,22 @@
 import json
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from io import BufferedReader, RawIOBase
 from typing import Any, BinaryIO, Self, cast
 
-from atomic_schemas.cli.batch_files import Inputs, open_input, open_output, write_output
-from atomic_schemas.cli.console import FALLS_SHORT, STANDARD_INPUT, UsageError, json_text, report, write_result
+from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
+from atomic_schemas.cli.console import (
+    FALLS_SHORT,
+    STANDARD_INPUT,
+    UsageError,
+    failing_as,
+    json_text,
+    open_input,
+    report,
+    write_result,
+)
 from atomic_schemas.cli.json_data import describe_outcome, json_dumper
 from atomic_schemas.cli.reply_options import require_source_option
 from atomic_schemas.cli.schema_loader import load_schema
@@ -17,7 +26,7 @@ from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
-from atomic_schemas.parsing.batches.files import RecordReader
+from atomic_schemas.parsing.batches.files import Opener, RecordReader
 from atomic_schemas.parsing.batches.records import Layout, Record
 from atomic_schemas.parsing.batches.results import Checker
 from atomic_schemas.shapes import shape_of
@@ -50,12 +59,12 @@ def run_batch(
 ) -> int:
     """Write a line for every record, report the summary, and return the exit status."""
     inputs = Inputs(names)
-    reader = RecordReader(checker.target, checker.layout, encoding)
+    reader = RecordReader(checker.target, checker.layout, encoding, must_have_columns=True)
     summary = BatchSummary(checker.target)
     last: BatchResult[Any] | None = None
     with open_output(rejects, "rejects") as rejects_file, _Interrupts() as interrupts:
         inputs.leave_out(rejects_file)
-        with _progress(inputs, summary) as opener:
+        with _progress(inputs, summary) as opener, failing_as(f"cannot start {jobs} worker processes"):
             results = check_all(checker, inputs.records(reader, opener), jobs)
             try:
                 for last in results:
@@ -65,8 +74,6 @@ def run_batch(
                     interrupts.release()
             except DefinitionError as error:
                 raise UsageError(str(error)) from error
-            except OSError as error:
-                raise UsageError(f"cannot start {jobs} worker processes: {error.strerror}") from error
             finally:
                 results.close()
     if as_json:
@@ -139,7 +146,7 @@ class _Interrupts:
 
 
 @contextmanager
-def _progress(inputs: Inputs, summary: BatchSummary) -> Iterator[Callable[[str], BufferedReader]]:
+def _progress(inputs: Inputs, summary: BatchSummary) -> Iterator[Opener]:
     """Give the function that opens an input. On a terminal that the results do not use, reading moves a bar."""
     if not (sys.stderr and sys.stderr.isatty()) or (sys.stdout and sys.stdout.isatty()):
         yield open_input

@@ -3,21 +3,16 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from io import BufferedReader
 from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, input_name, open_standard_input, write_line
-from atomic_schemas.parsing.batches.files import RecordReader, find_files, open_file, require_path
+from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, failing_as, input_name, open_input, write_line
+from atomic_schemas.parsing.batches.files import Opener, RecordReader, find_files, require_path
 from atomic_schemas.parsing.batches.records import Record
 from atomic_schemas.parsing.batches.tables import ColumnError
-
-
-def open_input(file: str) -> BufferedReader:
-    return open_standard_input("records") if file == STANDARD_INPUT else open_file(file)
 
 
 class Inputs:
@@ -29,11 +24,11 @@ class Inputs:
         if names.count(STANDARD_INPUT) > 1:
             raise UsageError("standard input is named more than once")
         for name in names:
-            try:
-                if name != STANDARD_INPUT:
+            if name != STANDARD_INPUT:
+                with failing_as(f"cannot read {name or "''"}"):
                     require_path(name)
-            except OSError as error:
-                raise UsageError(f"cannot read {name or "''"}: {error.strerror}") from error
+        if STANDARD_INPUT in names and sys.stdin is None:
+            raise UsageError("cannot read standard input: it is closed")
 
     def leave_out(self, output: IO[Any] | None) -> None:
         """Pass over the run's own output where a folder holds it. Reading one's own results would never end."""
@@ -41,13 +36,11 @@ class Inputs:
         if clash := next(filter(self._is_output, self._names), None):
             raise UsageError(f"{input_name(clash)} is both read and written")
 
-    def records(self, reader: RecordReader, opener: Callable[[str], BufferedReader] = open_input) -> Iterator[Record]:
+    def records(self, reader: RecordReader, opener: Opener = open_input) -> Iterator[Record]:
         named = set(self._names)
         try:
             for file in self._files():
-                # A table that a folder merely holds costs one record, like any other stray file.
-                is_named = file in named
-                yield from reader.read(file, opener, is_named=is_named, must_have_columns=is_named)
+                yield from reader.read(file, opener, is_named=file in named)
         except ColumnError as error:
             raise UsageError(str(error)) from error
 
@@ -75,10 +68,8 @@ def open_output(name: str | None, subject: str) -> Iterator[BinaryIO | None]:
     if name is None:
         yield None
         return
-    try:
+    with failing_as(f"cannot write {name}"):
         file = Path(name).open("ab", buffering=0)  # noqa: SIM115 - Only a failure to open is caught here.
-    except OSError as error:
-        raise UsageError(f"cannot write {name}: {error.strerror}") from error
     with file:
         status, results = _status(file), _status(sys.stdout)
         if status and status.st_size:
@@ -89,10 +80,8 @@ def open_output(name: str | None, subject: str) -> Iterator[BinaryIO | None]:
 
 
 def write_output(file: BinaryIO, line: str) -> None:
-    try:
+    with failing_as(f"cannot write {file.name}"):
         write_line(file, line)
-    except OSError as error:
-        raise UsageError(f"cannot write {file.name}: {error.strerror}") from error
 
 
 def _status(file: str | IO[Any] | None) -> os.stat_result | None:

@@ -30,12 +30,17 @@ class UsageError(Exception):
     """The command cannot work with what it was given. The message is one line, and names the cause."""
 
 
-def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool = False) -> str:
-    """Return the text of ``file``, or of standard input for ``-``, with LF line ends and no byte-order mark.
+@contextmanager
+def failing_as(failure: str) -> Iterator[None]:
+    """Report an ``OSError`` as ``failure: cause``."""
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(f"{failure}: {error.strerror or error}") from error
 
-    Raises:
-        UsageError: The file cannot be read or decoded.
-    """
+
+def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool = False) -> str:
+    """Return the text of ``file``, or of standard input for ``-``. Raises ``UsageError``."""
     # This loads the parser, which --help need not wait for.
     from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
 
@@ -43,11 +48,8 @@ def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool
     if not file:
         raise UsageError("the file name is empty")
     try:
-        stream = open_standard_input("reply") if file == STANDARD_INPUT else Path(file).open("rb")  # noqa: SIM115
-        with stream, open_text(stream, encoding) as text:
+        with failing_as(f"cannot read {input_name(file)}"), open_text(open_input(file, "reply"), encoding) as text:
             return whole_text(text.read(), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")
-    except OSError as error:
-        raise UsageError(f"cannot read {input_name(file)}: {error.strerror or error}") from error
     except UnicodeError as error:
         raise UsageError(f"cannot decode {input_name(file)}: {error}") from error
 
@@ -56,8 +58,10 @@ def input_name(file: str) -> str:
     return "standard input" if file == STANDARD_INPUT else file
 
 
-def open_standard_input(subject: str) -> BufferedReader:
-    """Return the bytes of standard input. Someone at a terminal is told to paste the ``subject``."""
+def open_input(file: str, subject: str = "records") -> BufferedReader:
+    """Open a file, or standard input for ``-``. Someone at a terminal is told to paste the ``subject``."""
+    if file != STANDARD_INPUT:
+        return Path(file).open("rb")
     if sys.stdin is None:
         raise UsageError("cannot read standard input: it is closed")
     if sys.stdin.isatty():
@@ -126,13 +130,9 @@ def running_user_code(failure: str) -> Iterator[None]:
     except UsageError:
         raise
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{failure}: {_summary(error)}{_place(error)}") from error
-
-
-def _summary(error: BaseException) -> str:
-    # Pydantic follows its first paragraph with advice and a link.
-    message = " ".join(str(error).strip().partition("\n\n")[0].split())
-    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+        # Pydantic follows its first paragraph with advice and a link.
+        message = " ".join(str(error).strip().partition("\n\n")[0].split())
+        raise UsageError(f"{failure}: {type(error).__name__}{message and ': '}{message}{_place(error)}") from error
 
 
 def _place(error: BaseException) -> str:

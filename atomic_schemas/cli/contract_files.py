@@ -1,8 +1,10 @@
-"""The JSON files that ``snapshot`` and ``diff`` take: a snapshot, a JSON Schema, or an MCP server's list of tools."""
+"""What ``snapshot`` and ``diff`` take: a module, a snapshot, a JSON Schema, or an MCP server's list of tools."""
 
 import json
+import os
 import re
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -15,11 +17,13 @@ from atomic_schemas.checks.compatibility.evolution.document import (
     decode,
     read_snapshot,
 )
-from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot_of_documents
-from atomic_schemas.cli.console import report
-from atomic_schemas.cli.schema_loader import build_reporting
+from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot, take_snapshot_of_documents
+from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, input_name, read_text, report, running_user_code
+from atomic_schemas.cli.module_loader import load_module
+from atomic_schemas.cli.schema_loader import build_reporting, is_json_file
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.shapes import models_in
 
 _SIDES: dict[str, Side] = {"input": "writers", "output": "readers"}
 _SCHEMA_KEYWORDS = ("$schema", "$ref", "type", "properties", "items", "enum", "const", "allOf", "anyOf", "oneOf")
@@ -27,12 +31,43 @@ _SCHEMA_KEYWORDS = ("$schema", "$ref", "type", "properties", "items", "enum", "c
 _MESSAGE = re.compile(r'^(?:data: ?)?(\{.*"jsonrpc".*\})\s*$', re.MULTILINE)
 
 
-def snapshot_in(text: str, file: str) -> Snapshot:
-    """Return the snapshot that a file's text is, or that of the schema or the tools in it.
+def snapshot_of(source: str) -> Snapshot:
+    """Return the snapshot of a JSON file, or of the models of a module, which this imports."""
+    if is_data(source):
+        return snapshot_in_file(source)
+    module = load_module(source)
+    with running_user_code(f"cannot record {source}"):
+        return take_snapshot(models_in(module))
 
-    Raises:
-        SnapshotError: It is none of these, or is faulty.
-    """
+
+def snapshot_in_file(file: str) -> Snapshot:
+    """Return the snapshot that a file is, or that of the JSON Schema or the list of tools in it."""
+    try:
+        return _snapshot_in(read_text(file), input_name(file))
+    except SnapshotError as error:
+        hint = "; the snapshot comes first, then the module" if file.endswith(".py") else ""
+        raise UsageError(f"cannot use {input_name(file)}: {error}{hint}") from error
+
+
+def is_data(source: str) -> bool:
+    return source == STANDARD_INPUT or is_json_file(source) or source.lower().endswith(".jsonl")
+
+
+def replace_file(file: Path, text: str) -> None:
+    """Write ``file`` whole or not at all, and never over something else, such as the module itself."""
+    file = file.resolve()
+    # Without the NUL bytes, a snapshot that a shell saved as UTF-16 is known too.
+    if file.exists() and (old := file.read_bytes().replace(b"\0", b"")).strip() and f'"{FORMAT}"'.encode() not in old:
+        raise UsageError(f"{file} exists and is not a snapshot; remove it, or name another file")
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(f"{text}\n".encode())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _snapshot_in(text: str, file: str) -> Snapshot:
     messages = _MESSAGE.findall(text)
     data = list(map(decode, messages)) if messages and not text.lstrip().startswith("[") else decode(text)
     if isinstance(data, dict) and data.get("format") == FORMAT:

@@ -1,7 +1,7 @@
 """The options of the commands that read replies."""
 
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
@@ -11,42 +11,25 @@ if TYPE_CHECKING:
     from atomic_schemas.parsing import ParseOptions
 
 
-class _Mode(Enum):
-    EXACT = "exact"
-    REPAIR = "repair"
-    SALVAGE = "salvage"
-
-
-class _Keys(Enum):
-    EXACT = "exact"
-    SAME = "same"
-    SIMILAR = "similar"
-
-
-class _UnknownKeys(Enum):
-    DROP = "drop"
-    REFUSE = "refuse"
+def _known(check: Callable[[str], object], name: str | None) -> str | None:
+    try:
+        if name is not None:
+            check(name)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    return name
 
 
 def _known_encoding(name: str | None) -> str | None:
     from atomic_schemas.parsing.batches.decoding import require_encoding
 
-    try:
-        require_encoding(name)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
-    return name
+    return _known(require_encoding, name)
 
 
 def _known_locale(name: str | None) -> str | None:
     from atomic_schemas.notation.locales import load_locale
 
-    try:
-        if name is not None:
-            load_locale(name)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
-    return name
+    return _known(load_locale, name)
 
 
 _MODE = "exact repairs nothing; repair, the default, recovers what the reply plainly says; salvage may also drop data."
@@ -57,20 +40,18 @@ _LOCALE = "How the replies and their sources write numbers and dates, such as de
 _FIELD = "The column, key or dotted path under which each record holds its reply."
 _ID_FIELD = "The same for its id, if that is not custom_id or id."
 
-ModeOption = Annotated[_Mode | None, typer.Option(help=_MODE)]
-KeysOption = Annotated[_Keys | None, typer.Option(help=_KEYS)]
-UnknownKeysOption = Annotated[_UnknownKeys | None, typer.Option(help=_UNKNOWN_KEYS)]
+ModeOption = Annotated[Literal["exact", "repair", "salvage"] | None, typer.Option(help=_MODE)]
+KeysOption = Annotated[Literal["exact", "same", "similar"] | None, typer.Option(help=_KEYS)]
+UnknownKeysOption = Annotated[Literal["drop", "refuse"] | None, typer.Option(help=_UNKNOWN_KEYS)]
 EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODING, callback=_known_encoding)]
 LocaleOption = Annotated[str | None, typer.Option(metavar="NAME", help=_LOCALE, callback=_known_locale)]
 FieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD)]
 IdFieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ID_FIELD)]
 
 
-def parse_options(**given: Enum | str | None) -> "ParseOptions":
+def parse_options(**given: str | None) -> "ParseOptions":
     """Return the options of ``parse`` that were given. The rest are left to the schema's own."""
-    return cast(
-        "ParseOptions", {name: getattr(each, "value", each) for name, each in given.items() if each is not None}
-    )
+    return cast("ParseOptions", {name: each for name, each in given.items() if each is not None})
 
 
 def require_source_option(target: Any, *, is_given: bool) -> None:

@@ -41,7 +41,7 @@ class FileScorer:
     ) -> None:
         self._scorer = Scorer(target, loose, options)
         self._layout = layout
-        self._reader = RecordReader(target, layout, encoding)
+        self._reader = RecordReader(target, layout, encoding, must_have_columns=True)
         [self._expected] = layout.other_fields
 
     def run(self, files: Sequence[str], against: str | None, differences: str | None) -> tuple[Score, list[RecordId]]:

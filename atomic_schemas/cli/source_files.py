@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, input_name, read_text, report
+from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, failing_as, input_name, read_text, report
 from atomic_schemas.display import at_path, excerpt
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.shapes import shape_of
@@ -41,7 +41,10 @@ class SourceFiles:
         with using_locale_of(value, options.get("locale")):
             if self._page is not None:
                 title = "The reply and its sources" if value is None else type(value).__name__
-                _write_page(self._page, render_page(value, self._sources, title, _reasons(result)))
+                reasons = [] if result.error is None else list(map(str, result.error.problems or [result.error]))
+                page = render_page(value, self._sources, title, reasons)
+                with failing_as(f"cannot write {self._page}"):
+                    Path(self._page).write_text(page, encoding="utf-8")
             if result.ok and not shape_of(target).needs_sources:
                 self._report_unfound(value)
         return result
@@ -73,14 +76,3 @@ def _require_nothing_lost(page: str, inputs: Sequence[str]) -> None:
     with suppress(OSError):
         if file.is_file() and file.stat().st_size and file.suffix.lower() not in (".html", ".htm"):
             raise UsageError(f"{page} is not empty, and is not an .html file; name another file for the page")
-
-
-def _reasons(result: ParseResult[Any]) -> list[str]:
-    return [] if result.error is None else [str(each) for each in result.error.problems or [result.error]]
-
-
-def _write_page(name: str, page: str) -> None:
-    try:
-        Path(name).write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise UsageError(f"cannot write {name}: {error.strerror}") from error

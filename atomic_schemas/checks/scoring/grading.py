@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, RootModel
 
 from atomic_schemas.display import Path
-from atomic_schemas.parsing.batches.places import CountedField as Place
+from atomic_schemas.parsing.batches.summary import CountedField as Place
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.words import comparable
 

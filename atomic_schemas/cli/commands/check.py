@@ -1,15 +1,12 @@
 """``atomic-schemas check``: the verdict on two schemas."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from atomic_schemas.cli.console import FALLS_SHORT, running_user_code, write_json, write_result
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
-
-if TYPE_CHECKING:
-    from atomic_schemas.checks.compatibility import Compatibility
 
 _UNKNOWN_HELP = "Exit with 0 where the verdict is unknown and nothing is lost."
 _JSON_HELP = "Print one JSON object with verdict and findings."
@@ -32,22 +29,14 @@ def run(
     with running_user_code(f"cannot compare {producer} with {consumer}"):
         result = check_compatible(*types)
     if as_json:
-        write_json(_outcome(result))
+        findings = [
+            {"kind": finding.kind, "path": finding.path, "message": finding.message}
+            | ({"witness": finding.witness} if finding.kind == "rejected" else {})
+            for finding in result.findings
+        ]
+        # JSON has no infinity and no NaN, so they become text, as in the output of validate.
+        write_json(json.loads(json.dumps({"verdict": result.verdict, "findings": findings}), parse_constant=str))
     else:
         write_result(str(result))
     if any(finding.kind != "unknown" or not allow_unknown for finding in result.findings):
         raise typer.Exit(FALLS_SHORT)
-
-
-def _outcome(result: "Compatibility") -> dict[str, Any]:
-    findings = [
-        {"kind": finding.kind, "path": finding.path, "message": finding.message}
-        | ({"witness": _spelled(finding.witness)} if finding.kind == "rejected" else {})
-        for finding in result.findings
-    ]
-    return {"verdict": result.verdict, "findings": findings}
-
-
-def _spelled(witness: Any) -> Any:
-    """JSON has no infinity and no NaN, so they become text, as in the output of ``validate``."""
-    return json.loads(json.dumps(witness), parse_constant=str)

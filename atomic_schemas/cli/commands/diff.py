@@ -3,28 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from atomic_schemas.cli.commands.snapshot import snapshot_in_file, snapshot_of
 from atomic_schemas.cli.console import FALLS_SHORT, UsageError, input_name, report, write_json, write_result
 from atomic_schemas.display import printable
 
 if TYPE_CHECKING:
     from atomic_schemas.checks.compatibility.evolution.changes import Change
-    from atomic_schemas.checks.compatibility.evolution.document import Snapshot
-    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 
-
-class Side(Enum):
-    WRITERS = "writers"
-    READERS = "readers"
-    BOTH = "both"
-
-
-_SIDES = (Side.WRITERS.value, Side.READERS.value)
+_SIDES = ("writers", "readers")
 _SNAPSHOT_HELP = "A snapshot, the earlier JSON Schema or list of tools, or - for standard input."
 _CURRENT_HELP = "Today's schemas: whatever 'atomic-schemas snapshot' takes, or a later snapshot in a .json file."
 _SIDE_HELP = "Whose breakage decides the exit status: writers send the old data, readers still use the old schemas."
@@ -36,14 +25,23 @@ def run(
     snapshot: Annotated[str, typer.Argument(metavar="SNAPSHOT", help=_SNAPSHOT_HELP)],
     module: Annotated[str, typer.Argument(metavar="SOURCE", help=_CURRENT_HELP)],
     *,
-    side: Annotated[Side, typer.Option("--for", help=_SIDE_HELP)] = Side.BOTH,
+    side: Annotated[Literal["writers", "readers", "both"], typer.Option("--for", help=_SIDE_HELP)] = "both",
     allow_unknown: Annotated[bool, typer.Option("--allow-unknown", help=_UNKNOWN_HELP)] = False,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
 ) -> None:
     """List the changes since a snapshot, and fail on a breaking one."""
     from atomic_schemas.checks.compatibility.evolution.changes import changes_between
+    from atomic_schemas.checks.compatibility.evolution.document import SnapshotError
+    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
+    from atomic_schemas.cli.contract_files import snapshot_in_file, snapshot_of
 
-    changes = changes_between(_restored(snapshot_in_file(snapshot), snapshot), _restored(snapshot_of(module), module))
+    versions = []
+    for name, read in ((snapshot, snapshot_in_file), (module, snapshot_of)):
+        try:
+            versions.append(Restored(read(name)))
+        except SnapshotError as error:
+            raise UsageError(f"cannot use {input_name(name)}: {error}") from error
+    changes = changes_between(*versions)
     counts = Counter(_worst(change, side) for change in changes)
     is_fine = not counts["breaking"] and (allow_unknown or not counts["unknown"])
     if as_json:
@@ -55,18 +53,8 @@ def run(
         raise typer.Exit(FALLS_SHORT)
 
 
-def _restored(snapshot: "Snapshot", file: str) -> "Restored":
-    from atomic_schemas.checks.compatibility.evolution.document import SnapshotError
-    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
-
-    try:
-        return Restored(snapshot)
-    except SnapshotError as error:
-        raise UsageError(f"cannot use {input_name(file)}: {error}") from error
-
-
-def _worst(change: "Change", side: Side) -> str:
-    verdicts = {getattr(change, name).verdict for name in _SIDES if side.value in (name, Side.BOTH.value)}
+def _worst(change: "Change", side: str) -> str:
+    verdicts = {getattr(change, name).verdict for name in _SIDES if side in (name, "both")}
     return next(verdict for verdict in ("breaking", "unknown", "safe") if verdict in verdicts)
 
 
@@ -77,8 +65,8 @@ def _lines(change: "Change") -> Iterator[str]:
         yield f"  {name}: {effect.verdict}{effect.reason and f' ({effect.reason})'}"
 
 
-def _summary(counts: Counter[str], side: Side) -> str:
+def _summary(counts: Counter[str], side: str) -> str:
     if not counts:
         return "No changes."
-    whom = "" if side is Side.BOTH else f" for {side.value}"
+    whom = "" if side == "both" else f" for {side}"
     return f"Changes{whom}: {counts['breaking']} breaking, {counts['unknown']} unknown, {counts['safe']} safe."

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections import Counter
 from dataclasses import asdict, replace
-from enum import Enum
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
@@ -28,12 +28,7 @@ if TYPE_CHECKING:
     from atomic_schemas.checks.linting import Finding
     from atomic_schemas.checks.linting.settings import Settings
 
-
-class Level(Enum):
-    ERROR = "error"
-    WARNING = "warning"
-    INFO = "info"
-
+Level = Literal["error", "warning", "info"]
 
 _TARGET_HELP = "A .py file, a folder, a module, or a schema or Toolbox such as path/to/file.py:Name."
 _PROVIDER_HELP = "Also check against this provider: openai, anthropic, gemini or mcp. May be repeated."
@@ -50,7 +45,7 @@ def run(
     providers: Annotated[list[str] | None, typer.Option("--provider", metavar="NAME", help=_PROVIDER_HELP)] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help=_IGNORE_HELP)] = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help=_CONFIG_HELP)] = None,
-    fail_on: Annotated[Level, typer.Option(help=_FAIL_HELP)] = Level.WARNING,
+    fail_on: Annotated[Level, typer.Option(help=_FAIL_HELP)] = "warning",
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as one JSON list.")] = False,
 ) -> None:
     """Find what makes schemas hard for a model to fill in, or for a provider to accept.
@@ -78,8 +73,8 @@ def run(
     if unusable:
         report(*unusable)
         raise typer.Exit(WRONG_USE)
-    levels = list(Level)
-    if any(levels.index(Level(each.severity)) <= levels.index(fail_on) for each in findings):
+    levels = get_args(Level)
+    if any(levels.index(each.severity) <= levels.index(fail_on) for each in findings):
         raise typer.Exit(FALLS_SHORT)
 
 
@@ -104,7 +99,7 @@ def _expand(target: str) -> list[str]:
     found = []
     for parent, folders, files in Path(folder).walk():
         folders[:] = sorted(name for name in folders if not _is_foreign(parent / name))
-        found += [str(parent / name) for name in sorted(files) if _defines_schemas(name)]
+        found += [str(parent / name) for name in sorted(files) if fnmatch(name, "[!.]*.py") and name not in _SCRIPTS]
     if not found:
         raise UsageError(f"the folder {target} has no Python file to lint")
     return found
@@ -112,10 +107,6 @@ def _expand(target: str) -> list[str]:
 
 def _is_foreign(folder: Path) -> bool:
     return folder.name.startswith(".") or folder.name == "node_modules" or (folder / "pyvenv.cfg").exists()
-
-
-def _defines_schemas(file: str) -> bool:
-    return file.endswith(".py") and not file.startswith(".") and file not in _SCRIPTS
 
 
 def _settings_for(name: str, config: Path | None, given: Settings) -> Settings:
@@ -159,4 +150,4 @@ def _print(findings: list[Finding], *, as_json: bool) -> None:
     elif findings:
         write_result("\n".join(map(str, findings)))
         counts = Counter(finding.severity for finding in findings)
-        report("Found " + ", ".join(f"{level.value}: {counts[level.value]}" for level in Level))
+        report("Found " + ", ".join(f"{level}: {counts[level]}" for level in get_args(Level)))

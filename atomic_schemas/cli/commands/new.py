@@ -1,5 +1,6 @@
 """``atomic-schemas new``: a small program to start from."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -10,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from atomic_schemas.cli.console import UsageError, report, write_result
+from atomic_schemas.cli.console import UsageError, failing_as, report, write_result
 from atomic_schemas.cli.templates import KINDS, starter
 
 _KINDS_IN_WORDS = f"{', '.join(KINDS[:-1])} or {KINDS[-1]}"
@@ -30,27 +31,21 @@ def run(
     path = Path(f"{kind}.py" if file is None else file)
     if file is not None:
         _check_name(path)
-    try:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists already; name another file after {kind}")
+    with failing_as(f"cannot write {path}"):
         _create(path, starter(kind))
-    except FileExistsError as error:
-        raise UsageError(f"{path} exists already; name another file after {kind}") from error
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror or error}") from error
     report(f"Wrote {path}. Run it with: {_python()} {shlex.quote(str(path))}")
 
 
 def _check_name(path: Path) -> None:
     if path.suffix != ".py":
         raise UsageError(f"{path} is not the name of a Python file; it must end in .py")
-    # Python looks beside a script first, so one named email.py or openai.py fails with a baffling import error.
-    if path.stem in sys.stdlib_module_names or _is_installed(path.stem):
-        raise UsageError(f"{path} would hide the module {path.stem} from the program; choose another name")
-
-
-def _is_installed(name: str) -> bool:
     folders = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib")]
-    # An editable install of this package is in neither folder.
-    return name == "atomic_schemas" or (name.isidentifier() and PathFinder.find_spec(name, folders) is not None)
+    is_installed = path.stem.isidentifier() and PathFinder.find_spec(path.stem, folders)
+    # Python looks beside a script first, so one named email.py or openai.py fails with a baffling import error.
+    if is_installed or path.stem in (*sys.stdlib_module_names, "atomic_schemas"):
+        raise UsageError(f"{path} would hide the module {path.stem} from the program; choose another name")
 
 
 def _create(path: Path, text: str) -> None:

@@ -1,7 +1,6 @@
 """``atomic-schemas validate``: replies in, validated JSON out."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -29,8 +28,6 @@ from atomic_schemas.cli.reply_options import (
     require_source_option,
 )
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
-from atomic_schemas.errors import ParseError
-from atomic_schemas.repairs import Repair
 
 if TYPE_CHECKING:
     from atomic_schemas.cli.source_files import SourceFiles
@@ -148,20 +145,10 @@ def _validate_one(
     if as_json:
         write_json(describe_outcome(data, result.repairs, result.error))
     elif result.error is not None:
-        _report_problems(result.error)
+        # The error's own text stops after a few problems, but whoever corrects a file needs them all.
+        report(str(result.error).partition("\n")[0], *(f"- {problem}" for problem in result.error.problems))
     else:
-        _report_repairs(result.repairs)
+        if count := len(result.repairs):
+            report(f"Valid after {count} repair{'s' * (count > 1)}:", *(f"- {repair}" for repair in result.repairs))
         write_json(data, indent=2)
     return 0 if result.ok else FALLS_SHORT
-
-
-def _report_repairs(repairs: Sequence[Repair]) -> None:
-    if repairs:
-        count = "1 repair" if len(repairs) == 1 else f"{len(repairs)} repairs"
-        report(f"Valid after {count}:", *(f"- {repair}" for repair in repairs))
-
-
-def _report_problems(error: ParseError) -> None:
-    # The error's own text stops after a few problems, but whoever corrects a file needs them all.
-    headline = str(error).partition("\n")[0]
-    report(headline, *(f"- {problem}" for problem in error.problems))

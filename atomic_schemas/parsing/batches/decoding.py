@@ -25,7 +25,7 @@ SAVE_OR_NAME = "save it as UTF-8, or name its encoding with --encoding (encoding
 
 @contextmanager
 def open_text(stream: io.BufferedReader, encoding: str | None) -> Iterator[TextIO]:
-    """Give the text of a stream, gzipped or not, with LF line ends. Raises ``OSError`` or ``UnicodeError``."""
+    """Give the text of a stream, gzipped or not, and then close it. Raises ``OSError`` or ``UnicodeError``."""
     try:
         unpacked = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(b"\x1f\x8b") else stream
         head = unpacked.peek(8)
@@ -38,6 +38,8 @@ def open_text(stream: io.BufferedReader, encoding: str | None) -> Iterator[TextI
         raise OSError(f"its gzip data is cut off or damaged ({error})") from error
     except UnicodeDecodeError as error:
         raise UnicodeError(f"it is not valid {error.encoding.upper()} ({error.reason}); {SAVE_OR_NAME}") from error
+    finally:
+        stream.close()
 
 
 def require_encoding(name: str | None) -> None:

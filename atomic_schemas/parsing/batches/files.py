@@ -23,6 +23,8 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _START_LENGTH = 65536
 _START_OF_HUGE_RECORD = 1000
 
+type Opener = Callable[[str], BufferedReader]
+
 
 def require_path(path: str) -> None:
     """Raise ``OSError`` unless there is something at ``path``."""
@@ -47,42 +49,36 @@ def find_files(path: str, outer_folders: tuple[Path, ...] = ()) -> Iterator[str]
                 yield from find_files(str(Path(path, name)), (*outer_folders, folder))
 
 
-def open_file(file: str) -> BufferedReader:
+def _open_file(file: str) -> BufferedReader:
     return Path(file).open("rb")
 
 
 class RecordReader:
-    """Reads files, as one reply each or as records."""
+    """Reads files, as one reply each or as records.
 
-    def __init__(self, target: Any, layout: Layout, encoding: str | None) -> None:
+    With ``must_have_columns``, a table that the user named raises ``ColumnError`` if it lacks a column that was asked
+    for. One that a folder merely holds costs one record, like any other stray file.
+    """
+
+    def __init__(self, target: Any, layout: Layout, encoding: str | None, *, must_have_columns: bool = False) -> None:
+        self._must_have_columns = must_have_columns
         self._layout = layout
         self._encoding = encoding
         takes_list = any(isinstance(member, Items) for member in members_of(shape_of(target)))
         self._lists_are_replies = takes_list and layout.field is None
 
-    def read(
-        self,
-        file: str,
-        opener: Callable[[str], BufferedReader] = open_file,
-        *,
-        is_named: bool,
-        must_have_columns: bool = False,
-    ) -> Iterator[Record]:
-        """Yield the records of a file, which the user named or a folder holds.
-
-        Raises:
-            ColumnError: With ``must_have_columns``, it is a table without the columns that were named.
-        """
+    def read(self, file: str, opener: Opener = _open_file, *, is_named: bool) -> Iterator[Record]:
+        """Yield the records of a file, which the user named or a folder holds."""
         number = 0
         try:
             # Opening a pipe that nobody meant would wait for ever.
             if not (is_named or Path(file).is_file() or Path(file).is_dir()):
                 raise OSError("it is a broken link, a pipe or a device")
-            with opener(file) as stream, open_text(stream, self._encoding) as text:
+            with open_text(opener(file), self._encoding) as text:
                 for number, record in enumerate(self._records(file, text), 1):
                     yield record._replace(file=file, number=number)
         except (OSError, UnicodeError, ColumnError) as error:
-            if must_have_columns and isinstance(error, ColumnError):
+            if self._must_have_columns and is_named and isinstance(error, ColumnError):
                 raise ColumnError(f"cannot read {file}: {error}") from None
             cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}"
             yield Record(None, file, number + 1, error=record_error("no_answer", cause))
@@ -110,7 +106,7 @@ def holds_records(file: str, encoding: str | None) -> bool:
     with suppress(OSError, UnicodeError):
         # Looking into a pipe would use up what was seen.
         if Path(file).is_file():
-            with open_file(file) as stream, open_text(stream, encoding) as text:
+            with open_text(_open_file(file), encoding) as text:
                 return _begins_with_batch_line(_read_start(text))
     return False
 

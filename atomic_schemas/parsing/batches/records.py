@@ -168,15 +168,11 @@ def _look_up(data: object, name: str) -> object:
     for step in name.split("."):
         if isinstance(data, Mapping) and step in data:
             data = data[step]
-        elif isinstance(data, list) and _is_position_in(data, step):
+        elif isinstance(data, list) and step.removeprefix("-").isdecimal() and -len(data) <= int(step) < len(data):
             data = data[int(step)]
         else:
             return _ABSENT
     return data
-
-
-def _is_position_in(items: list[object], step: str) -> bool:
-    return step.removeprefix("-").isdecimal() and -len(items) <= int(step) < len(items)
 
 
 def what_it_has(data: object) -> str:

@@ -26,12 +26,15 @@ class ColumnError(ValueError):
     """The caller's names do not pick out a table's columns."""
 
 
-class Header(NamedTuple):
-    """The row that names a table's columns."""
+class Row(NamedTuple):
+    """A row of a table as one delimiter cuts it, and the lines that it takes."""
 
     cells: list[str]
     delimiter: str
-    last_line: int
+    text: str = ""
+    line: int = 0
+    last_line: int = 0
+    fault: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -48,7 +51,7 @@ def begins_as_json(text: str) -> bool:
     return _JSON_LINE.match(text.lstrip()) is not None
 
 
-def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Header | None:
+def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Row | None:
     """Return the header of the table that begins with ``start``, or None if the text is no table.
 
     Raises:
@@ -72,7 +75,7 @@ def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Heade
         # A title is one cell.
         likely = next((row for row in rows if len(row.names) > 1), rows[0])
         raise _no_such_column(likely, layout.field)
-    return Header([], _NO_DELIMITER, 0) if is_named_as_table else None
+    return Row([], _NO_DELIMITER) if is_named_as_table else None
 
 
 def refuse_table(text: str) -> None:
@@ -81,36 +84,35 @@ def refuse_table(text: str) -> None:
         rows = list(islice(_rows(io.StringIO(text), delimiter), 3))
         if len(rows) == 3 and len(rows[0].cells) == len(rows[1].cells) == len(rows[2].cells) > 1:
             header, *below = rows
-            if all(map(_COLUMN_NAME.fullmatch, header.cells)) and any(_has_object(row, delimiter) for row in below):
-                raise _no_such_column(Header(header.cells, delimiter, 1), None)
+            if all(map(_COLUMN_NAME.fullmatch, header.cells)) and any(map(_has_object, below)):
+                raise _no_such_column(header, None)
 
 
-def _has_object(row: "_Row", delimiter: str) -> bool:
+def _has_object(row: Row) -> bool:
     """Prose and JSON have commas too, so only between tabs may the cell go without quotes."""
     objects = (cell.replace('"', '""') for cell in row.cells if "{" in cell and "}" in cell)
-    return any(delimiter == "\t" or f'"{cell}"' in row.text for cell in objects)
+    return any(row.delimiter == "\t" or f'"{cell}"' in row.text for cell in objects)
 
 
-def _first_rows(start: str) -> list[Header]:
+def _first_rows(start: str) -> list[Row]:
     """Return the first rows that hold anything, each cut at the delimiter that gives it the most cells."""
-    by_line: dict[int, Header] = {}
+    by_line: dict[int, Row] = {}
     for delimiter in (_NO_DELIMITER, *_DELIMITERS):
         for row in islice(_rows(io.StringIO(start), delimiter), _ROWS_SEARCHED_FOR_HEADER):
-            header = Header([cell.strip() for cell in row.cells], delimiter, row.last_line)
             known = by_line.get(row.line)
-            if not row.fault and (known is None or len(header.cells) > len(known.cells)):
-                by_line[row.line] = header
+            if not row.fault and (known is None or len(row.cells) > len(known.cells)):
+                by_line[row.line] = row._replace(cells=[cell.strip() for cell in row.cells])
     return [row for _, row in sorted(by_line.items()) if row.names]
 
 
-def _no_such_column(header: Header, name: str | None) -> ColumnError:
+def _no_such_column(header: Row, name: str | None) -> ColumnError:
     columns = ", ".join(map(excerpt, header.names[:_COLUMNS_SHOWN]))
     if name is None:
         return ColumnError(f"it is a table, so name the column of replies with --field (field=); it has {columns}")
     return ColumnError(f"it has no column {excerpt(name)}; it has {columns}")
 
 
-def split_rows(lines: Iterable[str], header: Header, layout: Layout) -> Iterator[RecordText]:
+def split_rows(lines: Iterable[str], header: Row, layout: Layout) -> Iterator[RecordText]:
     """Yield each row below the header as the text of a JSON object. Raises ``ColumnError``."""
     keys = _keys(header, layout)
     for row in _rows(lines, header.delimiter):
@@ -127,7 +129,7 @@ def split_rows(lines: Iterable[str], header: Header, layout: Layout) -> Iterator
             yield RecordText(json.dumps(record, ensure_ascii=False), row.line)
 
 
-def _keys(header: Header, layout: Layout) -> list[str]:
+def _keys(header: Row, layout: Layout) -> list[str]:
     """Return a distinct key for each column. One that the caller names is spelled as the caller spells it."""
     keys = [
         cell if cell and header.cells.count(cell) == 1 else f"{cell} (column {position + 1})".lstrip()
@@ -144,15 +146,7 @@ def _keys(header: Header, layout: Layout) -> list[str]:
     return keys
 
 
-class _Row(NamedTuple):
-    cells: list[str]
-    text: str
-    line: int
-    last_line: int
-    fault: str | None = None
-
-
-def _holds_no_record(row: _Row, header: Header) -> bool:
+def _holds_no_record(row: Row, header: Row) -> bool:
     """Say whether a row is empty, or is the header again, as where files were joined."""
     cells = [cell.strip() for cell in row.cells]
     # This is how pandas writes an empty value in a table of one column.
@@ -160,7 +154,7 @@ def _holds_no_record(row: _Row, header: Header) -> bool:
     return not row.fault and not is_empty_value and (not any(cells) or cells == header.cells)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[_Row]:
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     # The limit is the whole process's, and 128 KB by default; so it is raised, and never lowered again.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LENGTH))
     read: list[str] = []
@@ -180,5 +174,5 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[_Row]:
             return
         except csv.Error as error:
             fault = f"The row cannot be read ({error}); a quote may be lost, or not doubled inside its cell"
-        yield _Row(cells, "".join(read), reader.line_num - len(read) + 1, reader.line_num, fault)
+        yield Row(cells, delimiter, "".join(read), reader.line_num - len(read) + 1, reader.line_num, fault)
         read.clear()
