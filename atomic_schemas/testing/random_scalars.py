@@ -1,35 +1,23 @@
 """Random numbers and texts within constraints, which go by their names in JSON Schema."""
 
-import base64
-import datetime as dt
-import json
 import math
 import re
-import string
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
-from itertools import islice
 from random import Random
 from typing import Any
-from uuid import UUID
 
-from atomic_schemas.building.json_schema.patterns import matcher_of, tokens_of
+from atomic_schemas.building.json_schema.dialects import plain_pattern
+from atomic_schemas.checks.compatibility.evidence.formats import text_in_format
 from atomic_schemas.checks.compatibility.evidence.patterns import matching_text
 
 WORDS = (
     *("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "harbour", "island", "juniper", "kestrel"),
     *("lantern", "meadow", "north", "orchard"),
 )
-_SAME_TEXT_AS = {
-    **dict.fromkeys(("url", "iri", "uri-reference", "iri-reference"), "uri"),
-    **dict.fromkeys(("host-name", "idn-hostname"), "hostname"),
-    **dict.fromkeys(("ip-address", "ipvanyaddress"), "ipv4"),
-    **{"idn-email": "email", "byte": "base64", "partial-time": "time", "uuid": "uuid4"},
-}
-# A class of characters gives those of the first alphabet that has any.
-_ALPHABETS = (string.ascii_letters + string.digits, string.punctuation + " ", range(0x3000), range(0x3000, 0x20000))
-_MOST_CHOICES = 64
+# Python's patterns have no Unicode properties, so one character stands for each.
+_PROPERTIES = {"Lu": "A", "N": "1", "Nd": "1", "P": "!", "Z": " ", "Zs": " "}
 
 
 def random_number(random: Random, kind: str, limits: Mapping[str, Any]) -> int | float | Decimal:
@@ -58,60 +46,14 @@ def random_text(random: Random, form: str, limits: Mapping[str, Any]) -> str:
 
 
 def _in_format(random: Random, form: str) -> str:
-    word, form = random.choice(WORDS), _SAME_TEXT_AS.get(form, form)
-    if version := re.fullmatch("uuid([1-8])", form):
-        text = str(UUID(int=random.getrandbits(128), version=4))
-        return text[:14] + version[1] + text[15:]
-    moment = dt.datetime(2024, 1, 1, tzinfo=dt.UTC) + dt.timedelta(minutes=random.randrange(2_000_000))
-    texts = {
-        "date": moment.date().isoformat(),
-        "date-time": moment.isoformat(),
-        "time": moment.time().isoformat(),
-        "time-with-offset": moment.timetz().isoformat(),
-        "duration": f"PT{moment.minute}M",
-        "email": f"{word}@example.com",
-        "hostname": f"{word}.example.com",
-        "uri": f"https://example.com/{word}",
-        "uri-template": f"https://example.com/{{{word}}}",
-        "ipv4": f"192.0.2.{moment.minute}",
-        "ipv6": f"2001:db8::{moment.minute}",
-        "json-pointer": f"/{word}",
-        "relative-json-pointer": f"1/{word}",
-        "json-string": json.dumps(word),
-        "base64": base64.b64encode(word.encode()).decode(),
-        "country": random.choice(("BR", "DE", "IN", "JP", "KE")),
-        "digits": str(random.randrange(10_000, 100_000)),
-        "currency": ("BRL", "EUR", "INR", "JPY", "USD")[moment.minute % 5],
-        "phone": f"+4420794600{moment.minute:02}",  # A range that is kept for fiction.
-        "iban": "GB82WEST12345698765432",
-        "vat": "DE123456788",
-        "language": ("de", "en", "hi", "ja", "pt-BR")[moment.minute % 5],
-        "zone": ("Africa/Nairobi", "America/Lima", "Asia/Tokyo", "Europe/Paris")[moment.minute % 4],
-    }
-    return texts.get(form) or " ".join(random.sample(WORDS, 3))
+    return text_in_format(form, random.randrange(2_000_000), random.choice(WORDS)) or " ".join(random.sample(WORDS, 3))
 
 
 def _matching(random: Random, pattern: str, shortest: int) -> str:
-    return matching_text(_in_pythons_dialect(pattern), random.choice, random.choice((2, 10, 2 * shortest + 10)))
-
-
-@lru_cache
-def _in_pythons_dialect(pattern: str) -> str:
-    """Spell out each class of characters, which is where dialects differ. That also keeps the texts readable."""
-    spelled = "".join(map(_spelled_out, tokens_of(pattern)))
+    with suppress(ValueError):
+        pattern = plain_pattern(pattern)
+    pattern = re.sub(r"\\p\{(\w+)\}", lambda found: _PROPERTIES.get(found[1], "a"), pattern)
+    pattern = re.sub(r"\\k<(\w+)>", r"(?P=\1)", re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
     # Python takes flags only at the start, and a text seldom needs them.
-    return re.sub(r"\(\?<(?=\w)", "(?P<", re.sub(r"\(\?[a-z]+\)", "", spelled))
-
-
-def _spelled_out(token: str) -> str:
-    if token in (r"\b", r"\B", r"\A", r"\z", r"\Z"):
-        return ""
-    if token.startswith(r"\k<"):
-        return f"(?P={token[3:-1]})"
-    if token[0] not in "\\[." or (search := matcher_of(token)) is None:
-        return token
-    for alphabet in _ALPHABETS:
-        characters = (each if isinstance(each, str) else chr(each) for each in alphabet)
-        if found := "".join(islice(filter(search, characters), _MOST_CHOICES)):
-            return f"[{re.escape(found)}]"
-    return token
+    pattern = re.sub(r"\(\?[a-z]+\)", "", pattern)
+    return matching_text(pattern, random.choice, random.choice((2, 10, 2 * shortest + 10)))

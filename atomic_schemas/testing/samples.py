@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import json
 import math
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from atomic_schemas.building.json_schema.checking import Checker
+from atomic_schemas.building.json_schema.document import (
+    IN_PLACE,
+    KEYWORDS_OF_KIND,
+    KINDS,
+    Schema,
+    kinds_of,
+    listed,
+    only,
+    schema_for,
+    without,
+)
 from atomic_schemas.building.json_schema.reading import read_document
 from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError, one_line
@@ -31,7 +43,6 @@ from atomic_schemas.shapes import (
 )
 from atomic_schemas.shapes.exact.built import Source, source_of
 from atomic_schemas.sources.scope import unchecked
-from atomic_schemas.testing.random_json import NoValueError, RandomJson
 from atomic_schemas.testing.random_scalars import WORDS, random_number, random_text
 
 if TYPE_CHECKING:
@@ -39,9 +50,9 @@ if TYPE_CHECKING:
 
 # Validators cannot be read, only tried; a rule such as "exactly one of" passes every few draws.
 _DRAWS = 300
-# A search through a JSON Schema is itself hundreds of tries.
-_SEARCHES = 10
 _PROBLEMS_SHOWN = 5
+# For each value of a JSON Schema, and for all of one sample. Tries inside tries would take exponential time.
+_TRIES, _MOST_MISSES = 12, 5_000
 # Deeper than this, whatever may be left out or left empty is, so that a recursive type ends.
 _FULL_DEPTH = 4
 _OPTIONAL_FIELD_CHANCE = 0.7
@@ -93,8 +104,8 @@ def sample[T](target: TypeForm[T], *, seed: int = 0, **fields: Any) -> T:
             return value
         problems = result.error.problems
         draw.avoid(problem.path for problem in problems)
-    listed = one_line(problems[:_PROBLEMS_SHOWN])
-    raise DefinitionError(f"No valid sample of {target!r} was found ({listed}). Pass such fields by keyword.")
+    shown = one_line(problems[:_PROBLEMS_SHOWN])
+    raise DefinitionError(f"No valid sample of {target!r} was found ({shown}). Pass such fields by keyword.")
 
 
 class _RandomData:
@@ -105,8 +116,7 @@ class _RandomData:
         """Chance seldom meets a rule across a list's items. An empty list may, or one with each choice in turn."""
         self._random = Random(seed)
         self._refusals: dict[Path, int] = {}
-        self._document_of = cache(read_document)
-        self._misses: Counter[str] = Counter()
+        self._search_in = cache(lambda text: _Search(text, self._random))
 
     def avoid(self, paths: Iterable[Path]) -> None:
         """Draw another kind of text at these paths from now on."""
@@ -117,9 +127,11 @@ class _RandomData:
         self, shape: Shape, path: Path = (), given: Mapping[str, Any] | None = None, source: Source | None = None
     ) -> Any:
         shape, is_deep = resolve(shape), len(path) > _FULL_DEPTH
-        if source := source_of(shape.origin()) if isinstance(shape, Record) and not source else source:
-            with suppress(NoValueError):
-                return _with_given(self._from_source(source), given or {}, shape)
+        if source := source or (source_of(shape.origin()) if isinstance(shape, Record) else None):
+            with suppress(_NoValueError):
+                data = self._search_in(source.text).value(source.schema)
+                keys = {field.name: field.key for field in shape.fields} if isinstance(shape, Record) else {}
+                return data | {keys.get(name, name): each for name, each in given.items()} if given else data
         match shape:
             case Scalar():
                 return self._scalar(shape, path)
@@ -137,15 +149,6 @@ class _RandomData:
             case Record():
                 return self._record(shape, path, given or {}, is_deep)
         return self._random.choice(WORDS)
-
-    def _from_source(self, source: Source) -> Any:
-        if self._misses[source.text] >= _SEARCHES:
-            raise NoValueError
-        try:
-            return RandomJson(self._document_of(source.text), self._random).value(source.schema)
-        except NoValueError:
-            self._misses[source.text] += 1
-            raise
 
     def _record(self, record: Record, path: Path, given: Mapping[str, Any], is_deep: bool) -> dict[str, Any]:
         def is_drawn(field: Field) -> bool:
@@ -178,15 +181,84 @@ class _RandomData:
             return random_number(self._random, shape.kind, shape.constraints)
         refusals = self._refusals.get(_keys_of(path), 0)
         form = shape.format or _OTHER_FORMATS[refusals % len(_OTHER_FORMATS) - 1]
-        return random_text(self._random, "time-with-offset" if form == "time" and refusals else form, shape.constraints)
+        return random_text(self._random, "partial-time" if form == "time" and not refusals else form, shape.constraints)
 
 
-def _with_given(data: Any, given: Mapping[str, Any], shape: Shape) -> Any:
-    """Return drawn data with the user's fields, which may go by name, in place of its own."""
-    if not given or not isinstance(data, dict):
+class _NoValueError(Exception):
+    """No valid value was found."""
+
+
+class _Search:
+    """Draws data for a built class, whose shape lacks its rules. Each value is checked as soon as it is made."""
+
+    def __init__(self, text: str, random: Random) -> None:
+        self._document = read_document(text)
+        self._checker = Checker(self._document)
+        self._random = random
+        self._misses = 0
+
+    def value(self, schema: Schema, depth: int = 0) -> Any:
+        for attempt in range(_TRIES):
+            if self._misses > _MOST_MISSES or depth > _FULL_DEPTH * 10:
+                break
+            chance = self._random.random() if depth < _FULL_DEPTH + attempt // 6 else 0
+            with suppress(_NoValueError):
+                value = self._draw(self._one_way(schema), depth + 1, chance)
+                if self._checker.validator(schema).is_valid(value):
+                    return value
+            self._misses += 1
+        raise _NoValueError
+
+    def _one_way(self, schema: Schema) -> Schema:
+        """Return a flat schema with one branch merged in wherever there is a choice."""
+        flat, choose = self._document.flat(schema), self._random.choice
+        taken: list[Schema] = []
+        for part in (flat, *flat.get("allOf", ())):
+            taken += map(choose, only(part, ("anyOf", "oneOf")).values())
+            taken += only(part, choose([("if", "then"), ("else",)])).values()
+            taken += (each for each in part.get("dependentSchemas", {}).values() if choose((True, False)))
+        return self._one_way({"allOf": [without(flat, IN_PLACE), *taken]}) if taken else flat
+
+    def _draw(self, flat: Schema, depth: int, chance: float) -> Any:
+        random = self._random
+        if values := listed(flat):
+            return random.choice(values)
+        hinted = [kind for kind, keywords in KEYWORDS_OF_KIND.items() if only(flat, keywords)]
+        match kind := random.choice(kinds_of(flat) or [*hinted * len(KINDS), *KINDS]):
+            case "object":
+                return self._object(flat, depth, chance)
+            case "array":
+                prefix, contained = flat.get("prefixItems", []), flat.get("minContains", int("contains" in flat))
+                size = max(flat.get("minItems", 0), contained) + round(chance * _SPREAD)
+                parts = [*prefix, *[flat.get("items", {})] * size][: min(size, flat.get("maxItems", size))]
+                items: list[Any] = []
+                for at, part in enumerate(parts):
+                    rules = [flat.get("contains", {})] if at >= len(parts) - contained else []
+                    rules += [{"not": {"enum": items}}] if flat.get("uniqueItems") else []
+                    with suppress(_NoValueError):
+                        items.append(self.value({"allOf": [part, *rules]}, depth))
+                return items
+            case "string":
+                is_by_format = "format" in flat and random.random() < 0.5
+                return random_text(
+                    random, flat.get("format", ""), without(flat, ("pattern",)) if is_by_format else flat
+                )
+            case "integer" | "number":
+                return random_number(random, kind, flat)
+        return None if kind == "null" else random.random() < 0.5
+
+    def _object(self, flat: Schema, depth: int, chance: float) -> dict[str, Any]:
+        patterns, fewest = flat.get("patternProperties", {}), flat.get("minProperties", 0)
+        data = {key: self.value(schema_for(key, flat), depth) for key in flat.get("required", ())}
+        for key in dict.fromkeys(chain(flat.get("properties", ()), *flat.get("dependentRequired", {}).values())):
+            if key not in data and self._random.random() < chance:
+                with suppress(_NoValueError):
+                    data[key] = self.value(schema_for(key, flat), depth)
+        for _ in range(max(fewest - len(data), 0 if data or "properties" in flat else round(chance))):
+            pattern, part = self._random.choice([*patterns.items()] or [("^[a-z]{5}$", schema_for(None, flat))])
+            key = self.value({"type": "string"} | flat.get("propertyNames", {"pattern": pattern}), depth)
+            data[key] = self.value(part, depth)
         return data
-    keys = {field.name: field.key for field in shape.fields} if isinstance(shape, Record) else {}
-    return data | {keys.get(name, name): value for name, value in given.items()}
 
 
 def _members_to_draw(union: Union, is_deep: bool, has_given_fields: bool) -> list[Shape]:

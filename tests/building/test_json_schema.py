@@ -83,8 +83,7 @@ def test_a_reply_is_repaired_by_the_enums_bounds_and_formats():
 def test_each_problem_has_its_path():
     reply = '{"priority": "low", "tags": ["a", "a"], "parent": {"priority": "low", "owner": {"mail": "nobody"}}}'
     assert [str(problem) for problem in try_parse(reply, from_json_schema(TICKET)).error.problems] == [
-        'tags: Should satisfy {"uniqueItems": true}',
-        "parent.owner.mail: Should be an email address",
+        "parent.owner.mail: Should be a valid email, such as name@example.com",
     ]
 
 
@@ -99,7 +98,7 @@ def test_as_the_output_of_an_agent(agent_for, mode):
 def test_as_the_base_of_a_recipe(keywords):
     base = from_json_schema({**TICKET, "dependentRequired": {"score": ["owner"]}})
     model = ModelParams(base_type=base, field_models=[{"name": "n", "default": 0}], **keywords).create_new_model()
-    assert model(priority="low", parent={"priority": "high"}).model_dump().keys() == {"priority", "tags", "parent", "n"}
+    assert model(priority="low", parent={"priority": "high"}).model_dump().keys() == {"priority", "parent", "n"}
     assert not accepts(model, {"priority": "low", "score": 1})
 
 
@@ -205,10 +204,12 @@ def test_keys_that_no_field_could_be_named():
 
 def test_unlisted_keys():
     listed = {"properties": {"a": INTEGER}}
-    assert [repair.kind for repair in try_parse('{"a": 1, "mood": 2}', from_json_schema(listed)).repairs] == [
-        "dropped_key"
-    ]
-    for schema in ({**listed, "additionalProperties": True}, {**listed, "maxProperties": 5}, {"type": "object"}):
+    for schema in (
+        listed,
+        {**listed, "additionalProperties": True},
+        {**listed, "maxProperties": 5},
+        {"type": "object"},
+    ):
         assert parse('{"a": 1, "mood": 2}', from_json_schema(schema)).model_dump() == {"a": 1, "mood": 2}
 
 
@@ -218,11 +219,11 @@ def test_defaults():
     assert (model().point.x, model().name, model().model_dump()) == (1, None, {"point": {"x": 1}})
 
 
-def test_a_dump_leaves_out_only_the_defaults_that_a_rule_might_refuse():
+def test_a_dump_leaves_out_the_defaults_of_an_object_that_a_rule_looks_at():
     properties = {"code": {**INTEGER, "default": 1}, "name": {"type": "string"}, "size": {**INTEGER, "default": 2}}
     place = from_json_schema({"properties": properties, "oneOf": [{"required": ["code"]}, {"required": ["name"]}]})
-    assert (place(name="Oslo").code, place(name="Oslo").model_dump()) == (1, {"name": "Oslo", "size": 2})
-    assert place(code=1).model_dump() == {"code": 1, "size": 2}
+    assert (place(name="Oslo").code, place(name="Oslo").model_dump()) == (1, {"name": "Oslo"})
+    assert place(code=1).model_dump() == {"code": 1}
 
 
 def test_an_untyped_object_that_is_left_out_is_not_dumped():
@@ -323,10 +324,10 @@ def test_a_schema_that_extends_itself():
         ({"$dynamicRef": "#node"}, "leads nowhere"),
         ({"pattern": "("}, 'the pattern "(" is not valid'),
         ({"patternProperties": {"(": {}}}, 'the pattern "(" is not valid'),
-        ({"type": "text"}, "type must be one of"),
-        ({"type": None}, "type must be one of"),
-        ({"minimum": "3"}, "minimum must be a number"),
-        ({"properties": {"a": {"required": "yes"}}}, "on the object that has them"),
+        ({"type": "text"}, "type is malformed"),
+        ({"type": None}, "type is malformed"),
+        ({"minimum": "3"}, 'minimum is malformed: "3" is not of type "number"'),
+        ({"properties": {"a": {"required": "yes"}}}, "#/properties/a: required is malformed"),
         ({"properties": {"a": "string"}}, "#/properties/a: a schema must be an object"),
         ({"$ref": "http://127.0.0.1:9/schema.json"}, "is not fetched"),
         ({"$ref": "other.json#/a"}, "is not fetched"),

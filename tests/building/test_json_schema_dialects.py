@@ -124,9 +124,7 @@ def test_an_unlisted_key_that_is_the_name_of_a_field():
 def test_a_built_class_as_the_base_of_another(inherit_base):
     base = from_json_schema(record(**{"check-in": TEXT}))
     model = ModelParams(base_type=base, inherit_base=inherit_base).create_new_model()
-    assert (
-        model(check_in="x").model_dump() == parse('{"check-in": "x", "b": 1}', model).model_dump() == {"check-in": "x"}
-    )
+    assert model(check_in="x").model_dump() == parse('{"check-in": "x"}', model).model_dump() == {"check-in": "x"}
 
 
 @pytest.mark.parametrize("kind", ["number", ["number", "string", "null"]])
@@ -174,9 +172,9 @@ def test_a_near_miss_is_an_error_only_if_it_would_have_had_an_effect(harmless, h
 
 
 def test_a_later_keyword_with_another_meaning_is_a_note_in_an_earlier_draft():
-    with pytest.warns(UserWarning, match='"contains" where it is not a schema'):
+    with pytest.warns(UserWarning, match='the malformed "contains"'):
         from_json_schema({**DRAFT_4, "contains": "a postcode"})
-    with pytest.raises(DefinitionError, match="contains must be a schema"):
+    with pytest.raises(DefinitionError, match="contains is malformed"):
         from_json_schema({"$schema": "http://json-schema.org/draft-07/schema#", "contains": "a postcode"})
 
 

@@ -13,7 +13,7 @@ def text_like(pattern):
     return from_json_schema({"properties": {"a": {"type": "string", "pattern": pattern}}, "required": ["a"]})
 
 
-@pytest.mark.parametrize("look_ahead", ["", "(?=)"], ids=["linear", "timed"])
+@pytest.mark.parametrize("look_ahead", ["", "(?=)"], ids=["linear", "backtracking"])
 @pytest.mark.parametrize(
     ("pattern", "good", "bad"),
     [
@@ -22,7 +22,7 @@ def text_like(pattern):
         (r"^[\w-.]+$", "a-b.c", "é"),
         (r"^[^\W_]$", "a", "_"),
         (r"^\s$", "\ufeff", "\x85"),
-        (r"\ba", "éa", "ba"),
+        (r"\ba", "-a", "ba"),
         ("^a$", "a", "a\n"),
         ("^.$", "😀", "\r"),
         ("^[^]$", "\n", ""),
@@ -68,7 +68,7 @@ def test_proofs_get_the_pattern_that_is_run():
 def test_a_text_that_takes_too_long_is_refused(schema):
     model = from_json_schema({"type": "object", **schema})
     assert model.model_validate({"a!": 1}).model_dump() == {"a!": 1}
-    with pytest.raises(ValidationError, match="takes too long"):
+    with pytest.raises(ValidationError, match="backtracking"):
         model.model_validate({"a" * 80 + "!": 1})
 
 

@@ -4,10 +4,11 @@ import pytest
 from pydantic import create_model
 
 from atomic_schemas import DefinitionError, from_json_schema
-from atomic_schemas.building.json_schema.formats import CHECKED_FORMATS
+from atomic_schemas.building.json_schema.checking import formats
 from atomic_schemas.testing import sample
 
 TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+CHECKED_FORMATS = [form for form, is_checked in formats().items() if is_checked]
 
 
 def record(**properties):
@@ -26,7 +27,7 @@ def test_every_format():
         {**TEXT, "not": {"maxLength": 3}},
         {"type": "number", "minimum": 1, "multipleOf": 1000},
         {**TEXT, "pattern": r"^(?=.*[A-Z])(?=.*\d)(?=.*[!?]).{8,}$"},
-        {**TEXT, "pattern": r"^(?i)(?>[a-z]+-)+\d$", "minLength": 20, "maxLength": 20},
+        {**TEXT, "pattern": r"^(?i)(?:[a-z]+-)+\d$", "minLength": 20, "maxLength": 20},
         {"type": "object", "minProperties": 3, "propertyNames": {"pattern": "^[A-Z]{2}$"}},
         {"type": "object", "patternProperties": {r"^\d+$": record(beds=WHOLE)}, "minProperties": 1},
         {**record(a=WHOLE), "dependentRequired": {"a": ["b"]}, "dependentSchemas": {"b": record(c=TEXT)}},

@@ -1,5 +1,5 @@
-"""Schema classes from JSON Schema: ``reading`` reads it, ``builder`` makes types, and ``rules`` checks the rest."""
+"""Schema classes from JSON Schema: ``reading`` reads it, ``builder`` makes types, and ``checking`` judges values."""
 
-from atomic_schemas.building.json_schema.api import from_json_schema
+from atomic_schemas.building.json_schema.builder import from_json_schema
 
 __all__ = ["from_json_schema"]

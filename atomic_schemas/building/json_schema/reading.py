@@ -1,70 +1,66 @@
-"""Reading a JSON Schema: every keyword is checked, and every ``$ref`` is resolved."""
+"""Reading a JSON Schema: every keyword is checked, and every ``$ref`` is resolved. Nothing is fetched."""
 
 import json
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 from math import isfinite
 from typing import Any
+from urllib.parse import unquote, urljoin
 
 from rapidfuzz.distance import OSA
 
-from atomic_schemas.building.json_schema.addresses import Addresses
-from atomic_schemas.building.json_schema.dialects import Dialect, modernise, with_integer_bounds, with_null
-from atomic_schemas.building.json_schema.document import DEFINITIONS, Document, capitalised
-from atomic_schemas.building.json_schema.formats import CHECKED_FORMATS, UNCHECKED_FORMATS
-from atomic_schemas.building.json_schema.keywords import (
-    DYNAMIC_REFS,
-    IGNORED,
+from atomic_schemas.building.json_schema.checking import formats, is_pattern, malformed, meta_schema
+from atomic_schemas.building.json_schema.dialects import modernised, without_openapi
+from atomic_schemas.building.json_schema.document import (
+    DEFINITIONS,
     IN_PLACE,
     KEYWORDS_OF_KIND,
     NOTES,
     NOTHING,
-    VALUE_CHECKS,
+    SCHEMA_MAPS,
+    UNEVALUATED,
+    Document,
     Schema,
-    kinds_of,
+    all_of,
+    as_list,
     map_subschemas,
     only,
-    subschemas,
 )
-from atomic_schemas.building.json_schema.patterns import matcher_of
 from atomic_schemas.display import Path, excerpt, printable
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.reading.syntax.values import show
 from atomic_schemas.stored_json import json_decoder
 
-_ANNOTATIONS = (*NOTES, "format")
+_REFS = ("$ref", "$dynamicRef", "$recursiveRef")
+_VALIDATING = ("type", "enum", "const", "nullable", *_REFS, *IN_PLACE, *UNEVALUATED, *chain(*KEYWORDS_OF_KIND.values()))
+# These say nothing about which values are valid, and nothing that a model needs; nor does a keyword that starts "x-".
+_HINTS = (
+    *("$schema", "$id", "id", "$anchor", "$comment", "$defs", "definitions", "contentSchema", "additionalItems"),
+    *("$vocabulary", "$dynamicAnchor", "$recursiveAnchor", "discriminator", "example", "externalDocs", "xml"),
+    *("enumNames", "enumDescriptions", "markdownDescription", "markdownEnumDescriptions", "propertyOrdering"),
+)
+_FIRST_DRAFTS = {"contains": 6, "propertyNames": 6, "if": 7, "then": 7, "else": 7}
 # One letter away from these lie ordinary words, such as "cost" and "note".
 _ONLY_MISCASED = ("const", "not", "if", "then", "else")
 _WITHOUT_EFFECT: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("additionalProperties", "items", "properties", "patternProperties"), (True, {})),
-    **dict.fromkeys(("minLength", "minItems", "minProperties"), (0,)),
-    **dict.fromkeys(("uniqueItems", "nullable"), (False,)),
-    "required": ([],),
+    **dict.fromkeys(("minLength", "minItems", "minProperties", "uniqueItems", "nullable", "required"), (0, [])),
 }
 
 
 def read_document(text: str) -> Document:
-    """Return the schema that ``text`` holds, in one dialect. Definitions that nothing refers to are not read.
-
-    Raises:
-        DefinitionError: A keyword is misspelt or malformed, or a reference leads nowhere, outside or in a circle.
-    """
-    root = _decode(text)
-    return _Reader(root, Dialect.of(root, text)).read()
-
-
-def _decode(text: str) -> Any:
+    """Return the schema that ``text`` holds, in one dialect. Definitions that nothing refers to are not read."""
     try:
-        decoded = json_decoder(parse_float=_number, parse_constant=_number).decode(text.removeprefix("\ufeff"))
-        json.dumps(decoded, ensure_ascii=False).encode()
+        root = json_decoder(parse_float=_number, parse_constant=_number).decode(text.removeprefix("\ufeff"))
+        json.dumps(root, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         raise DefinitionError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
     except UnicodeError:
         raise DefinitionError("the schema holds text that is not valid Unicode") from None
     except ValueError as error:
         raise DefinitionError(str(error)) from None
-    return decoded
+    return _Reader(root).read()
 
 
 def _number(text: str) -> int | float:
@@ -75,112 +71,157 @@ def _number(text: str) -> int | float:
 
 
 class _Reader:
-    def __init__(self, root: Any, dialect: Dialect) -> None:
-        self._dialect = dialect
-        self._addresses = Addresses(root, dialect)
-        self._targets: list[Path] = []
-        self._refs: dict[Path, str] = {}
-        self._ignored: list[str] = []
+    """Its paths start with the address of a meta-schema, or with "" for the document itself."""
+
+    def __init__(self, root: Any) -> None:
+        top = root if isinstance(root, dict) else {}
+        draft = re.search(r"json-schema\.org/draft-0(\d)", str(top.get("$schema")))
+        self._draft = int(draft[1]) if draft else 2020
+        self._is_gemini = str(top.get("type")).isupper() or "any_of" in top
+        self._document = Document()
+        self._bases: dict[int, str] = {}
+        self._named: dict[tuple[str, str], tuple[Path, Any]] = {("", ""): (("",), root)}
+        """By address and anchor."""
+        self._dynamic: dict[str, list[tuple[Path, Any]]] = {}
+        self._index(root, ("",), "")
+        self._root_base = self._bases.get(id(root), "")
+        self._targets: list[tuple[Path, Any]] = [(("",), root)]
+        self._refs: dict[Path, str] = {("",): f"{DEFINITIONS}0"}
 
     def read(self) -> Document:
-        self._ref_to(("",))
-        # The list of targets grows as references are found.
-        schemas = {self._refs[path]: self._schema(self._addresses.at(path), path) for path in self._targets}
-        paths = dict(zip(schemas, self._targets, strict=True))
+        for path, source in self._targets:  # The list grows as references are found.
+            self._document.schemas[self._refs[path]] = self._schema(source, path)
+            if path[-2:-1] in (("$defs",), ("definitions",), ("defs",), ("properties",)):
+                self._document.names[self._refs[path]] = (
+                    capitalised(str(path[-1])) if path[-2] == "properties" else str(path[-1])
+                )
         try:
-            TopologicalSorter({ref: list(_refs_in_place(schema)) for ref, schema in schemas.items()}).prepare()
+            TopologicalSorter({ref: _refs_in_place(each) for ref, each in self._document.schemas.items()}).prepare()
         except CycleError as error:
-            raise _mistake(paths[error.args[1][0]], "the schema is defined only by itself") from None
-        names = {ref: name for ref, path in paths.items() if (name := _name_at(path))}
-        return Document(schemas, names, tuple(self._ignored))
+            path = next(path for path, ref in self._refs.items() if ref == error.args[1][0])
+            raise _mistake(path, "the schema is defined only by itself") from None
+        return self._document
 
     def _schema(self, source: Any, path: Path) -> Schema:
         if isinstance(source, bool):
             return {} if source else dict(NOTHING)
         if not isinstance(source, dict):
             raise _mistake(path, "a schema must be an object, true or false")
-        written = modernise(source, self._dialect)
-        schema = {keyword: value for keyword, value in written.items() if self._is_read(keyword, written, path)}
+        schema = self._understood(modernised(source, draft=self._draft, is_gemini=self._is_gemini), path)
         schema = map_subschemas(schema, lambda each, steps: self._schema(each, (*path, *steps)))
-        try:
-            self._resolve(schema, source)
-        except LookupError as error:
-            raise _mistake(path, str(error)) from None
-        schema = with_integer_bounds(schema)
-        if "format" in schema and schema["format"] not in (*CHECKED_FORMATS, *UNCHECKED_FORMATS):
-            self._ignored.append(f"the unknown format {excerpt(schema['format'])}")
+        for keyword in only(schema, _REFS):
+            ref = {"$ref": self._resolve(schema.pop(keyword), source, path, is_dynamic=keyword != "$ref")}
+            schema = schema | ref if keyword == "$ref" else all_of(schema, ref)
         for pattern in (*only(schema, ("pattern",)).values(), *schema.get("patternProperties", ())):
-            if matcher_of(pattern) is None:
+            if not is_pattern(pattern):
                 raise _mistake(path, f"the pattern {excerpt(pattern)} is not valid")
-        return with_null(schema)
+        return without_openapi(schema)
 
-    def _is_read(self, keyword: str, schema: Schema, path: Path) -> bool:
-        """Say whether a keyword has an effect, and refuse one that was meant to have but cannot."""
-        if keyword in IGNORED or keyword.startswith("x-"):
-            return False
-        if keyword not in VALUE_CHECKS:
-            if meant := _keyword_meant(keyword, schema):
-                raise _mistake(path, f"the keyword {excerpt(keyword)} cannot be honoured; did you mean {meant}?")
-            self._ignored.append(f"the unknown keyword {excerpt(keyword)}")
-            return False
-        expected, is_valid = VALUE_CHECKS[keyword]
-        if is_valid(schema[keyword]):
-            return True
-        if keyword not in _ANNOTATIONS and not self._dialect.lacks(keyword):
-            raise _mistake(path, f"{keyword} must be {expected}, not {show(schema[keyword])}")
-        self._ignored.append(f"{excerpt(keyword)} where it is not {expected}")
-        return False
+    def _understood(self, written: Schema, path: Path) -> Schema:
+        """Return the keywords that have an effect, and refuse one that was meant to have but cannot."""
+        schema, ignored = only(written, (*_VALIDATING, *NOTES)), self._document.ignored
+        for keyword in written:
+            if keyword not in schema and keyword not in _HINTS and not keyword.startswith("x-"):
+                if meant := _keyword_meant(keyword, written):
+                    raise _mistake(path, f"the keyword {excerpt(keyword)} cannot be honoured; did you mean {meant}?")
+                ignored.append(f"the unknown keyword {excerpt(keyword)}")
+        for keyword, reason in malformed(schema).items():
+            if keyword not in (*NOTES, "format") and self._draft >= _FIRST_DRAFTS.get(keyword, 0):
+                raise _mistake(path, f"{keyword} is malformed: {reason}")
+            ignored.append(f"the malformed {excerpt(keyword)}")
+            del schema[keyword]
+        if "format" in schema and schema["format"] not in formats():
+            ignored.append(f"the unknown format {excerpt(schema['format'])}")
+        return schema
 
-    def _resolve(self, schema: Schema, source: Schema) -> None:
-        if "$ref" in schema:
-            schema["$ref"] = self._ref_to(self._addresses.target(source, schema["$ref"]))
-        for keyword in only(schema, DYNAMIC_REFS):
-            ref = self._ref_to(self._addresses.target(source, schema.pop(keyword), is_dynamic=True))
-            schema["allOf"] = [*schema.get("allOf", ()), {"$ref": ref}]
+    def _index(self, value: Any, path: Path, base: str, *, is_map: bool = False) -> None:
+        """Record the ids and anchors in a value, and the address that each schema's references start from."""
+        if isinstance(value, dict) and not is_map:
+            for keyword, name in only(value, ("id", "$id")).items():
+                if isinstance(name, str):
+                    address, anchor = _address(base, name)
+                    self._named.setdefault((address, anchor), (path, value))
+                    is_in_force = (keyword == "id") == (self._draft <= 4) and not ("$ref" in value and self._draft <= 7)
+                    base = address if is_in_force or len(path) == 1 else base
+            for name in only(value, ("$anchor", "$dynamicAnchor")).values():
+                self._named.setdefault((base, str(name)), (path, value))
+            if "$dynamicAnchor" in value or value.get("$recursiveAnchor") is True:
+                self._dynamic.setdefault(str(value.get("$dynamicAnchor", "")), []).append((path, value))
+            self._bases[id(value)] = base
+        for step, item in _entries(value):
+            if is_map or step not in ("const", "enum", "default", "example", "examples"):
+                holds_schemas = not is_map and step in (*SCHEMA_MAPS, "$defs", "definitions", "dependencies")
+                self._index(item, (*path, step), base, is_map=holds_schemas)
 
-    def _ref_to(self, target: Path) -> str:
-        if target not in self._refs:
-            self._refs[target] = f"{DEFINITIONS}{len(self._targets)}"
+    def _resolve(self, ref: str, source: Schema, path: Path, *, is_dynamic: bool) -> str:
+        # Many generators give every part an id, and still mean their references to start from the root.
+        places = [_address(base, ref) for base in (self._bases.get(id(source), ""), self._root_base)]
+        address, fragment = places[0]
+        if (address, "") not in self._named and (standard := meta_schema(address)):
+            self._named[address, ""] = ((address,), standard)
+            self._index(standard, (address,), address)
+        if all((address, "") not in self._named for address, _ in places):
+            raise _mistake(path, f"$ref {excerpt(ref)} is outside this document, and is not fetched; put it in $defs")
+        if not (target := self._find(*places[0]) or self._find(*places[1])):
+            raise _mistake(path, f"$ref {excerpt(ref)} leads nowhere")
+        if is_dynamic and target in (holders := self._dynamic.get(fragment, [])):
+            target = min(holders, key=lambda holder: self._bases[id(holder[1])] != self._root_base)
+            if len(holders) > 1 and self._bases[id(target[1])] != self._root_base and len(target[0]) > 1:
+                raise _mistake(path, f"the dynamic anchor {excerpt(fragment)} has several meanings; use $ref")
+        if target[0] not in self._refs:
+            self._refs[target[0]] = f"{DEFINITIONS}{len(self._targets)}"
             self._targets.append(target)
-        return self._refs[target]
+        return self._refs[target[0]]
+
+    def _find(self, address: str, fragment: str) -> tuple[Path, Any] | None:
+        if (address, fragment) in self._named or (address, "") not in self._named:
+            return self._named.get((address, fragment))
+        path, value = self._named[address, ""]
+        # Generators leave out the first slash, and write "#/" for the root.
+        for step in fragment.removeprefix("/").split("/") if fragment != "/" or "" in value else ():
+            key = step.replace("~1", "/").replace("~0", "~")
+            found = next(((at, item) for at, item in _entries(value) if str(at) == key), None)
+            if found is None:
+                return None
+            path, value = (*path, found[0]), found[1]
+        return path, value
+
+
+def _entries(value: Any) -> Any:
+    return value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
+
+
+def _address(base: str, ref: str) -> tuple[str, str]:
+    address, _, fragment = ref.partition("#")
+    with suppress(ValueError):  # An id may be any text.
+        address = urljoin(base, address) if address else base
+    return address, unquote(fragment)
 
 
 def _keyword_meant(unknown: str, schema: Schema) -> str | None:
     """Return the validating keyword that ``unknown`` misspells: one that is absent, and would have had an effect."""
     # A mark in front, as in "@type" or "_format", sets a name apart on purpose.
-    letters = unknown[:1].lower() + re.sub(r"[\s_:-]", "", unknown[1:].lower())
-    for keyword, (_, is_valid) in VALUE_CHECKS.items():
+    letters, value = unknown[:1].lower() + re.sub(r"[\s_:-]", "", unknown[1:].lower()), schema[unknown]
+    for keyword in _VALIDATING:
         slips = 0 if keyword in _ONLY_MISCASED else 1
         is_near = letters[:1] == keyword[0] and OSA.distance(letters, keyword.lower()) <= slips
-        if is_near and keyword not in (*NOTES, *schema) and is_valid(schema[unknown]):
-            return keyword if _would_refuse(keyword, schema[unknown], schema) else None
+        if is_near and keyword not in schema and not malformed({keyword: value}):
+            kinds = [kind for kind, keywords in KEYWORDS_OF_KIND.items() if keyword in keywords]
+            applies = not kinds or any(kind in kinds for kind in as_list(schema.get("type", kinds)))
+            return keyword if applies and value not in _WITHOUT_EFFECT.get(keyword, ()) else None
     return None
 
 
-def _would_refuse(keyword: str, value: Any, schema: Schema) -> bool:
-    """Say whether adding a keyword to ``schema`` might change which values are valid."""
-    kinds = [kind for kind, keywords in KEYWORDS_OF_KIND.items() if keyword in keywords]
-    _, is_type = VALUE_CHECKS["type"]
-    if kinds and is_type(schema.get("type")) and set(kinds).isdisjoint(kinds_of(schema)):
-        return False
-    return value not in _WITHOUT_EFFECT.get(keyword, ())
+def _refs_in_place(schema: Schema) -> list[str]:
+    """Return the references that are followed without a step into the value."""
+    refs = list(only(schema, ("$ref",)).values())
+    map_subschemas(only(schema, IN_PLACE), lambda each, _: refs.extend(_refs_in_place(each)))
+    return refs
 
 
-def _refs_in_place(schema: Schema) -> Iterator[str]:
-    """Yield the references that are followed without a step into the value."""
-    if "$ref" in schema:
-        yield schema["$ref"]
-    for each in subschemas(only(schema, IN_PLACE)):
-        yield from _refs_in_place(each)
-
-
-def _name_at(path: Path) -> str:
-    match path:
-        case (*_, "$defs" | "definitions" | "defs", str(key)):
-            return key
-        case (*_, "properties", str(key)):
-            return capitalised(key)
-    return ""
+def capitalised(key: str) -> str:
+    """Return a key such as ``billing-address`` as the name of a class."""
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", key))
 
 
 def _mistake(path: Path, message: str) -> DefinitionError:

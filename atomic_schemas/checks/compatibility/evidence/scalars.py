@@ -9,19 +9,18 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from atomic_schemas.checks.compatibility.evidence.formats import text_in_format
 from atomic_schemas.checks.compatibility.evidence.patterns import matching_texts
 from atomic_schemas.checks.compatibility.values import BOUNDS, TEMPORAL, accepts, bound_value, few_values, scalar_type
 from atomic_schemas.checks.compatibility.views import alternatives
 from atomic_schemas.shapes import Opaque, Scalar, Shape, per_shape
 
 LONGEST_SAMPLE = 100_000
-COMMON_TEXTS = (
-    *("a", "https://example.com/a", "name@example.com", "2024-01-02", "US", "1", "A", "Some words here.", "192.0.2.1"),
-    *("2024-01-02T03:04:05Z", "+15555550100", "YQ=="),
-)
+_COMMON_FORMATS = ("uri", "email", "date", "country", "ipv4", "date-time", "phone", "base64")
+COMMON_TEXTS = ("a", *map(text_in_format, _COMMON_FORMATS), "1", "A", "Some words here.")
 """Between them, these pass most validators that people write for text."""
 
-_UUIDS = [f"12345678-1234-{version}234-8234-123456789abc" for version in (4, 1, 3, 5, 6, 7, 8)]
+_UUIDS = [text_in_format(f"uuid{version}") for version in (4, 1, 3, 5, 6, 7, 8)]
 _URLS = [f"{scheme}://example.com/a" for scheme in ("https", "http", "ftp", "ws", "postgres", "redis", "other")]
 _USUAL: dict[str, list[Any]] = {
     "string": ["a", "", " ", " a ", *COMMON_TEXTS[1:], "!", "a" * 300],
@@ -42,15 +41,15 @@ _USUAL: dict[str, list[Any]] = {
         "NaN",
         "sNaN",
     ],
-    "date": ["2024-01-02", "2999-12-31", "0001-01-01"],
-    "time": ["03:04:05", "03:04:05Z", "23:59:59.999999", "00:00:00"],
+    "date": [text_in_format("date"), "2999-12-31", "0001-01-01"],
+    "time": [text_in_format("partial-time"), text_in_format("time"), "23:59:59.999999", "00:00:00"],
     "date-time": [f"{day}T03:04:05{zone}" for day in ("2024-01-02", "2999-12-31", "0001-01-02") for zone in ("Z", "")],
-    "duration": ["PT1H", "PT0S", "-P1D", "P9999D"],
+    "duration": [text_in_format("duration"), "PT0S", "-P1D", "P9999D"],
     "uuid": _UUIDS,
     "url": [*_URLS, "file:///a", "mailto:name@example.com", f"https://example.com/{'a' * 3000}"],
     "multi-host-url": _URLS,
     "bytes": ["a", "", "é"],
-    "base64": ["YQ==", ""],
+    "base64": [text_in_format("base64"), ""],
     "hex": ["61", ""],
 }
 _ANYTHING: tuple[Any, ...] = ("a", None, 1, 0.5, True, [], {}, [[]], {"a": {}}, "", -1, *COMMON_TEXTS[1:])
