@@ -22,7 +22,9 @@ def test_a_stored_history_opens_whole(monkeypatch, dumped_again):
     assert [(type(each.content), each.content) for each in history.history] == [(type(each), each) for each in messages]
 
 
-def test_a_stored_snapshot_shows_no_change():
+def test_a_stored_snapshot_shows_only_that_rules_are_now_checked_at_the_root():
     command = [Path(sys.executable).with_name("atomic-schemas"), "diff", "snapshot.json", "built_classes.py"]
     run = subprocess.run(command, cwd=STORED, capture_output=True, text=True)
-    assert (run.returncode, run.stderr) == (0, "No changes.\n")
+    changes = [line.split(": ") for line in run.stdout.splitlines() if not line.startswith(" ")]
+    assert {place.partition(".")[0] for place, _ in changes} == {"Label", "Scores", "Ticket"}
+    assert all(each.startswith("validator json_schema_rule") for _, what in changes for each in what.split("; "))

@@ -371,7 +371,7 @@ class _Builder:
 
 
 def _known_by(essence: tuple[str, ...]) -> Callable[[Any], Any]:
-    """Return the root's validator. It holds only text, by which proofs and snapshots tell two of them apart."""
+    """Return the root's validator. Proofs compare what a function holds, so it holds its rules as text, and no more."""
 
     def json_schema_rule(model: Any) -> Any:
         model._check_whole(essence)

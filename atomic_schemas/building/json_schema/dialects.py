@@ -125,7 +125,7 @@ def _with_dependents(schema: Schema) -> Schema:
 
 
 def plain_pattern(pattern: str) -> str:
-    r"""Spell out what engines read differently or refuse, though people write it: ``\d``, ``[\w-.]``, ``\<``, ``\z``."""
+    r"""Spell out what engines read differently or refuse, such as ``\d``, ``[\w-.]``, ``\<``, ``\z``."""
     fixed = {r"\A": "^", r"\z": "$", r"\Z": "$", "{": r"\{", "}": r"\}", "]": r"\]"}
     if not re.search(r"\(\?[a-z]*s", pattern):
         fixed["."] = r"[^\n\r\u2028\u2029]"
