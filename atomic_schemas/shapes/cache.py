@@ -10,8 +10,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from atomic_schemas.display import printable
 from atomic_schemas.errors import DefinitionError, defining
+from atomic_schemas.shapes.annotated_schema import annotated_schema
 from atomic_schemas.shapes.builder import build_shape
-from atomic_schemas.shapes.generator import annotated_schema
 from atomic_schemas.shapes.nodes import Shape
 
 # Other types cannot be held weakly, since their adapters refer to them; so only the latest are kept.

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import GetCoreSchemaHandler
 
-from atomic_schemas.shapes.generator import CoreSchema
+from atomic_schemas.shapes.annotated_schema import CoreSchema
 from atomic_schemas.shapes.nodes import Scalar
 
 SOURCE = "__json_schema__"
-"""The attribute that holds a built class's `Source`."""
+"""The attribute that holds a built class's `SchemaPart`."""
 LEFT_OUT = "_absent"
 """The name of the default factory of an optional property, whose None is never dumped."""
 KNOWN_BY = "__known_by__"
@@ -18,7 +18,7 @@ _WRITTEN_PATTERN = "atomic_schemas_written_pattern"
 
 
 @dataclass(frozen=True)
-class Source:
+class SchemaPart:
     """The part of a JSON Schema that a class stands for. Classes with equal sources accept each other's dumps."""
 
     text: str = field(repr=False)
@@ -28,7 +28,11 @@ class Source:
     schema: dict[str, Any] = field(compare=False, repr=False)
 
 
-def source_of(cls: object) -> Source | None:
+Source = SchemaPart
+"""The name by which ``building`` and ``testing`` import it."""
+
+
+def source_of(cls: object) -> SchemaPart | None:
     """Return the source of a built class; a subclass, which may differ in any way, has none."""
     return vars(cls).get(SOURCE) if isinstance(cls, type) else None
 

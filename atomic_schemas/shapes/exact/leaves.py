@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
+from atomic_schemas.shapes.annotated_schema import CoreSchema
 from atomic_schemas.shapes.exact.built import with_written_pattern
 from atomic_schemas.shapes.exact.checks import unread
-from atomic_schemas.shapes.generator import CoreSchema
 from atomic_schemas.shapes.nodes import CASE_CHANGES, Check, Choice, Scalar, ScalarKind, Shape
 
 type Config = Mapping[str, Any]

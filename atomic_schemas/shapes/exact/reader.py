@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from atomic_schemas.shapes.annotated_schema import SAME_SHAPE, CoreSchema
 from atomic_schemas.shapes.exact.built import source_of
 from atomic_schemas.shapes.exact.checks import check_of, hook_check, is_pydantics, name_of, unread
 from atomic_schemas.shapes.exact.leaves import (
@@ -21,7 +22,6 @@ from atomic_schemas.shapes.exact.leaves import (
     read_scalar,
 )
 from atomic_schemas.shapes.exact.records import read_record
-from atomic_schemas.shapes.generator import SAME_SHAPE, CoreSchema
 from atomic_schemas.shapes.nodes import (
     MASKED_SECRETS,
     Check,

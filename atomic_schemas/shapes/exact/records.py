@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic_core import MISSING, PydanticSerializationError, to_jsonable_python
 
+from atomic_schemas.shapes.annotated_schema import CoreSchema, accepted_paths
 from atomic_schemas.shapes.exact.checks import name_of, unread
 from atomic_schemas.shapes.exact.leaves import Config
-from atomic_schemas.shapes.generator import CoreSchema, accepted_paths
 from atomic_schemas.shapes.nodes import NO_DEFAULT, Check, Field, Opaque, Record, Shape
 
 type Read = Callable[[CoreSchema], Shape]

@@ -12,11 +12,11 @@ from typing import Any
 from atomic_schemas.checks.compatibility.fingerprints.core import WITHOUT_EFFECT, bare, classes_in, nodes_in
 from atomic_schemas.checks.compatibility.fingerprints.digest import Digest
 from atomic_schemas.checks.compatibility.fingerprints.ownership import Project
+from atomic_schemas.shapes.annotated_schema import CoreSchema
 from atomic_schemas.shapes.exact.checks import is_pydantics, name_of
 from atomic_schemas.shapes.exact.leaves import DESCRIBED_OPTIONS, INHERITED, SCALARS
 from atomic_schemas.shapes.exact.reader import MAPPINGS, SEQUENCES, ExactReader, adds_nothing
 from atomic_schemas.shapes.exact.records import EMPTY_CONTAINERS, as_json, is_writable
-from atomic_schemas.shapes.generator import CoreSchema
 
 type Fingerprints = dict[str, str]
 """Digests by their labels. A label's first word is its kind: see `evolution.differences`."""

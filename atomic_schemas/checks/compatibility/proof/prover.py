@@ -21,7 +21,7 @@ from atomic_schemas.checks.compatibility.views import (
 )
 from atomic_schemas.checks.compatibility.wording import listed, phrase
 from atomic_schemas.shapes import CASE_CHANGES, MASKED_SECRETS, Check, Choice, Items, Map, Record, Scalar, Shape, Union
-from atomic_schemas.shapes.exact.built import Source
+from atomic_schemas.shapes.exact.built import SchemaPart
 
 type Pair = tuple[Shape, Shape]
 
@@ -63,7 +63,7 @@ class Prover:
         if is_anything(consumer):
             return list(self._masked_secret(producer))
         if signature(producer) == signature(consumer):
-            if isinstance(producer, Record) and isinstance(producer.identity, Source):
+            if isinstance(producer, Record) and isinstance(producer.identity, SchemaPart):
                 return []
             doubts = self._with_code(producer, consumer)
             return [replace(doubt, kind=_WITHIN_ONE_TYPE.get(doubt.kind, doubt.kind)) for doubt in doubts]
