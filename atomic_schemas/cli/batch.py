@@ -27,8 +27,7 @@ from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
 from atomic_schemas.parsing.batches.files import Opener, RecordReader
-from atomic_schemas.parsing.batches.records import Layout, Record
-from atomic_schemas.parsing.batches.results import Checker
+from atomic_schemas.parsing.batches.records import Checker, Layout, Record
 from atomic_schemas.shapes import shape_of
 
 

@@ -27,8 +27,6 @@ class Inputs:
             if name != STANDARD_INPUT:
                 with failing_as(f"cannot read {name or "''"}"):
                     require_path(name)
-        if STANDARD_INPUT in names and sys.stdin is None:
-            raise UsageError("cannot read standard input: it is closed")
 
     def leave_out(self, output: IO[Any] | None) -> None:
         """Pass over the run's own output where a folder holds it. Reading one's own results would never end."""

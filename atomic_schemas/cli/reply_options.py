@@ -1,6 +1,5 @@
 """The options of the commands that read replies."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
@@ -9,27 +8,6 @@ from atomic_schemas.cli.console import UsageError
 
 if TYPE_CHECKING:
     from atomic_schemas.parsing import ParseOptions
-
-
-def _known(check: Callable[[str], object], name: str | None) -> str | None:
-    try:
-        if name is not None:
-            check(name)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
-    return name
-
-
-def _known_encoding(name: str | None) -> str | None:
-    from atomic_schemas.parsing.batches.decoding import require_encoding
-
-    return _known(require_encoding, name)
-
-
-def _known_locale(name: str | None) -> str | None:
-    from atomic_schemas.notation.locales import load_locale
-
-    return _known(load_locale, name)
 
 
 _MODE = "exact repairs nothing; repair, the default, recovers what the reply plainly says; salvage may also drop data."
@@ -43,15 +21,24 @@ _ID_FIELD = "The same for its id, if that is not custom_id or id."
 ModeOption = Annotated[Literal["exact", "repair", "salvage"] | None, typer.Option(help=_MODE)]
 KeysOption = Annotated[Literal["exact", "same", "similar"] | None, typer.Option(help=_KEYS)]
 UnknownKeysOption = Annotated[Literal["drop", "refuse"] | None, typer.Option(help=_UNKNOWN_KEYS)]
-EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODING, callback=_known_encoding)]
-LocaleOption = Annotated[str | None, typer.Option(metavar="NAME", help=_LOCALE, callback=_known_locale)]
+EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODING)]
+LocaleOption = Annotated[str | None, typer.Option(metavar="NAME", help=_LOCALE)]
 FieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD)]
 IdFieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ID_FIELD)]
 
 
-def parse_options(**given: str | None) -> "ParseOptions":
-    """Return the options of ``parse`` that were given. The rest are left to the schema's own."""
-    return cast("ParseOptions", {name: each for name, each in given.items() if each is not None})
+def parse_options(encoding: str | None, **given: str | None) -> "ParseOptions":
+    """Check the options, and return those of ``parse`` that were given. The rest are left to the schema's own."""
+    from atomic_schemas.parsing import check_options
+    from atomic_schemas.parsing.batches.decoding import require_encoding
+
+    options = cast("ParseOptions", {name: each for name, each in given.items() if each is not None})
+    try:
+        require_encoding(encoding)
+        check_options(options)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    return options
 
 
 def require_source_option(target: Any, *, is_given: bool) -> None:

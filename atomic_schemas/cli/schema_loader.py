@@ -43,13 +43,11 @@ def load_catalogue() -> dict[str, Any]:
 def _resolve(text: str, module: ModuleType | None) -> Any:
     """Resolve ``source:Name[argument, ...]``. A bare name is first sought in the module that was named around it."""
     head, arguments = _split_arguments(text.strip())
-    if is_json_file(head):
-        if arguments:
-            raise UsageError(f"{head} is a JSON Schema, which takes no arguments")
+    if is_json_file(head) and not arguments:
         return _load_json_schema(head)
     source, _, name = head.rpartition(":")
-    if is_json_file(source):
-        raise UsageError(f"{source} is one JSON Schema; name it without :{name}")
+    if is_json_file(head) or is_json_file(source):
+        raise UsageError(f"{text} names a JSON Schema, which takes neither :Name nor arguments")
     if is_path(name) or (not source and "." in name and module is None):
         raise UsageError(f"{head} does not say which schema to use; write {head}:Name")
     if not all(part.isidentifier() for part in name.split(".")):

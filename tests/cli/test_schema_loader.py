@@ -177,8 +177,8 @@ def test_validating_against_a_json_schema(run, project):
         ("models.py:Plain", "cannot use models.py:Plain as a schema: PydanticSchemaGenerationError"),
         ("models.py:Broken", "name 'Missing' is not defined"),
         ("gone.json", "cannot read gone.json: No such file"),
-        ("data.json:Item", "name it without :Item"),
-        ("data.json[int]", "takes no arguments"),
+        ("data.json:Item", "takes neither :Name"),
+        ("data.json[int]", "nor arguments"),
         ("models.py:Item[int]", "cannot use models.py:Item[int] as a schema: TypeError"),
     ],
 )

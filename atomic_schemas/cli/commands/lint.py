@@ -69,7 +69,12 @@ def run(
     except DefinitionError as error:
         raise UsageError(str(error)) from error
     findings = sorted(map(_with_short_path, without_repeats(found)), key=lambda each: (each.file or "", each.line or 0))
-    _print(findings, as_json=as_json)
+    if as_json:
+        write_json([asdict(finding) for finding in findings])
+    elif findings:
+        write_result("\n".join(map(str, findings)))
+        counts = Counter(finding.severity for finding in findings)
+        report("Found " + ", ".join(f"{level}: {counts[level]}" for level in get_args(Level)))
     if unusable:
         report(*unusable)
         raise typer.Exit(WRONG_USE)
@@ -142,12 +147,3 @@ def _with_short_path(finding: Finding) -> Finding:
     if finding.file and (file := Path(finding.file)).is_relative_to(Path.cwd()):
         return replace(finding, file=str(file.relative_to(Path.cwd())))
     return finding
-
-
-def _print(findings: list[Finding], *, as_json: bool) -> None:
-    if as_json:
-        write_json([asdict(finding) for finding in findings])
-    elif findings:
-        write_result("\n".join(map(str, findings)))
-        counts = Counter(finding.severity for finding in findings)
-        report("Found " + ", ".join(f"{level}: {counts[level]}" for level in get_args(Level)))

@@ -62,7 +62,7 @@ def run(
 
     if fail_on_regression and against is None:
         raise UsageError("--fail-on-regression needs an earlier run; name it with --against")
-    options = parse_options(mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
+    options = parse_options(encoding, mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
     layout = Layout(field=field, id_field=id_field, other_fields=(expected,), source_field=source)
     target = load_schema(schema)
     require_source_option(target, is_given=source is not None)

@@ -11,6 +11,7 @@ from atomic_schemas.cli.console import (
     FALLS_SHORT,
     STANDARD_INPUT,
     UsageError,
+    input_name,
     read_text,
     report,
     running_user_code,
@@ -74,7 +75,7 @@ def run(
     from atomic_schemas.parsing.batches.records import Layout
 
     files = files or [STANDARD_INPUT]
-    options = parse_options(mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
+    options = parse_options(encoding, mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
     layout = Layout(records, field, id_field)
     asks_for_batch = layout.has_records or rejects is not None or jobs is not None
     if not asks_for_batch and _is_one_reply(files, encoding):
@@ -137,7 +138,7 @@ def _validate_one(
     try:
         refuse_table(text)
     except ColumnError as error:
-        raise UsageError(f"cannot read {'standard input' if file == STANDARD_INPUT else file}: {error}") from None
+        raise UsageError(f"cannot read {input_name(file)}: {error}") from None
     with running_user_code(f"validating against {schema} failed"):
         result = sources.check(text, target, options) if sources else try_parse(text, target, **options)
         data = json_dumper(target)(result.value) if result.ok else None

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.batches.decoding import require_encoding
 from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_path
-from atomic_schemas.parsing.batches.records import Layout, Record, record_error
-from atomic_schemas.parsing.batches.results import BatchResult, Checker
+from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
 from atomic_schemas.shapes import shape_of
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
 
-    from atomic_schemas.parsing.batches.results import AcceptedRecord, RefusedRecord
+    from atomic_schemas.parsing.batches.records import AcceptedRecord, RefusedRecord
 
 type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

@@ -26,6 +26,7 @@ _VALUE = re.compile(r'[{"\d-]')
 _LONE_BRACKET = re.compile(r"\[[ \t]*$", re.MULTILINE)
 _LONE_BRACE = re.compile(r"\{[ \t]*$", re.MULTILINE)
 _UNINDENTED = re.compile(r'\{\n"|\[\n\S')
+_AFTER_VALUE = re.compile(r"\s*(?:[,\]{\ufeff\x1a]|$)", re.MULTILINE)
 _NEVER = re.compile(r"(?!)")
 _JOINT = re.compile(r"\}\ufeff?\{")
 
@@ -132,7 +133,9 @@ class _Window:
                 return None
             length = end - self._position
             if reached < len(self._text) - _MARGIN or self._length() > MAX_LENGTH or not self._read(ahead=True):
-                return self.take(length) if end else None
+                # The "id" of an object that lost its brace is no value, and neither is the 12 of 12abc.
+                is_whole = end and _AFTER_VALUE.match(self._text, self._position + length)
+                return self.take(length) if is_whole else None
 
     def take_damaged(self) -> str:
         """Take all before the next line that opens an object, and is indented no further than this one."""

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from atomic_schemas.display import Path, format_path, printable, share_text
-from atomic_schemas.parsing.batches.results import BatchResult
+from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.shapes import Items, Map, Record, Shape, members_of, shape_of
 
 _ENTRIES_SHOWN = 10

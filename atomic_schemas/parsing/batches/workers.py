@@ -26,8 +26,7 @@ import psutil
 from pydantic import BaseModel
 
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.parsing.batches.records import Record
-from atomic_schemas.parsing.batches.results import BatchResult, Checker
+from atomic_schemas.parsing.batches.records import BatchResult, Checker, Record
 
 # Enough work to outweigh the trip to a worker, and little enough that results keep flowing.
 _CHUNK_RECORDS = 200

@@ -144,6 +144,11 @@ def test_after_damage_the_rest_of_a_one_line_array_is_one_refused_record():
     assert (first.ok, rest.input) == (True, f"{{oops}}, {LINES[1]}]")
 
 
+@pytest.mark.parametrize(("item", "target"), [("12abc", int), ('"id": 1}', str)])
+def test_the_start_of_a_damaged_item_is_not_taken_for_a_record(item, target):
+    assert [outcome(result) for result in read(f"[\n{item}\n]", target)] == ["no_answer"]
+
+
 def test_an_inner_object_of_a_damaged_flat_array_is_not_taken_for_a_record():
     text = json.dumps([{"x": 1, "friends": [json.loads(ADA)]}], indent=0).replace("1,", "1 1,")
     assert [outcome(result) for result in read(text)] == ["no_answer"]
