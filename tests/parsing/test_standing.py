@@ -63,6 +63,8 @@ YES, NO = '{"approved": true}', '{"approved": false}'
         "Here is an example:\n%s\nLet me know if that helps.",
         "Here is the skeleton:\n%s\nWhat is the claim?",
         "A reply may be e.g. %s",
+        "Here is the example output:\n%s",
+        "Here is the wrong answer: %s",
         "> %s",
         "~~%s~~",
         "It was unsigned.\n%s\nThat came from the old file.",

@@ -21,18 +21,20 @@ _FENCE = r"(?:`{3,}+|~{3,}+)"
 
 _NOUN = (
     "answer|result|output|response|solution|json|data|information|analysis|assessment|prediction|verdict|decision"
-    "|classification|summary|ergebnis|antwort|daten|résultat|réponse|données|resultado|respuesta|resposta|datos|dados"
+    "|classification|summary|reasoning|ergebnis|antwort|daten|résultat|réponse|données|resultado|respuesta|resposta|datos|dados"
     "|risultato|risposta|resultaat|antwoord|результат|ответ"
 )
 _ARTICLE = "the|my|our|your|das|die|le|la|les|el|los|o|os|il|het"
 _QUALITY = "final|extracted|structured|corrected|parsed|requested|json"
+# "The" presents whatever noun follows, except these.
+_ONLY_A_FORM = "format\\b|schema|example|sample|template|input|wrong|incorrect"
 _HERE_IS = "(?:here|below) (?:is|are)|here['’]s|hier (?:ist|is|sind)|voici|aquí (?:está|tienes)|aqui está|ecco|вот"
 _IN_FORMAT = "(?:in|into|as|to) (?:the )?(?:(?:required|requested|desired) (?:json )?format|json(?: format)?)"
 _CLAUSE = r"(?:\A|, |\b(?:and|so|that) )"
 _THE_ANSWER = rf"(?:(?:{_ARTICLE}) )?(?:(?:{_QUALITY}) )*(?:{_NOUN})s?(?: object)?"
 # After one of these lead-ins, the reply may go on in any words that do not turn on the answer.
 _NAMES_ANSWER = re.compile(
-    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}) (?:\w+ ){{0,3}}|a (?=json))?(?:{_NOUN})"
+    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}) (?:(?:{_QUALITY}) )*|a (?=json))?(?:{_NOUN})"
     rf"|{_CLAUSE}{_THE_ANSWER}(?: {_IN_FORMAT})?(?: is| are| ist| est| es)?(?: as follows)?\Z"
     rf"|\A(?:so|thus|therefore), {_THE_ANSWER} (?:would|will) be\Z"
     r"|\bhere (?:you go|it is|they are)\Z|\Alet['’]s solve\b"
@@ -45,10 +47,10 @@ _TURNS = re.compile(
 )
 # After one of these, as after no lead-in at all, the reply must end, explain or sign off.
 _PRESENTS = re.compile(
-    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE})\b|\Z)"
+    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE}) (?!(?:\w+ )?(?:{_ONLY_A_FORM}))|\Z)"
     rf"|\b(?:{_IN_FORMAT}|gives|so|as follows|(?:i|we) (?:get|got|found|return))\Z"
     r"|\A(?:so|thus|therefore|hence|finally|based on|according to|now, (?:we|let)|let me|let['’]s)\b"
-    rf"|{_CLAUSE}(?:the|my) (?!.*(?:format|schema|example|sample|template|input)).* (?:is|are)\Z"
+    rf"|{_CLAUSE}(?:the|my) (?!.*(?:{_ONLY_A_FORM})).* (?:is|are)\Z"
     r"|\A(?:sure|certainly|of course|okay|done|here|assistant|tool call|action input|arguments)\Z"
     r"|\A(?:const |let )?\w+ ?=\Z"
 )
