@@ -130,8 +130,8 @@ class _RandomData:
         if source := source or (source_of(shape.origin()) if isinstance(shape, Record) else None):
             with suppress(_NoValueError):
                 data = self._search_in(source.text).value(source.schema)
-                keys = {field.name: field.key for field in shape.fields} if isinstance(shape, Record) else {}
-                return data | {keys.get(name, name): each for name, each in given.items()} if given else data
+                named = {field.name: field.key for field in shape.fields} if isinstance(shape, Record) else {}
+                return data | {named.get(name, name): each for name, each in given.items()} if given else data
         match shape:
             case Scalar():
                 return self._scalar(shape, path)
@@ -249,16 +249,21 @@ class _Search:
 
     def _object(self, flat: Schema, depth: int, chance: float) -> dict[str, Any]:
         patterns, fewest = flat.get("patternProperties", {}), flat.get("minProperties", 0)
-        data = {key: self.value(schema_for(key, flat), depth) for key in flat.get("required", ())}
+        data = {key: self._under(key, flat, depth) for key in flat.get("required", ())}
         for key in dict.fromkeys(chain(flat.get("properties", ()), *flat.get("dependentRequired", {}).values())):
             if key not in data and self._random.random() < chance:
                 with suppress(_NoValueError):
-                    data[key] = self.value(schema_for(key, flat), depth)
+                    data[key] = self._under(key, flat, depth)
         for _ in range(max(fewest - len(data), 0 if data or "properties" in flat else round(chance))):
-            pattern, part = self._random.choice([*patterns.items()] or [("^[a-z]{5}$", schema_for(None, flat))])
+            pattern = self._random.choice([*patterns] or ["^[a-z]{5}$"])
             key = self.value({"type": "string"} | flat.get("propertyNames", {"pattern": pattern}), depth)
-            data[key] = self.value(part, depth)
+            data[key] = self._under(key, flat, depth)
         return data
+
+    def _under(self, key: str, flat: Schema, depth: int) -> Any:
+        patterns = flat.get("patternProperties", {}).items()
+        parts = [part for pattern, part in patterns if self._checker.validator({"pattern": pattern}).is_valid(key)]
+        return self.value({"allOf": [schema_for(key, flat), *parts]}, depth)
 
 
 def _members_to_draw(union: Union, is_deep: bool, has_given_fields: bool) -> list[Shape]:

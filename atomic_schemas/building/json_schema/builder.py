@@ -338,7 +338,7 @@ class _Builder:
 
     def _new_class(
         self, flat: Schema, place: _Place, fields: Schema, members: Schema, config: Schema, bases: Any
-    ) -> Any:
+    ) -> type[BaseIOSchema]:
         built: list[type[BaseIOSchema]] = []
         if self._rules and not place.path:
             members["_check_whole"] = _whole_check(self._checker, built)
@@ -417,7 +417,7 @@ def _object_rule(flat: Schema) -> Schema:
 
 
 def _with_untyped(flat: Schema, keys: set[str]) -> Schema:
-    properties = {key: {} if key in keys else each for key, each in flat.get("properties", {}).items()}
+    properties: Schema = {key: {} if key in keys else each for key, each in flat.get("properties", {}).items()}
     return flat | {"properties": properties} if properties else flat
 
 
