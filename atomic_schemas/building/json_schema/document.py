@@ -103,7 +103,8 @@ def _merged(first: Schema, second: Schema) -> Schema:
         elif group == KEYS and "patternProperties" not in ours | theirs:
             keys = ours.get("properties", {}) | theirs.get("properties", {})
             merged["properties"] = {key: _both(schema_for(key, ours), schema_for(key, theirs)) for key in keys}
-            merged["additionalProperties"] = _both(schema_for(None, ours), schema_for(None, theirs))
+            if "additionalProperties" in ours | theirs:
+                merged["additionalProperties"] = _both(schema_for(None, ours), schema_for(None, theirs))
         elif (ours | theirs).keys() == {"items"}:
             merged[keyword] = _both(first[keyword], second[keyword])
         elif group == (keyword,) and keyword.startswith(("min", "max")):
