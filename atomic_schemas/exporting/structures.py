@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.exporting.constraints import constrained
-from atomic_schemas.exporting.dialects import PLAIN
 from atomic_schemas.exporting.json_schema import Schema, any_of, as_json, branches, closed_object, described
 from atomic_schemas.exporting.scalars import write_choice, write_scalar
 from atomic_schemas.exporting.walk import Walk
@@ -26,7 +25,6 @@ from atomic_schemas.shapes import (
     members_of,
     resolve,
 )
-from atomic_schemas.shapes.exact.built import source_of
 from atomic_schemas.shapes.exact.records import is_writable
 
 _KEY_VALUES = "__key_values__"
@@ -186,9 +184,6 @@ def _key_of(walk: Walk, field: Field, record: Record, path: Path) -> str:
 
 
 def _with_extras(walk: Walk, schema: Schema, record: Record, path: Path) -> Schema:
-    if walk.dialect is PLAIN and record.extras == "ignore" and source_of(record.origin()):
-        # The class was built from a JSON Schema that left the object open.
-        return {keyword: value for keyword, value in schema.items() if keyword != "additionalProperties"}
     if not isinstance(record.extras, Shape):
         return schema
     if walk.dialect.has_maps:

@@ -247,6 +247,6 @@ def test_wrong_use_names_its_cause(target, provider, words):
 
 def test_mcp_leaves_an_object_open_if_its_json_schema_did():
     source = {"type": "object", "properties": {"name": {"type": "string"}}}
-    assert "additionalProperties" not in export_schema(from_json_schema(source), "mcp")
+    assert export_schema(from_json_schema(source), "mcp")["additionalProperties"] is True
     for closed in (from_json_schema(source | {"additionalProperties": False}), holding(str)):
         assert export_schema(closed, "mcp")["additionalProperties"] is False
