@@ -9,7 +9,7 @@ The modules for prose, escapes, numbers and dates take milliseconds to import, s
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from jiter import from_json
 from pydantic_core import ValidationError
@@ -61,6 +61,7 @@ _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]*")
 class _Plan(NamedTuple):
     """Which checks a shape needs."""
 
+    extra: Literal["forbid"] | None
     has_floats: bool
     has_free_keys: bool
     has_blind_spot: bool
@@ -152,10 +153,10 @@ def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan
     validator, context = target.validator, target.context
     try:
         if target.shape.is_native:
-            return Outcome(validator.validate_python(data, strict=True, extra="forbid", context=context), data)
-        return Outcome(validator.validate_json(encoded, strict=True, extra="forbid", context=context), data)
+            return Outcome(validator.validate_python(data, strict=True, extra=plan.extra, context=context), data)
+        return Outcome(validator.validate_json(encoded, strict=True, extra=plan.extra, context=context), data)
     except ValidationError as error:
-        return Unfitted(text, data, [], None if target.shape.fails_fast else error)
+        return Unfitted(text, data, [], None if target.shape.fails_fast or not plan.extra else error)
 
 
 def _shows_unknown_key(data: Any, plan: _Plan) -> bool:
@@ -190,11 +191,14 @@ def _may_be_misread(text: str) -> bool:
 
 @per_shape
 def _plan_for(shape: Shape) -> _Plan | None:
-    if not knows_every_key(shape):
-        return None
     shapes = list(descendants(shape))
+    # Where no record ignores a key, the types' own config notices all that "forbid" would.
+    has_open_records = not knows_every_key(shape)
+    if has_open_records and any(each.takes_raw or getattr(each, "extras", None) == "ignore" for each in shapes):
+        return None
     has_free_keys = any(isinstance(each, Map | Opaque) for each in shapes)
     return _Plan(
+        extra=None if has_open_records else "forbid",
         has_floats=any(isinstance(each, Opaque) or _is_of_kind(each, "number") for each in shapes),
         has_free_keys=has_free_keys,
         has_blind_spot=_has_blind_spot(shape),
@@ -270,6 +274,10 @@ def _watched(record: Record) -> list[tuple[str, Shape]]:
 @per_shape
 def _check_of(shape: Shape) -> Callable[[list[Any]], bool] | None:
     match shape:
+        case Record(extras=Shape()):
+            # Another key may be a misspelt field.
+            known = frozenset(field.key for field in shape.fields)
+            return lambda values: known.issuperset(chain.from_iterable(_only(dict, values)))
         case Scalar(kind="decimal"):
             from atomic_schemas.notation.numbers import PLAIN_DECIMAL
 

@@ -27,7 +27,6 @@ from atomic_schemas.shapes.queries import (
     is_container as is_container,
     is_flag as is_flag,
     is_null as is_null,
-    is_open as is_open,
     is_scalar as is_scalar,
     is_text as is_text,
     knows_every_key as knows_every_key,

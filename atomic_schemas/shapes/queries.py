@@ -38,11 +38,6 @@ def is_container(shape: Shape) -> bool:
 
 
 @per_shape
-def is_open(record: Record) -> bool:
-    """Say whether the record was built from a JSON Schema under which keys that it does not list are valid."""
-    return record.extras == "ignore" and hasattr(record.origin(), "__json_schema__")
-
-
 @per_shape
 def is_scalar(shape: Shape) -> bool:
     """Say whether ``shape`` takes nothing but single values."""

@@ -41,7 +41,7 @@ from atomic_schemas.shapes import (
     resolve,
     shape_of,
 )
-from atomic_schemas.shapes.exact.built import Source, source_of
+from atomic_schemas.shapes.exact.built import SchemaPart, source_of
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.testing.random_scalars import WORDS, random_number, random_text
 
@@ -124,7 +124,7 @@ class _RandomData:
             self._refusals[place] = self._refusals.get(place, 0) + 1
 
     def value(
-        self, shape: Shape, path: Path = (), given: Mapping[str, Any] | None = None, source: Source | None = None
+        self, shape: Shape, path: Path = (), given: Mapping[str, Any] | None = None, source: SchemaPart | None = None
     ) -> Any:
         shape, is_deep = resolve(shape), len(path) > _FULL_DEPTH
         if source := source or (source_of(shape.origin()) if isinstance(shape, Record) else None):

@@ -40,7 +40,7 @@ def diff(run):
         (HITS | {"title": "Renamed", "description": "Reworded"}, []),
         (having(HITS, count={"type": "integer", "minimum": 0}), [("schema", "count", "breaking", "safe")]),
         (having(HITS, note={"type": ["string", "null"]}), [("schema", "note", "safe", "safe")]),
-        (having(HITS, count={"type": "integer", "not": {"const": 3}}), [("schema", "count", "unknown", "safe")]),
+        (having(HITS, count={"type": "integer", "not": {"const": 3}}), [("schema", None, "unknown", "safe")]),
     ],
 )
 def test_a_json_schema(diff, new, expected):
@@ -90,7 +90,7 @@ def test_every_usual_form_of_a_list_of_tools_is_the_same(diff, saved):
         ({"inputSchema": having(QUERY, page={"type": "integer"})}, [("search.input", "page", "safe", "safe")]),
         ({"inputSchema": QUERY | {"required": ["text"]}}, [("search.input", "text", "breaking", "safe")]),
         ({"outputSchema": having(HITS, count={"type": "number"})}, [("search.output", "count", "safe", "breaking")]),
-        ({"outputSchema": having(HITS, count={"const": 1})}, [("search.output", "count", "safe", "safe")]),
+        ({"outputSchema": having(HITS, count={"const": 1})}, [("search.output", None, "safe", "safe")]),
         ({"outputSchema": HITS | {"required": []}}, [("search.output", "count", "safe", "breaking")]),
         ({"outputSchema": None}, [("search.output", None, "safe", "breaking")]),
     ],

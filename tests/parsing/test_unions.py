@@ -81,5 +81,5 @@ def test_the_order_of_a_union_is_kept_apart_in_the_cache():
 def test_an_object_that_is_valid_under_a_json_schema_is_not_unwrapped():
     member = {"type": ["object", "string"], "properties": {"a": {"type": "integer"}}}
     assert parse('{"value": "q"}', from_json_schema(member), unknown_keys="drop").root.a is None
-    refuses('{"value": "q"}', from_json_schema(member), "ambiguous")
+    assert parse('{"value": "q"}', from_json_schema(member)).model_dump() == {"value": "q"}
     assert parse('{"value": "q"}', from_json_schema(member | {"required": ["a"]})).root == "q"

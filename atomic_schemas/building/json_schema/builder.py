@@ -37,7 +37,7 @@ from atomic_schemas.building.json_schema.document import (
 from atomic_schemas.building.json_schema.reading import capitalised, read_document
 from atomic_schemas.display import Path, excerpt, legal_name, printable
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.shapes.exact.built import KNOWN_BY, SOURCE, Source
+from atomic_schemas.shapes.exact.built import KNOWN_BY, SOURCE, SchemaPart
 
 # Pydantic takes some thirty stack frames for each level. A schema that is too large is typed only as deep as is cheap.
 _DEPTHS = (24, 8, 4, 2, 1)
@@ -102,7 +102,7 @@ def _root_class(text: str, name: str | None, document: Document | None = None) -
     root = list(classes)[-1]
     setattr(root, _CLASSES, list(classes))
     for position, (cls, flat) in enumerate(classes.items()):
-        setattr(cls, SOURCE, Source(text, position, flat))
+        setattr(cls, SOURCE, SchemaPart(text, position, flat))
         made_by(cls, *((_root_class, text, name) if cls is root else (_inner_class, root, position)))
     return root
 

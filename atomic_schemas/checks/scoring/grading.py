@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, RootModel
 
 from atomic_schemas.display import Path
-from atomic_schemas.parsing.batches.summary import CountedField as Place
+from atomic_schemas.parsing.batches.summary import CountedField
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.words import comparable
 
@@ -61,14 +61,14 @@ class Grader:
     """Compares values of one type. With ``loose``, text is compared apart from case, spacing and punctuation."""
 
     def __init__(self, target: Any, *, loose: bool) -> None:
-        self._root = Place(shape_of(target))
+        self._root = CountedField(shape_of(target))
         self._loose = loose
 
     def marks(self, expected: Any, got: Any) -> list[Mark]:
         """Return the marks. None is no value, so a field that is None on both sides gets no mark."""
         return list(_marks(self._node(expected, self._root), self._node(got, self._root), ()))
 
-    def _node(self, value: Any, place: Place) -> _Node | None:
+    def _node(self, value: Any, place: CountedField) -> _Node | None:
         if isinstance(value, RootModel):
             return self._node(value.root, place)
         if value is None:

@@ -37,7 +37,6 @@ from atomic_schemas.shapes import (
     Opaque,
     Record,
     Shape,
-    is_open,
     is_scalar,
     members_of,
     non_null_members,
@@ -112,7 +111,7 @@ def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path)
         for field in unfilled_fields(members, record):
             if field.required and not fit.offer("value", (*path, field.key)):
                 fit.fail_as_missing(None, (*path, field.key))
-    if len(fit.repairs) > repairs_before and not (_drops_by_choice(fit, record) or is_open(record)):
+    if len(fit.repairs) > repairs_before and not _drops_by_choice(fit, record):
         _reclaim_dropped(fit, repairs_before, members, record, path)
     return data
 
@@ -200,7 +199,7 @@ def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: R
     """Fit or refuse an object that is not the record itself. Return None if it is."""
     allows_extras = isinstance(record.extras, Shape)
     is_complete = not any(field.required for field in unfilled_fields(value, record))
-    if is_complete and ((allows_extras and known) or (is_open(record) and path)):
+    if is_complete and allows_extras and known:
         return None
     if is_schema(value) and not (known and (allows_extras or _could_be_data(value, known, record))):
         return fit.fail(value, path, "This is a schema, not data that follows it", "invalid" if path else "no_answer")
@@ -212,7 +211,7 @@ def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: R
         has_other_reading = known or allows_extras or (not fills_a_field and _is_bare_record(value, record))
         if (fills_a_field and not inner.faults) or not has_other_reading:
             return fit.adopt(inner) or {}
-    takes_any_object = not record.fields or (is_complete and (allows_extras or is_open(record)))
+    takes_any_object = not record.fields or (is_complete and allows_extras)
     if known or takes_any_object:
         return None
     # A record that holds itself could be wrapped around the same value for ever.

@@ -22,7 +22,6 @@ from atomic_schemas.shapes import (
     Tag,
     Union,
     is_null,
-    is_open,
     members_of,
     non_null_members,
     only_field_shape,
@@ -50,9 +49,6 @@ class _Trial(NamedTuple):
         known = key_index(self.member).by_key
         own = [each for each in faults if each.kind == "ambiguous" and len(each.path) == len(path) + 1]
         return len(own) == len(faults) and all(each.path[-1] not in known for each in own)
-
-    def unwraps(self, path: Path) -> bool:
-        return any(repair.kind == "unwrapped" and repair.path == path for repair in self.attempt.repairs)
 
     def strains_what_is_hidden(self) -> bool:
         return self.member.is_hidden and bool(self.attempt.repairs or self.attempt.faults)
@@ -90,7 +86,7 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     if not isinstance(value, dict | list) and (coerced := _as_pydantic_would(fit, value, trials, path)):
         return _adopt(fit, coerced, path)
     if fitting := sorted((trial for trial in trials if trial.fits_but_for_unknown_keys(path)), key=_Trial.cost):
-        return _take_best(fit, value, _without_needless_unwrapping(fitting, path), union, path)
+        return _take_best(fit, value, fitting, union, path)
     return _refuse(fit, value, trials, union, path)
 
 
@@ -166,7 +162,7 @@ def _fit_record_member(
             fit.repair("tag", (*path, tag.key), "left out")
             value = {**value, tag.key: names[0]}
     data = apply(value, record, path)
-    if len(fit.repairs) == repairs_before or (is_open(record) and not is_untagged):
+    if len(fit.repairs) == repairs_before:
         return data
     for at in fit.dropped_since(repairs_before):
         if at[:-1] != path or is_empty(value.get(key := str(at[-1]))):
@@ -199,13 +195,6 @@ def _as_pydantic_would(fit: Fit, value: Any, trials: list[_Trial], path: Path) -
         return None
     member, attempt = takers[0][0]
     return _Trial(member, attempt._replace(data=written.data))
-
-
-def _without_needless_unwrapping(fitting: list[_Trial], path: Path) -> list[_Trial]:
-    """An object that an open record takes is valid as it stands, so it is no wrapper around some other member."""
-    as_it_stands = [trial for trial in fitting if not trial.unwraps(path)]
-    is_valid = any(isinstance(member, Record) and is_open(member) for member, _ in as_it_stands)
-    return as_it_stands if is_valid else fitting
 
 
 def _take_best(fit: Fit, value: Any, fitting: list[_Trial], union: Union, path: Path) -> Any:

@@ -28,10 +28,6 @@ class SchemaPart:
     schema: dict[str, Any] = field(compare=False, repr=False)
 
 
-Source = SchemaPart
-"""The name by which ``building`` and ``testing`` import it."""
-
-
 def source_of(cls: object) -> SchemaPart | None:
     """Return the source of a built class; a subclass, which may differ in any way, has none."""
     return vars(cls).get(SOURCE) if isinstance(cls, type) else None

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from atomic_schemas.checks.compatibility.backtracking import is_too_slow
 from atomic_schemas.checks.compatibility.evidence.samples import ANY_KEY, Sampler
@@ -16,13 +15,12 @@ from atomic_schemas.checks.compatibility.evidence.scalars import COMMON_TEXTS
 from atomic_schemas.checks.compatibility.handover import Handover
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.display import Path
-from atomic_schemas.errors import message_of
+from atomic_schemas.errors import locate_error, message_of
 
 # An open doubt is worth a search. One that is presumed away is only spot-checked, since most schemas have many.
 _EXAMPLES_TRIED = 80
 _SPOT_CHECKS = 12
 _STAND_INS = {str: (*COMMON_TEXTS, "USD"), int: (2, 0, 10, 100, -1), float: (1.0, 0.0, 2.0, 100.0)}
-_READINGS = 8
 _REFUSED = object()
 
 
@@ -35,7 +33,7 @@ class Witness:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     """What the trials of one doubt showed."""
 
     witness: Witness | None
@@ -52,7 +50,7 @@ class Trials:
         self._samplers = [Sampler(optional_fields) for optional_fields in (0, 1, math.inf)]
         self._stand_ins: dict[Path, Any] = {}
 
-    def run(self, doubt: Doubt) -> Outcome:
+    def run(self, doubt: Doubt) -> TrialResult:
         """Look for a value that the producer accepts and that the consumer refuses at the place of ``doubt``."""
         got_through = False
         tried: set[str] = set()
@@ -64,10 +62,10 @@ class Trials:
                 if (data := self._produce(text)) is not _REFUSED:
                     got_through = True
                     if (complaint := self._complaint(data, doubt)) is not None:
-                        return Outcome(Witness(data, complaint), got_through=True)
+                        return TrialResult(Witness(data, complaint), got_through=True)
             if got_through and not doubt.is_open:
                 break
-        return Outcome(None, got_through)
+        return TrialResult(None, got_through)
 
     def _produce(self, text: str) -> Any:
         """Return what the producer writes for an input, with other values put in where its validators object."""
@@ -77,7 +75,7 @@ class Trials:
                 data = self._handover.emit(text)
             except ValidationError as error:
                 example = json.loads(text)
-                refused = {_place(example, each) for each in error.errors() if each["type"] != "missing"}
+                refused = {locate_error(each, example)[0] for each in error.errors() if each["type"] != "missing"}
                 if not self._replace(example, refused, attempts):
                     return _REFUSED
                 text = json.dumps(example)
@@ -105,7 +103,7 @@ class Trials:
             self._handover.receive(data)
         except ValidationError as error:
             for each in error.errors(include_url=False, include_context=False):
-                if self._is_about(doubt, _place(data, each)):
+                if self._is_about(doubt, locate_error(each, data)[0]):
                     return message_of(each)
         except Exception as error:  # noqa: BLE001  A validator that crashes refuses the value as surely as any.
             if doubt.kind is not Kind.MISMATCH:
@@ -118,26 +116,6 @@ class Trials:
             return False
         further_in = (path for path in self._open_paths if len(path) > len(doubt.path))
         return doubt.kind is Kind.MISMATCH or not any(_leads_to(path, place) for path in further_in)
-
-
-def _place(data: Any, error: ErrorDetails) -> Path:
-    """Return where in ``data`` an error lies: its location, without the steps that only name a union's member."""
-    is_missing = error["type"] == "missing"
-    steps = error["loc"][:-1] if is_missing else error["loc"]
-    # A tag can be spelled like a key, so of all the readings, the first that leads to the refused value is taken.
-    readings = list(islice(_readings(data, steps), _READINGS))
-    place = next((path for path in readings if _value_at(data, path) == error["input"]), readings[0])
-    return (*place, error["loc"][-1]) if is_missing else place
-
-
-def _readings(data: Any, steps: Path) -> Iterator[Path]:
-    if not steps:
-        yield ()
-        return
-    step, rest = steps[0], steps[1:]
-    if step in (data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()):
-        yield from ((step, *path) for path in _readings(data[step], rest))
-    yield from _readings(data, rest)
 
 
 def _value_at(data: Any, path: Path) -> Any:

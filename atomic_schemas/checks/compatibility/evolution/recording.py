@@ -27,7 +27,7 @@ from atomic_schemas.shapes import (
     Shape,
     Union,
 )
-from atomic_schemas.shapes.exact.built import RespelledText, source_of
+from atomic_schemas.shapes.exact.built import RespelledText, SchemaPart, source_of
 from atomic_schemas.shapes.exact.reader import ExactReader
 
 type Data = dict[str, Any]
@@ -154,6 +154,9 @@ class _DocumentRecorder(_Recorder):
         if isinstance(shape, Scalar) and shape.kind == "number":
             # JSON Schema's numbers have no greatest one, and so take in every integer.
             shape = replace(shape, allows_nan=True)
+        if isinstance(shape, Record) and isinstance(shape.identity, SchemaPart) and shape.fields:
+            # Where the document says nothing of other keys, no program relies on them.
+            shape = shape if "additionalProperties" in shape.identity.schema else replace(shape, extras="ignore")
         return super().type_of(replace(shape, written_as=None))
 
     def _name(self, class_name: str) -> str:
