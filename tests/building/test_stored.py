@@ -28,3 +28,4 @@ def test_a_stored_snapshot_shows_only_that_rules_are_now_checked_at_the_root():
     changes = [line.split(": ") for line in run.stdout.splitlines() if not line.startswith(" ")]
     assert {place.partition(".")[0] for place, _ in changes} == {"Label", "Scores", "Ticket"}
     assert all(each.startswith("validator json_schema_rule") for _, what in changes for each in what.split("; "))
+    assert "breaking" not in run.stdout

@@ -179,3 +179,10 @@ def test_a_form_of_typing_is_known_by_its_name_and_not_by_its_module():
 def test_a_value_is_quoted_as_it_is_whatever_it_says(value):
     [change] = changes(order(role=(Literal[value, "buyer"], ...)), order(role=(Literal["buyer"], ...)))
     assert change.writers.reason == f'the old schema can give "{value}", but the new schema takes "buyer"'
+
+
+@pytest.mark.parametrize(("keys", "writers"), [(("a", "b"), "safe"), (("b", "a"), "breaking")])
+def test_an_extra_stands_under_a_second_key_only_beside_the_first(keys, writers):
+    old = order("allow", n=(int, Field(0, ge=0, validation_alias=AliasChoices("a", "b"))))
+    new = order("allow", n=(int, Field(0, validation_alias=AliasChoices(*keys))))
+    assert {each.writers.verdict for each in changes(old, new)} == {writers}

@@ -2,8 +2,10 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -41,6 +43,16 @@ class TrialResult:
     """The producer accepted at least one example."""
 
 
+@dataclass
+class _Trial:
+    """What the producer gave for one example, and what the consumer said."""
+
+    data: Any
+    refusals: defaultdict[Path, list[tuple[Path, str]]]
+    """Each place and message, under the empty path and under the place's first step."""
+    crash: str = ""
+
+
 class Trials:
     """The search for witnesses to the doubts about one hand-over."""
 
@@ -49,6 +61,8 @@ class Trials:
         self._open_paths = {doubt.path for doubt in doubts if doubt.is_open}
         self._samplers = [Sampler(optional_fields) for optional_fields in (0, 1, math.inf)]
         self._stand_ins: dict[Path, Any] = {}
+        # The doubts about many fields often share one example.
+        self._trial = lru_cache(maxsize=_EXAMPLES_TRIED)(self._try)
 
     def run(self, doubt: Doubt) -> TrialResult:
         """Look for a value that the producer accepts and that the consumer refuses at the place of ``doubt``."""
@@ -59,10 +73,10 @@ class Trials:
                 if (text := json.dumps(example)) in tried:
                     continue
                 tried.add(text)
-                if (data := self._produce(text)) is not _REFUSED:
+                if (trial := self._trial(text)) is not None:
                     got_through = True
-                    if (complaint := self._complaint(data, doubt)) is not None:
-                        return TrialResult(Witness(data, complaint), got_through=True)
+                    if (complaint := self._complaint(trial, doubt)) is not None:
+                        return TrialResult(Witness(trial.data, complaint), got_through=True)
             if got_through and not doubt.is_open:
                 break
         return TrialResult(None, got_through)
@@ -98,17 +112,27 @@ class Trials:
             is_changed = True
         return is_changed
 
-    def _complaint(self, data: Any, doubt: Doubt) -> str | None:
+    def _try(self, text: str) -> _Trial | None:
+        """Hand an example over. None is for one that the producer refuses."""
+        if (data := self._produce(text)) is _REFUSED:
+            return None
+        trial = _Trial(data, defaultdict(list))
         try:
             self._handover.receive(data)
         except ValidationError as error:
             for each in error.errors(include_url=False, include_context=False):
-                if self._is_about(doubt, locate_error(each, data)[0]):
-                    return message_of(each)
+                place = locate_error(each, data)[0]
+                for start in {(), place[:1]}:
+                    trial.refusals[start].append((place, message_of(each)))
         except Exception as error:  # noqa: BLE001  A validator that crashes refuses the value as surely as any.
-            if doubt.kind is not Kind.MISMATCH:
-                return f"{type(error).__name__}: {error}"
-        return None
+            trial.crash = f"{type(error).__name__}: {error}"
+        return trial
+
+    def _complaint(self, trial: _Trial, doubt: Doubt) -> str | None:
+        if trial.crash:
+            return None if doubt.kind is Kind.MISMATCH else trial.crash
+        start = tuple(step for step in doubt.path[:1] if isinstance(step, str) and step != ANY_KEY)
+        return next((message for place, message in trial.refusals[start] if self._is_about(doubt, place)), None)
 
     def _is_about(self, doubt: Doubt, place: Path) -> bool:
         """Say whether a refusal lies at the doubt, and is not better explained by a doubt further in."""

@@ -1,6 +1,6 @@
 """A producer's record or map, seen as the entries of the JSON object that it gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -51,6 +51,7 @@ class Entries:
 
     def __init__(self, owner: Record | Map, *, as_input: bool) -> None:
         self.owner = owner
+        self._as_input = as_input
         self.named: dict[str, list[Entry]] = {}
         self.others: tuple[Shape, Shape] | None = None
         if isinstance(owner, Map):
@@ -62,13 +63,15 @@ class Entries:
         if isinstance(owner.extras, Shape):
             self.others = TEXT, owner.extras
 
-    def under(self, key: str) -> list[Entry]:
-        """Return all that may stand under ``key``."""
+    def under(self, key: str, absent: Sequence[str] = ()) -> list[Entry]:
+        """Return all that may stand under ``key``, where the keys ``absent`` are not there."""
         entries = self.named.get(key, [])
         if self.others is None or not _may_be_key(self.others[0], key):
             return entries
         # An extra may take any key that no field is read from, even one that a field is written under.
-        if isinstance(self.owner, Record) and any(field.keys[:1] == (key,) for field in self.owner.fields):
+        skipped = absent if self._as_input else ()
+        fields = self.owner.fields if isinstance(self.owner, Record) else ()
+        if any(next((each for each in field.keys if each not in skipped), None) == key for field in fields):
             return entries
         return [*entries, Entry(self.owner, key, self.others[1], input_key=key)]
 

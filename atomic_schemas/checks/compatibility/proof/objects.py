@@ -41,8 +41,8 @@ def compare_objects(comparer: Comparer, producer: Record | Map, consumer: Record
 def _sources(entries: Entries, field: Field) -> list[Entry]:
     """Return the entries that a field may be read from; Pydantic takes the first of its keys that is there."""
     sources: list[Entry] = []
-    for key in field.keys:
-        sources += entries.under(key)
+    for position, key in enumerate(field.keys):
+        sources += entries.under(key, absent=field.keys[:position])
         if any(entry.is_certain for entry in sources):
             break
     return sources
