@@ -10,6 +10,7 @@ from pydantic import PydanticUndefinedAnnotation, PydanticUserError, ValidationE
 from pydantic_core import ErrorDetails, PydanticSerializationError, SchemaError
 
 from atomic_schemas.display import Path, at_path, printable
+from atomic_schemas.repairs import Repair
 
 type ErrorCode = Literal["no_answer", "truncated", "ambiguous", "invalid", "refused", "too_large"]
 type UnionLabels = tuple[tuple[Path, str], ...]
@@ -57,12 +58,18 @@ class ParseError(AtomicSchemasError, ValueError):
         code: The kind of failure; stable, for programs.
         problems: Every problem found, each with its path.
         text: The reply as it was received.
+        data: The answer as far as it was read, as plain data that is repaired but not validated. The problems' paths
+            point into it. It is None if there was no one answer to read.
     """
 
-    def __init__(self, code: ErrorCode, problems: Iterable[Problem] = (), text: str = "") -> None:
+    _repairs: tuple[Repair, ...] = ()
+    """What was changed on the way to ``data``."""
+
+    def __init__(self, code: ErrorCode, problems: Iterable[Problem] = (), text: str = "", data: Any = None) -> None:
         self.code = code
         self.problems = tuple(problems)
         self.text = text
+        self.data = data
         super().__init__(code, self.problems)
 
     def __str__(self) -> str:

@@ -31,10 +31,11 @@ class InvalidReplyError(ParseError, ValidationError):
         ]
         invalid = cls.from_exception_data("the reply", details)
         invalid.code, invalid.problems, invalid.text, invalid.args = error.code, error.problems, error.text, error.args
+        invalid.data = error.data
         return invalid
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.of, (ParseError(self.code, self.problems, self.text),)
+        return self.of, (ParseError(self.code, self.problems, self.text, self.data),)
 
 
 class AskAgainError(InvalidReplyError):

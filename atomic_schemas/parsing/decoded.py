@@ -1,11 +1,13 @@
-"""Data that is already decoded, as the values that the reader would have made of its JSON."""
+"""Data that is already decoded, as the values that the reader would have made of its JSON, and the way back."""
 
 import dataclasses
+import json
 from collections import deque
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 from pydantic import BaseModel, RootModel
@@ -54,6 +56,19 @@ def to_json_values(value: Any, path: Path = ()) -> Any:
     except (PydanticSerializationError, UnicodeError):
         problem = Problem(path, f"A {type(value).__name__} is not JSON data")
         raise ParseError("invalid" if path else "no_answer", [problem]) from None
+
+
+def to_plain_data(value: Any) -> Any:
+    """Return a copy of fitted data with ordinary values in place of the reader's own, which remain where it failed."""
+    if isinstance(value, dict):
+        return {str(key): to_plain_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain_data(item) for item in value]
+    if isinstance(value, Number):
+        with suppress(ValueError):
+            if abs(number := json.loads(value)) < inf:
+                return number
+    return str(value) if isinstance(value, str) else value
 
 
 def _members(mapping: dict[Any, Any], path: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from atomic_schemas.errors import ErrorCode, ParseError, Problem
 from atomic_schemas.parsing.choosing.candidates import ParsedCandidate, parse_candidate
 from atomic_schemas.parsing.choosing.selection import agree, find_answer
 from atomic_schemas.parsing.choosing.unstructured import wants_text
-from atomic_schemas.parsing.decoded import to_json_values
+from atomic_schemas.parsing.decoded import to_json_values, to_plain_data
 from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.fitting.keys import key_index
 from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS
@@ -58,7 +58,10 @@ def parse_slowly(reply: object, target: Target, unfitted: Unfitted | None = None
     if faults := outcome.faults or list(forbidden):
         code = min((fault.code for fault in faults), key=_CODES.index)
         problems = dict.fromkeys(map(outcome.problem_for, faults))
-        raise ParseError(code, problems, raw_text(normalised))
+        data = None if outcome.is_no_answer else to_plain_data(outcome.data)
+        refused = ParseError(code, problems, raw_text(normalised), data)
+        refused._repairs = tuple(dict.fromkeys(outcome.repairs))
+        raise refused
     return outcome
 
 
@@ -145,15 +148,15 @@ def _parse_response(reply: Reply, target: Target) -> Outcome:
         return refusal("refused", reply.refusal or "The provider gave no reason")
     when = "while the model was still reasoning" if _is_all_reasoning(reply) else "before its end"
     cut_off = refusal("truncated", f"The provider stopped the reply {when}")
-    if reply.cut_off and not target.salvage:
-        return cut_off
     outcome = _parse_said(reply, target)
     if not reply.cut_off:
         return _with_last_brace(reply, target, outcome) if reply.stopped_normally else outcome
     # A bare value or prose has no complete part to keep.
     has_complete_parts = isinstance(outcome.data, dict | list) and not outcome.has_repair("prose", "yaml")
-    if outcome.faults or not has_complete_parts:
+    if outcome.is_no_answer or not has_complete_parts:
         return cut_off
+    if outcome.faults or not target.salvage:
+        return replace(cut_off, data=outcome.data)
     if not outcome.has_repair("cut_off"):
         outcome.repairs.append(Repair("cut_off", (), "more may have followed"))
     return outcome

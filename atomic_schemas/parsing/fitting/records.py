@@ -180,6 +180,7 @@ def _fit_unknown(
     if isinstance(record.extras, Shape):
         return {key: fit.apply(item, record.extras, (*path, key)) for key, item in unknown.items()}
     is_guarded = not _drops_by_choice(fit, record)
+    kept = dict(unknown)  # A key that is refused stays in the refusal's data.
     for key, item in unknown.items():
         at = (*path, key)
         if not is_empty(item) and (field := field_measured_by(key, item, members, record)):
@@ -192,7 +193,8 @@ def _fit_unknown(
             fit.fail(None, at, "Unknown key")
         else:
             fit.repair("dropped_key", at)
-    return {}
+            del kept[key]
+    return {} if fit.salvage else kept
 
 
 def _fit_as_a_whole(fit: Fit, value: dict[str, Any], known: list[str], record: Record, path: Path) -> Any:
