@@ -49,6 +49,7 @@ from .catalog import (
     PlanStepSchema as PlanStepSchema,
     PostalAddressSchema as PostalAddressSchema,
     Priority as Priority,
+    Reasoned as Reasoned,
     Result as Result,
     SearchInputSchema as SearchInputSchema,
     SearchOutputSchema as SearchOutputSchema,

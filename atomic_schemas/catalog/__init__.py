@@ -4,7 +4,7 @@ from atomic_schemas.catalog.analysis import AnalysisOutputSchema, SummarySchema
 from atomic_schemas.catalog.answers import CitationSchema, CitedAnswerSchema
 from atomic_schemas.catalog.chat import ChatInputSchema, ChatOutputSchema
 from atomic_schemas.catalog.contact import AddressSchema, ContactSchema, EmailSchema, PersonSchema, PostalAddressSchema
-from atomic_schemas.catalog.containers import MaybeAnswer, Page, Result
+from atomic_schemas.catalog.containers import MaybeAnswer, Page, Reasoned, Result
 from atomic_schemas.catalog.dates import DateRangeSchema
 from atomic_schemas.catalog.documents import DocumentSchema
 from atomic_schemas.catalog.entities import EdgeSchema, EntityListSchema, EntitySchema, GraphSchema, NodeSchema
@@ -81,6 +81,7 @@ __all__ = [
     "PlanStepSchema",
     "PostalAddressSchema",
     "Priority",
+    "Reasoned",
     "Result",
     "SearchInputSchema",
     "SearchOutputSchema",

@@ -48,6 +48,14 @@ class Result[T](BaseIOSchema):
         return self.value
 
 
+class Reasoned[T](BaseIOSchema):
+    """An answer, after the grounds for it."""
+
+    # It asks for grounds and not for thoughts, which Anthropic's models may refuse to hand over.
+    reasoning: NonBlankText = Field(description="The facts that decide the answer, in a few sentences")
+    answer: T = Field(description="The answer that follows from them")
+
+
 class MaybeAnswer[T](BaseIOSchema):
     """An answer, or the reason that there is none, or a question back. Never guess."""
 

@@ -85,6 +85,11 @@ EXAMPLES = {
     catalog.PersonSchema: PERSON,
     catalog.PlanSchema: {"goal": "Travel", "steps": [STEP]},
     catalog.PlanStepSchema: STEP,
+    catalog.Reasoned: {"reasoning": "Two and two.", "answer": 4},
+    catalog.Reasoned[catalog.SearchInputSchema | catalog.ToolInputSchema]: {
+        "reasoning": "It needs the web.",
+        "answer": {"queries": ["cats"]},
+    },
     catalog.Result: {"error": {"error": "Timed out"}},
     catalog.Result[catalog.Page[int]]: {"value": {"items": [1]}},
     catalog.SearchInputSchema: {"queries": ["cats"]},
@@ -123,8 +128,6 @@ def test_is_described_for_the_model(schema):
     for definition in [root, *root.get("$defs", {}).values()]:
         assert definition["description"]
         assert all(field["description"] for field in definition.get("properties", {}).values())
-    # Claude may refuse a request whose schema asks for its reasoning.
-    assert "reasoning" not in json.dumps(root).lower()
 
 
 @every_schema
@@ -171,11 +174,12 @@ def test_has_a_sample_that_reloads_from_a_history(schema):
 # Without its argument, such a generic holds any value, and strict modes have no form for that.
 @pytest.mark.parametrize(
     "schema",
-    [each for each in EXAMPLES if each not in (catalog.Page, catalog.Result, catalog.MaybeAnswer)],
+    [each for each in EXAMPLES if each not in (catalog.Page, catalog.Result, catalog.MaybeAnswer, catalog.Reasoned)],
     ids=lambda schema: schema.__name__,
 )
 def test_is_clean_and_fit_for_every_provider(schema):
     assert lint(schema) == []
+    assert "reasoning-field" not in [each.rule for each in lint(schema, providers="anthropic")]
     assert {"openai", "anthropic", "gemini"} <= set(PROVIDERS)
     for provider in PROVIDERS:
         jsonschema.Draft202012Validator.check_schema(export_schema(schema, provider))

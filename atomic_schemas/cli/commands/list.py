@@ -26,7 +26,7 @@ JOBS = {
         "SummarySchema AnalysisOutputSchema EntityListSchema EntitySchema GraphSchema NodeSchema EdgeSchema"
     ),
     "Searching and answering": (
-        "CitedAnswerSchema CitationSchema MaybeAnswer DocumentSchema SearchInputSchema SearchOutputSchema "
+        "CitedAnswerSchema CitationSchema MaybeAnswer Reasoned DocumentSchema SearchInputSchema SearchOutputSchema "
         "SearchResultSchema"
     ),
     "Chat and messages": (
