@@ -9,7 +9,7 @@ import instructor
 import openai
 from pydantic_core import to_json
 
-from atomic_schemas.reading.providers import Reply, ToolCall
+from atomic_schemas.reading.providers import Reply, ToolCall, Usage
 
 type Body = dict[str, Any]
 """The JSON of a request or a response, in OpenAI's chat format."""
@@ -108,8 +108,15 @@ def _completion_events(reply: Reply, request: Body, chunk_size: int) -> str:
 
 
 def _usage(reply: Reply) -> Body:
-    read, written = (reply.usage.input_tokens, reply.usage.output_tokens) if reply.usage else (0, 0)
-    return {"usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}}
+    usage = reply.usage or Usage()
+    counts = {
+        "prompt_tokens": usage.input_tokens,
+        "completion_tokens": usage.output_tokens,
+        "total_tokens": usage.input_tokens + usage.output_tokens,
+        "prompt_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": usage.cache_write_tokens},
+        "completion_tokens_details": {"reasoning_tokens": usage.reasoning_tokens},
+    }
+    return {"usage": counts}
 
 
 def _body(kind: str, model: str, **choice: Any) -> Body:

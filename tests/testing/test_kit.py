@@ -15,9 +15,10 @@ HELLO = ChatOutputSchema(response="Hello")
 
 
 def test_a_scripted_replys_usage_is_reported():
-    create = ScriptedModel(lambda request: Reply("Hi", usage=Usage(5, 2))).client().client.chat.completions.create
+    usage = Usage(5, 2, cached_tokens=3, cache_write_tokens=1, reasoning_tokens=1)
+    create = ScriptedModel(lambda request: Reply("Hi", usage=usage)).client().client.chat.completions.create
     request = {"model": "m", "messages": []}
-    assert read_reply(create(**request)).usage == Usage(5, 2)
+    assert read_reply(create(**request)).usage == usage
     assert list(create(**request, stream=True, stream_options={"include_usage": True}))[-1].usage.total_tokens == 7
     assert not any(chunk.usage for chunk in create(**request, stream=True))
 

@@ -6,6 +6,14 @@ from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.reading.providers.turn import Turn
 
+_COUNTS = (
+    "input_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+    "output_tokens",
+    "output_tokens_details",
+)
+
 
 def resembles_message(message: Node) -> bool:
     if message.tag("role") not in ("assistant", None):
@@ -48,8 +56,8 @@ def read_event(event: Node, turn: Turn) -> None:
     match event.tag("type"):
         case "message_start":
             message = event["message"]
-            turn.add(join_parts([read_content(message["content"]), read_usage(message["usage"])]))
-            _read_ending(message, turn)
+            turn.add(read_content(message["content"]))
+            _read_state(message, message["usage"], turn)
         case "content_block_start" if event["content_block"].tag("type") == "fallback":
             turn.hand_over(key)
         case "content_block_start":
@@ -59,10 +67,12 @@ def read_event(event: Node, turn: Turn) -> None:
             turn.add(Reply(text, reasoning=read_reasoning(delta).reasoning), key)
             turn.extend_call(key, delta["partial_json"].optional_text())
         case "message_delta":
-            turn.add(read_usage(event["usage"]))
-            _read_ending(delta, turn)
+            _read_state(delta, event["usage"], turn)
 
 
-def _read_ending(message: Node, turn: Turn) -> None:
+def _read_state(message: Node, counts: Node, turn: Turn) -> None:
+    # An event gives only some of the counts, and the others stand.
+    turn.counts |= {name: counts.peek(name).value for name in _COUNTS if counts.peek(name).present}
+    turn.add(read_usage(Node(turn.counts)))
     if message["stop_reason"].present:
         turn.end(read_stop_reason(message))

@@ -1,7 +1,7 @@
 """What a model said and the tokens that it took, in the same form for every provider."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from atomic_schemas.reading.providers.node import Node
@@ -33,6 +33,31 @@ _MORE_INPUT = (
     "cache_read_input_token_count",
     "cache_write_input_token_count",
 )
+# Where each part of those counts may stand. The first place that has a count is read.
+_CACHED = (
+    "prompt_tokens_details.cached_tokens",
+    "input_tokens_details.cached_tokens",
+    "cache_read_input_tokens",
+    "cached_content_token_count",
+    "total_cached_tokens",
+    "cached_tokens",
+    "input_token_details.cache_read",
+)
+_CACHE_WRITES = (
+    "prompt_tokens_details.cache_write_tokens",
+    "input_tokens_details.cache_write_tokens",
+    "cache_creation_input_tokens",
+    "cache_write_input_tokens",
+    "input_token_details.cache_creation",
+)
+_REASONING = (
+    "completion_tokens_details.reasoning_tokens",
+    "output_tokens_details.reasoning_tokens",
+    "output_tokens_details.thinking_tokens",
+    "thoughts_token_count",
+    "total_thought_tokens",
+    "output_token_details.reasoning",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +84,20 @@ class Usage:
     Attributes:
         input_tokens: All that the model read, cached tokens included.
         output_tokens: All that the model wrote, reasoning included.
+        cached_tokens: The part of the input that was read from the provider's cache.
+        cache_write_tokens: The part of the input that was written to that cache.
+        reasoning_tokens: The part of the output that was reasoning.
     """
 
     input_tokens: int = 0
     output_tokens: int = 0
+    _: KW_ONLY
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+        return Usage(**{name: getattr(self, name) + getattr(other, name) for name in Usage.__dataclass_fields__})
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,10 +160,11 @@ def read_usage(counts: Node) -> Reply:
         return Reply()
     # Cohere gives the tokens that were used and those that are billed.
     places = (counts, counts.peek("tokens"), counts.peek("billed_units"))
-    return Reply(usage=next(filter(None, map(_usage_in, places)), None))
+    usage = next(filter(None, map(_totals_in, places)), None)
+    return Reply(usage=usage and _with_parts(usage, counts))
 
 
-def _usage_in(counts: Node) -> Usage | None:
+def _totals_in(counts: Node) -> Usage | None:
     for inputs, outputs in _USAGE_SPELLINGS:
         if counts.count(inputs[0]) is not None or counts.count(outputs[0]) is not None:
             read, written = (sum(counts.count(name) or 0 for name in names) for names in (inputs, outputs))
@@ -140,6 +173,24 @@ def _usage_in(counts: Node) -> Usage | None:
                 # The total shows that the thoughts are a part of this count, as they are for some of Gemini's models.
                 return Usage(read, first)
             rest = max(total - read - written, 0)
+            if any(map(counts.count, _MORE_INPUT)):
+                return Usage(read + rest, written)
             # Any other rest is reasoning, which xAI and Gemini count only there when they speak OpenAI's format.
-            return Usage(read + rest, written) if any(map(counts.count, _MORE_INPUT)) else Usage(read, written + rest)
+            return Usage(read, written + rest, reasoning_tokens=rest)
     return None
+
+
+def _with_parts(usage: Usage, counts: Node) -> Usage:
+    def first_count(paths: Iterable[str]) -> int:
+        for path in paths:
+            details, _, name = path.rpartition(".")
+            if count := (counts.peek(details) if details else counts).count(name):
+                return count
+        return 0
+
+    return replace(
+        usage,
+        cached_tokens=first_count(_CACHED),
+        cache_write_tokens=first_count(_CACHE_WRITES),
+        reasoning_tokens=first_count(_REASONING) or usage.reasoning_tokens,
+    )

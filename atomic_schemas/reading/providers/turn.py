@@ -1,7 +1,7 @@
 """A model's turn, put together from the events of a stream."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
@@ -33,6 +33,8 @@ class Turn:
     def __init__(self) -> None:
         self.has_ended = False
         self.usage: Usage | None = None
+        self.counts: dict[str, object] = {}
+        """The latest of each count, where a stream gives them apart."""
         self.new_pieces: list[Piece] = []
         self.hidden: set[Hashable] = set()
         """The keys of the blocks whose text is no part of the answer."""
@@ -45,16 +47,15 @@ class Turn:
         self._whole: Reply | None = None
 
     def add(self, part: Reply, key: Hashable = None) -> None:
-        """Add text, reasoning, whole calls or the like. Counts of tokens are running totals, and may be partial."""
+        """Add text, reasoning, whole calls or the like. Counts of tokens are running totals."""
         if key in self.hidden:
             return
         if part.text:
             self.new_pieces.append(Piece(part.text))
         for call in part.tool_calls:
             self.begin_call(key, call)
-        if counted := part.usage:
-            known = self.usage or counted
-            self.usage = Usage(*map(max, astuple(counted), astuple(known)))
+        if part.usage:
+            self.usage = _updated(self.usage or part.usage, part.usage)
         self._parts.append((key, part))
 
     def add_refusal(self, words: str | None) -> None:
@@ -127,6 +128,13 @@ class Turn:
             refusal=refusal,
             usage=self.usage,
         )
+
+
+def _updated(known: Usage, latest: Usage) -> Usage:
+    """The latest count stands, even if it is lower. No input or no output means that the event does not count it."""
+    written = latest if latest.output_tokens else known
+    read = latest if latest.input_tokens else known
+    return replace(read, output_tokens=written.output_tokens, reasoning_tokens=written.reasoning_tokens)
 
 
 def _begins_another(piece: ToolCall, current: ToolCall, key: Hashable) -> bool:

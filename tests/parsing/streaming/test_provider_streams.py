@@ -219,7 +219,8 @@ def test_drafts_items_and_usage(provider, as_call):
     assert parser.close() == drafts[-1] == ORDER
     assert not any("rum" in (draft.items or ()) for draft in drafts)
     assert [call.name for call in parser.reply.tool_calls] == ["order"] * as_call
-    assert (parser.reply.cut_off, parser.reply.usage) == (False, Usage(5, 7))
+    assert not parser.reply.cut_off
+    assert parser.reply.usage == Usage(5, 7, cached_tokens=3 if provider is anthropic else 0)
     assert list(stream_items(events, Order)) == ORDER.items
 
 

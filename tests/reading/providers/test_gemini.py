@@ -94,6 +94,6 @@ def test_an_interaction(form):
     assert is_response(whole)
     assert (reply, reply.usage, reply.reasoning) == (
         Reply("hi", (ToolCall("add", {"a": 1}, "g1"),)),
-        Usage(5, 7),
+        Usage(5, 7, reasoning_tokens=4),
         "hmm",
     )

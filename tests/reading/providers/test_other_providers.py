@@ -165,7 +165,7 @@ def test_bedrock():
     assert (reply, reply.reasoning, reply.usage) == (
         Reply("hi", (ToolCall("add", {"a": 1}, "c1"),)),
         "hmm",
-        Usage(5, 7),
+        Usage(5, 7, cached_tokens=2, cache_write_tokens=1),
     )
 
 
