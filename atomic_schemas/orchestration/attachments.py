@@ -1,18 +1,17 @@
 """Finds the pictures and PDFs in what users and tools send, so that the model is shown them and not their text."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import uuid4
 
 import instructor
 from instructor import Provider
 from instructor.processing.multimodal import PDF
-from pydantic import BaseModel
 
 from atomic_schemas.catalog import ImageContent, PdfContent
 from atomic_schemas.catalog.image_history import media_of
 from atomic_schemas.orchestration.exchanges import Attachment
 from atomic_schemas.orchestration.response import as_json_data
+from atomic_schemas.tools.media import Media, with_mentions
 
 _CLASSES: dict[str, type[ImageContent | PdfContent]] = {"image": ImageContent, "pdf": PdfContent}
 # For these, instructor does not convert its own classes of media.
@@ -21,22 +20,16 @@ _TAKING_NO_CLASSES = (Provider.BEDROCK, Provider.COHERE)
 
 def split_attachments(value: Any) -> tuple[Any, list[Attachment]]:
     """Return ``value`` as JSON data in which each attachment is only mentioned, and the attachments in order."""
-    data = as_json_data(value)
-    # Only those that the data shows are taken, so that a field that is excluded from a dump stays unseen.
-    known = [(as_json_data(part), attachment) for part in _parts(value, set()) if (attachment := attachment_of(part))]
     attachments: list[Attachment] = []
 
-    def mentioning(item: Any) -> Any:
-        if isinstance(item, list):
-            return list(map(mentioning, item))
-        if not isinstance(item, dict):
-            return item
-        if attachment := next((each for dumped, each in known if dumped == item), None):
-            attachments.append(attachment)
-            return f"<attached {attachment.type} {len(attachments)}>"
-        return {key: mentioning(member) for key, member in item.items()}
+    def mention(media: Media) -> str:
+        attachment = attachment_at(media.kind, media.url) if media.kind in _CLASSES else None
+        if attachment is None:
+            return media.stand_in
+        attachments.append(attachment)
+        return f"<attached {attachment.type} {len(attachments)}>"
 
-    return mentioning(data) if known else data, attachments
+    return with_mentions(as_json_data(value), value, mention), attachments
 
 
 def attachment_of(part: object) -> Attachment | None:
@@ -79,14 +72,3 @@ def _content_part(attachment: Attachment, provider: Provider) -> Any:
 
 def data_url(media_type: object, base64: object) -> str:
     return f"data:{media_type};base64,{base64}"
-
-
-def _parts(value: Any, seen: set[int]) -> Iterator[BaseModel]:
-    if not isinstance(value, BaseModel | Mapping | list | tuple) or id(value) in seen:
-        return
-    seen.add(id(value))
-    if isinstance(value, BaseModel):
-        yield value
-        value = vars(value)
-    for member in value.values() if isinstance(value, Mapping) else value:
-        yield from _parts(member, seen)
