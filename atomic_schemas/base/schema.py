@@ -61,6 +61,12 @@ class BaseIOSchema(atomic_agents.BaseIOSchema, BaseModel, metaclass=_SchemaType)
     if not TYPE_CHECKING:
 
         @classmethod
+        def model_validate(cls, obj: Any, **options: Any) -> Self:
+            """Validate data exactly as Pydantic does."""
+            answer = history.streamed_answer(sys._getframe(1))
+            return answer if type(answer) is cls else super().model_validate(obj, **options)
+
+        @classmethod
         def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
             """Validate JSON exactly as Pydantic does. A model's reply takes another way: see ``parse``."""
             if history.is_loading(sys._getframe(1)):

@@ -1,18 +1,45 @@
+import asyncio
 import gc
+import json
 import pickle
 import subprocess
 import sys
 import weakref
-from typing import Literal
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from ipaddress import IPv4Address
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
 
 import instructor
 import pytest
+from atomic_agents import AgentConfig, AtomicAgent
 from atomic_agents.context import ChatHistory
-from pydantic import AliasPath, ConfigDict, Field, ValidationError, computed_field, create_model
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    Base64Bytes,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    PlainSerializer,
+    PlainValidator,
+    RootModel,
+    ValidationError,
+    computed_field,
+    create_model,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
+from typing_extensions import TypedDict
 
 from atomic_schemas import (
     BaseIOSchema,
+    ChatInputSchema,
     ChatOutputSchema,
     Classification,
     ImageChatHistory,
@@ -86,6 +113,168 @@ def test_a_saved_history_loads(message):
 def test_run_time_classes_that_share_a_name_are_told_apart():
     messages = [form("Form", a=(int, 0))(a=1), form("Form", b=(int, 0))(b=2), form("Camel", c=int)(c=3)]
     assert reloaded(*messages) == messages
+
+
+def in_cents(euros):
+    return euros * 100
+
+
+Cents = Annotated[int, AfterValidator(in_cents)]
+
+
+@dataclass
+class Fee:
+    amount: Cents
+
+    def __post_init__(self):
+        self.amount += 1
+
+
+class Tip(TypedDict):
+    type: Cents
+
+
+class Pair(NamedTuple):
+    amount: Cents
+    day: date
+
+
+class Tree(BaseIOSchema):
+    """A recursive type with a validator around it."""
+
+    amount: int
+    parts: list["Tree"] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _convert(self):
+        self.amount *= 100
+        return self
+
+
+@pytest.mark.parametrize(
+    ("annotation", "given"),
+    [
+        (Cents, 5),
+        (Annotated[int, BeforeValidator(in_cents)], 5),
+        (Annotated[int, PlainValidator(in_cents)], 5),
+        (Annotated[int, Field(le=10), AfterValidator(in_cents)], 5),
+        (Annotated[Cents, PlainSerializer(lambda cents: cents // 100)], 5),
+        (Annotated[Cents, PlainSerializer(lambda cents: f"{cents}")], 5),
+        (dict[Cents, list[Cents | None]], {1: [2, None]}),
+        (deque[Cents], [5]),
+        (defaultdict[str, list[Cents]], {"a": [5]}),
+        (RootModel[set[Cents]], [5]),
+        (Fee, {"amount": 5}),
+        (Tip, {"type": 5}),
+        (Pair, [5, "2026-03-01"]),
+        (Tree | Aliased, {"amount": 1, "parts": [{"amount": 2}]}),
+        (
+            tuple[Path, HttpUrl, IPv4Address, Decimal, Base64Bytes],
+            ["a", "https://a.example", "10.0.0.1", "1.50", "YQ=="],
+        ),
+    ],
+    ids=str,
+)
+def test_a_stored_value_is_not_converted_again(annotation, given):
+    message = form(value=annotation, other=Cents)(value=given, other=1)
+    assert reloaded(message) == [message]
+
+
+def test_a_serializers_inverse_runs_beside_a_validator_that_must_not():
+    tags = Annotated[list[str], BeforeValidator(str.split), PlainSerializer(" ".join)]
+    message = form(tags=tags, price=Cents)(tags="a b", price=5)
+    assert reloaded(message) == [message]
+
+
+def test_loading_calls_no_validator():
+    seen = []
+    message = form(room=Annotated[str, AfterValidator(lambda room: seen.append(room) or room)])(room="Oak")
+    assert (reloaded(message), seen) == ([message], ["Oak"])
+
+
+def loaded_as(schema, saved):
+    history = ChatHistory()
+    history.add_message("user", schema.model_construct())
+    dump = json.loads(history.dump())
+    dump["history"][0]["content"]["data"] = json.dumps(saved)
+    history.load(json.dumps(dump))
+    return history.history[0].content
+
+
+def test_a_history_opens_under_a_class_that_has_changed():
+    price = (Cents, Field(le=10, validation_alias=AliasChoices("price", "cost")))
+    schema = form("Changed", price=price, tip=Cents, new=(bool, False))
+    assert dict(loaded_as(schema, {"cost": 500, "tip": 100, "gone": 1})) == {"price": 500, "tip": 100, "new": False}
+    with pytest.raises(ValidationError, match="price"):
+        loaded_as(schema, {"price": "dear", "tip": 100})
+
+
+def test_a_class_still_converts_its_former_shape():
+    class Name(BaseIOSchema):
+        """A name that was one text."""
+
+        words: list[str] = Field(default_factory=list)
+
+        @model_validator(mode="before")
+        @classmethod
+        def _split(cls, data):
+            return {"words": data["name"].split()} if "name" in data else data
+
+    assert loaded_as(Name, {"name": "Ann Lee"}).words == ["Ann", "Lee"]
+
+
+def test_what_only_validation_knows_is_found_again():
+    class Counted(BaseIOSchema):
+        """A text that knows its length."""
+
+        text: str
+        _length: int = 0
+
+        @model_validator(mode="after")
+        def _count(self):
+            self._length = len(self.text)
+            return self
+
+    small, large = form("Small", size=(int, Field(le=9))), form("Large", size=(int, Field(gt=9)))
+    messages = [Counted(text="abc"), form(box=small | large)(box={"size": 10})]
+    assert reloaded(*messages) == messages
+
+
+class Verdict(BaseIOSchema):
+    """It converts, and dumps other keys than it reads."""
+
+    model_config = ConfigDict(extra="forbid")
+    scratch: str = Field(exclude=True)
+    fine: Cents
+
+    @computed_field
+    def is_large(self) -> bool:
+        return self.fine > 100
+
+    @classmethod
+    def model_validate(cls, obj, **options):
+        return super().model_validate(obj, **options)
+
+
+def test_an_excluded_field_stays_unset_and_other_keys_are_kept():
+    opened = create_model("Open", __base__=Camel, __doc__="Open.", __cls_kwargs__={"extra": "allow"})(itemCount=1, x=2)
+    verdict, again = reloaded(Verdict(scratch="Hm", fine=5), opened)
+    assert (verdict.model_dump(), hasattr(verdict, "scratch")) == ({"fine": 500, "is_large": True}, False)
+    assert again == opened
+
+
+def test_a_streamed_answer_enters_the_history_as_it_is():
+    model = ScriptedModel(lambda _: {"scratch": "Hm", "fine": 5})
+    agents = [
+        AtomicAgent[ChatInputSchema, Verdict](AgentConfig(client=client, model="any"))
+        for client in (model.client(), model.async_client())
+    ]
+
+    async def follow():
+        return [each async for each in agents[1].run_async_stream()]
+
+    answers = [list(agents[0].run_stream())[-1], asyncio.run(follow())[-1]]
+    assert [agent.history.history[-1].content for agent in agents] == answers == [Verdict(scratch="Hm", fine=5)] * 2
 
 
 def test_field_names_are_accepted_only_from_a_saved_history():
