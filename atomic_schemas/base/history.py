@@ -58,7 +58,7 @@ def load_message(named: type[BaseModel], saved: str) -> BaseModel:
                 with unchecked():
                     message: BaseModel = reader.validate_json(saved, by_name=True)
                 written = message.model_dump_json()
-            except Exception as error:  # The user's code was not written for its own output, and may fail in any way.
+            except Exception as error:  # noqa: BLE001 - a validator may fail in any way on its own output.
                 errors.append(error)
                 continue
             if written == saved and not _dump_hides_something(shape_of(cls)):
