@@ -62,6 +62,7 @@ class Dialect:
     has_tuples: bool = True
     has_untyped_values: bool = True
     has_optional_properties: bool = True
+    has_empty_objects: bool = True
     has_defaults: bool = True
     has_ref_siblings: bool = True
     has_boolean_enums: bool = True
@@ -70,6 +71,8 @@ class Dialect:
     schema_limits: Mapping[Measure, int] = field(default_factory=dict)
     request_limits: Mapping[Measure, int] = field(default_factory=dict)
     """These count the schemas that the provider enforces."""
+    tool_limits: Mapping[Measure, int] = field(default_factory=dict)
+    """These count a request's strict tools, and not its reply."""
     most_tools: int | None = None
     """In one request, strict or not."""
     advised_limits: Mapping[Measure, int] = field(default_factory=dict)
@@ -149,8 +152,10 @@ _COHERE = Dialect(
     has_untyped_values=False,
     # Every object needs a required property.
     has_optional_properties=False,
+    has_empty_objects=False,
     has_defaults=False,
     has_ref_siblings=False,
+    tool_limits={"properties": 200},
 )
 PLAIN = Dialect(name="mcp")
 

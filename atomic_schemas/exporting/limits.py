@@ -17,7 +17,7 @@ _RESERVED_KEY = re.compile(r"__\w+__")
 _PEAKS: tuple[Measure, ...] = ("levels of nested objects", "characters in one enum of over 250 values")
 
 _FIXES: dict[Measure, str] = {
-    "properties": "Split the schema over several requests",
+    "properties": "Split the schema over several requests, or send the tools with strict=False",
     "levels of nested objects": "Flatten the schema",
     "characters of names and enum values": "Shorten the names, or split the schema over several requests",
     "enum values": "Make the largest enum a string with a validator",

@@ -11,7 +11,7 @@ from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.exporting.dialects import PLAIN, Dialect, Provider, dialect_of
 from atomic_schemas.exporting.json_schema import Schema, with_object_root
-from atomic_schemas.exporting.limits import Excess
+from atomic_schemas.exporting.limits import Excess, find_excess
 from atomic_schemas.exporting.schemas import export_alone, export_together, read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.shapes import resolve
@@ -126,6 +126,9 @@ def export_request(provider: Provider, *, output: Any = None, tools: Any = (), s
     _check_count(enforced, dialect.request_limits.get("tools"), dialect)
     schemas = [each.schema for each in export_together([*replies, *(tool.arguments for tool in enforced)], dialect)]
     request = layout.reply(legal_name(replies[0].name), schemas.pop(0)) if replies and layout.reply else {}
+    named = [(tool.arguments.name, schema) for tool, schema in zip(enforced, schemas, strict=True)]
+    if excess := find_excess(named, dialect.tool_limits):
+        raise excess.as_error(dialect, "request")
     schemas = schemas or [export_alone(tool.arguments, PLAIN).schema for tool in offered]
     if offered:
         request |= layout.tools([_define(*pair, layout, strict) for pair in zip(offered, schemas, strict=True)], strict)

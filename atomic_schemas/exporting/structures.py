@@ -25,9 +25,12 @@ from atomic_schemas.shapes import (
     members_of,
     resolve,
 )
+from atomic_schemas.shapes.exact.built import SOURCE
 from atomic_schemas.shapes.exact.records import is_writable
 
 _KEY_VALUES = "__key_values__"
+# A JSON Schema allows other keys unless it says not, but it wants them only if it says so, or a branch may name them.
+_ASKING_FOR_KEYS = ("additionalProperties", "patternProperties", "anyOf", "oneOf", "if", "dependentSchemas")
 
 _NUMBER_KEY = r"^-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?$"
 _KEYS_OF_KIND: dict[str, Schema] = {
@@ -185,13 +188,23 @@ def _key_of(walk: Walk, field: Field, record: Record, path: Path) -> str:
 
 def _with_extras(walk: Walk, schema: Schema, record: Record, path: Path) -> Schema:
     if not isinstance(record.extras, Shape):
-        return schema
+        return _never_empty(walk, schema, path)
     if walk.dialect.has_maps:
         return {**schema, "additionalProperties": write(walk, record.extras, path) or True}
+    source = getattr(record.origin(), SOURCE, None)
+    if source and source.schema.keys().isdisjoint(_ASKING_FOR_KEYS):
+        return _never_empty(walk, schema, path)
     walk.remark("re-encoded", path, "extra keys are sent as a list of keys and values")
     pairs = _write_pairs(walk, Map(keys=Opaque(), values=record.extras), path)
     extras = described(pairs, before="Any keys of this object besides the other properties")
     return closed_object({**schema["properties"], _KEY_VALUES: extras}, [*schema["required"], _KEY_VALUES])
+
+
+def _never_empty(walk: Walk, schema: Schema, path: Path) -> Schema:
+    if schema["properties"] or walk.dialect.has_empty_objects:
+        return schema
+    walk.remark("re-encoded", path, "an object with no fields is sent as an empty list of keys and values")
+    return closed_object({_KEY_VALUES: {"type": "array", "items": {"type": "null"}, "description": "Always empty"}})
 
 
 def _property(walk: Walk, field: Field, path: Path, *, is_tag: bool) -> _Property:

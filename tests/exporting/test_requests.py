@@ -139,6 +139,26 @@ def test_cohere():
     assert request["strict_tools"] is True
 
 
+def test_coheres_strict_tools_share_200_fields_and_the_reply_takes_none_of_them():
+    [output, *tools] = tools_with(3, 100, int, ...)
+    assert export_request("cohere", output=output, tools=tools)["strict_tools"]
+    with pytest.raises(ExportError, match="300 properties, and the limit is 200"):
+        export_request("cohere", tools=[output, *tools])
+    assert len(export_request("cohere", tools=[output, *tools], strict=False)["tools"]) == 3
+
+
+def test_a_tool_without_parameters_has_one_for_cohere_and_still_runs():
+    def now() -> str:
+        return "noon"
+
+    toolbox = Toolbox([now])
+    assert export_request("cohere", tools=toolbox)["tools"][0]["function"]["parameters"]["required"] == [
+        "__key_values__"
+    ]
+    assert export_request("openai", tools=toolbox)["tools"][0]["function"]["parameters"]["properties"] == {}
+    assert toolbox.run({"name": "now", "arguments": '{"__key_values__": []}'}).output == "noon"
+
+
 def test_the_reply_counts_towards_the_limits_of_the_request():
     [output, *tools] = tools_with(3, 6, int | str, ...)
     assert len(export_request("anthropic", tools=tools)["tools"]) == 2

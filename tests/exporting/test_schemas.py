@@ -250,3 +250,21 @@ def test_mcp_leaves_an_object_open_if_its_json_schema_did():
     assert export_schema(from_json_schema(source), "mcp")["additionalProperties"] is True
     for closed in (from_json_schema(source | {"additionalProperties": False}), holding(str)):
         assert export_schema(closed, "mcp")["additionalProperties"] is False
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "cohere"])
+@pytest.mark.parametrize(
+    ("stated", "is_asked"),
+    [
+        ({}, False),
+        ({"additionalProperties": False}, False),
+        ({"additionalProperties": True}, True),
+        ({"additionalProperties": {"type": "integer"}}, True),
+        ({"patternProperties": {"^x-": {"type": "string"}}}, True),
+        ({"anyOf": [{"required": ["name"]}, {"required": ["id"]}]}, True),
+    ],
+)
+def test_a_built_class_asks_for_other_keys_only_if_its_schema_does(provider, stated, is_asked):
+    inner = {"type": "object", "properties": {"name": {"type": "string"}}} | stated
+    for source in (inner, {"type": "object", "properties": {"pet": inner}}):
+        assert ("__key_values__" in str(export_schema(from_json_schema(source), provider))) is is_asked
