@@ -1,7 +1,7 @@
 """An output parser, tools and messages for LangChain.
 
 A turn of a ``ConversationSchema`` has no field for tool calls, so an assistant's calls travel as JSON in the last text
-part of its turn, and the tool turns that answer them follow in the order of the calls.
+part of its turn, and the tool turns that answer them follow in the order of the calls. So does a failure's status.
 """
 
 import json
@@ -50,6 +50,7 @@ _ROLES = {SystemMessage: "system", HumanMessage: "user", AIMessage: "assistant"}
 _ROLE_NAMES = {"human": "user", "ai": "assistant", "developer": "system"}
 # Thinking is not part of what was said, and calls are read from the message itself.
 _SKIPPED_BLOCKS = ("reasoning", "thinking", "redacted_thinking", "tool_call", "tool_call_chunk", "tool_use")
+_FAILED = TextContent(text='{"tool_status":"error"}')
 
 
 class SchemaOutputParser(BaseGenerationOutputParser[Any]):
@@ -212,9 +213,12 @@ def _role(message: BaseMessage) -> str:
 
 def _content(message: BaseMessage) -> str | list[Part]:
     calls = message.tool_calls if isinstance(message, AIMessage) else []
-    if isinstance(message.content, str) and not calls:
+    has_failed = isinstance(message, ToolMessage) and message.status == "error"
+    if isinstance(message.content, str) and not (calls or has_failed):
         return message.content
     parts = [part for block in message.content_blocks for part in _parts(block)]
+    if has_failed:
+        parts.append(_FAILED.model_copy())
     if calls:
         listed = _Calls(tool_calls=[_Call(name=call["name"], args=call["args"], id=call["id"]) for call in calls])
         parts.append(TextContent(text=listed.model_dump_json()))
@@ -237,20 +241,31 @@ def _parts(block: Mapping[str, Any]) -> Iterator[Part]:
 def _without_calls(turn: TurnSchema) -> tuple[str | list[Part], list[_Call]]:
     if turn.role != "assistant" or isinstance(turn.content, str) or not turn.content:
         return turn.content, []
-    *rest, last = turn.content
+    last = turn.content[-1]
     try:
         calls = _Calls.model_validate_json(last.text if isinstance(last, TextContent) else "").tool_calls
     except ValidationError:
         return turn.content, []
-    is_plain = len(rest) < 2 and all(isinstance(part, TextContent) for part in rest)
-    return turn.model_copy(update={"content": rest}).text if is_plain else rest, calls
+    return _without_last(turn.content), calls
+
+
+def _without_last(parts: list[Part]) -> str | list[Part]:
+    match parts[:-1]:
+        case []:
+            return ""
+        case [TextContent(text=text)]:
+            return text
+    return parts[:-1]
 
 
 def _tool_message(turn: TurnSchema, unanswered: list[_Call]) -> BaseMessage:
     call = next((call for call in unanswered if call.id and turn.name in (call.name, None)), None)
     if call is not None:
         unanswered.remove(call)
-        return ToolMessage(content=_blocks(turn.content), name=call.name, tool_call_id=call.id)
+        answer = ToolMessage(content=_blocks(turn.content), name=call.name, tool_call_id=call.id)
+        if isinstance(turn.content, list) and turn.content[-1:] == [_FAILED]:
+            answer.content, answer.status = _blocks(_without_last(turn.content)), "error"
+        return answer
     label = f"Result of the tool {json.dumps(turn.name)}:" if turn.name else "Result of a tool:"
     if isinstance(turn.content, str):
         return HumanMessage(content=f"{label}\n{turn.content}")
