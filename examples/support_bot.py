@@ -74,7 +74,7 @@ async def start_and_answer(file: Path, customer: Customer, text: str, script: li
     bot = Orchestrator(
         client=client,
         model=model,
-        tools=Toolbox([my_orders, refund], needs_approval=["refund"], hide_exceptions=True),
+        tools=Toolbox([my_orders, refund], needs_approval=["refund"]),
         instructions="You are a shop's support agent. Look the customer's orders up before you refund one.",
         store=store,
         token_budget=20_000,

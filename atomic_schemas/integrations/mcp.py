@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from atomic_schemas.exporting import ExportError, export_request
 from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.requests import McpOutput, mcp_output
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.reading.providers import ToolCall
 from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, tool_messages
-from atomic_schemas.tools.tool import output_data
 from atomic_schemas.tools.toolbox import as_toolbox
 
 with _importing_extra("mcp", "mcp"):
@@ -71,13 +72,13 @@ class _ServedTool:
     def present(self, result: ActionResponseModel) -> types.CallToolResult:
         if result.error:
             return _call_result(result)
-        data = output_data(self._tool, result.output)
+        data = from_json(to_json(result.output_data, inf_nan_mode="null"))
         structured = {"result": data} if self._output.is_wrapped else data
         # A client raises if the data and the schema disagree, as they do for NaN.
         if problem := next(self._validator.iter_errors(structured), None):
             _log.error("The result of the tool %s does not fit its JSON Schema: %s", self._tool.name, problem.message)
             return _call_result(result.model_copy(update={"error": failures.wrong_output(self._tool.name)}))
-        return _call_result(result.model_copy(update={"output": data}), structuredContent=structured)
+        return _call_result(result, structuredContent=structured)
 
 
 def _call_result(result: ActionResponseModel, **changes: Any) -> types.CallToolResult:

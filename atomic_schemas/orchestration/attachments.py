@@ -10,7 +10,6 @@ from instructor.processing.multimodal import PDF
 from atomic_schemas.catalog import ImageContent, PdfContent
 from atomic_schemas.catalog.image_history import media_of
 from atomic_schemas.orchestration.exchanges import Attachment
-from atomic_schemas.orchestration.response import as_json_data
 from atomic_schemas.tools.media import Media, with_mentions
 
 _CLASSES: dict[str, type[ImageContent | PdfContent]] = {"image": ImageContent, "pdf": PdfContent}
@@ -18,8 +17,8 @@ _CLASSES: dict[str, type[ImageContent | PdfContent]] = {"image": ImageContent, "
 _TAKING_NO_CLASSES = (Provider.BEDROCK, Provider.COHERE)
 
 
-def split_attachments(value: Any) -> tuple[Any, list[Attachment]]:
-    """Return ``value`` as JSON data in which each attachment is only mentioned, and the attachments in order."""
+def split_attachments(value: Any, data: Any) -> tuple[Any, list[Attachment]]:
+    """Return ``data``, the dump of ``value``, with each attachment only mentioned, and the attachments in order."""
     attachments: list[Attachment] = []
 
     def mention(media: Media) -> str:
@@ -29,7 +28,7 @@ def split_attachments(value: Any) -> tuple[Any, list[Attachment]]:
         attachments.append(attachment)
         return f"<attached {attachment.type} {len(attachments)}>"
 
-    return with_mentions(as_json_data(value), value, mention), attachments
+    return with_mentions(data, value, mention), attachments
 
 
 def attachment_of(part: object) -> Attachment | None:

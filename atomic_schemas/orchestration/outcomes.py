@@ -22,7 +22,7 @@ def outcome_of(result: ActionResponseModel, limit: int | None) -> CallOutcome:
     """Return a result as plain data, so that the history stays as it was if a tool later changes its output."""
     if result.error:
         return _cut(failure(result.error), limit)
-    value, attachments = split_attachments(result.output)
+    value, attachments = split_attachments(result.output, as_json_data(result.output_data))
     return _cut(CallOutcome(kind="output", value=value, attachments=attachments), limit)
 
 

@@ -43,7 +43,7 @@ async def read_message(message: Any) -> Message:
     if isinstance(message, str):
         return _message(message)
     if _is_data(message):
-        content, attachments = split_attachments(message)
+        content, attachments = split_attachments(message, as_json_data(message))
         return Message(content=content, attachments=attachments)
     return await _read_discord(message) if _is_from_discord(message) else _read_langchain(message)
 

@@ -163,7 +163,7 @@ class Run:
 
     async def _run_all(self, jobs: Sequence[Callable[[], Awaitable[ActionResponseModel | None]]]) -> bool:
         """Return whether every call has ended."""
-        results = await side_by_side(jobs, self._setup.toolbox._max_concurrency)
+        results = await side_by_side(jobs, self._setup.toolbox._max_concurrency or 1)
         self._results += filter(None, results)
         if self._failed_save:
             raise self._failed_save

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, field_serializer, model_validator
+from pydantic_core import SchemaSerializer, to_jsonable_python
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.results import attach_repairs, repairs_of
@@ -16,10 +17,12 @@ from atomic_schemas.reading.calls.reader import for_tool, read_calls
 from atomic_schemas.reading.providers import ToolCall
 from atomic_schemas.repairs import Repair
 from atomic_schemas.tools.arguments import decoded_arguments, recorded_arguments
+from atomic_schemas.tools.tool import json_data
 
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.
 _ORIGIN_KEY = "_origin"
 _CUSTOM_KEY = "_is_custom"
+_SERIALIZER_KEY = "_output_serializer"
 
 
 class ActionRequestModel(BaseIOSchema, ReadFromCall):
@@ -95,11 +98,24 @@ class ActionResponseModel(BaseIOSchema):
         return repairs_of(self)
 
     @property
+    def output_data(self) -> Any:
+        """The output as JSON data of the tool's declared type, without what a subclass adds. Only this is sent."""
+        if serializer := vars(self).get(_SERIALIZER_KEY):
+            return json_data(self.output, serializer)
+        return to_jsonable_python(self.output)
+
+    @field_serializer("output", mode="wrap")
+    def _as_declared(self, output: Any, handler: SerializerFunctionWrapHandler) -> Any:
+        return handler(self.output_data if vars(self).get(_SERIALIZER_KEY) else output)
+
+    @property
     def _answers_custom_call(self) -> bool:
         return bool(vars(self).get(_CUSTOM_KEY))
 
 
-def response_to(call: Call, outcome: Any, repairs: Iterable[Repair] = ()) -> ActionResponseModel:
+def response_to(
+    call: Call, outcome: Any, repairs: Iterable[Repair] = (), serializer: SchemaSerializer | None = None
+) -> ActionResponseModel:
     """Return the result of a call, whose ``outcome`` is an error or else the tool's output."""
     output, error = (None, outcome) if isinstance(outcome, ToolErrorSchema) else (outcome, None)
     response = ActionResponseModel(
@@ -113,6 +129,8 @@ def response_to(call: Call, outcome: Any, repairs: Iterable[Repair] = ()) -> Act
         attach_repairs(response, every_repair)
     if call.is_custom:
         vars(response)[_CUSTOM_KEY] = True
+    if error is None:
+        vars(response)[_SERIALIZER_KEY] = serializer
     return response
 
 

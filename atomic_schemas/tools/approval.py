@@ -37,7 +37,7 @@ def with_rules(tools: Mapping[str, Tool], rules: ApprovalRules) -> dict[str, Too
 def hold(tool: Tool, arguments: BaseModel, approved: Mapping[str, Any] | None) -> Held | None:
     """Return None if the call may run. ``approved`` holds the arguments that a person was shown, if one agreed."""
     rule = tool.needs_approval
-    if approved is None and not (rule(arguments) if callable(rule) else rule):
+    if approved is None and (rule(arguments) if callable(rule) else rule) is False:
         return None
     # Defaults are left out, since one that is made anew each time would never match.
     shown = json.loads(arguments.model_dump_json(by_alias=True, exclude_unset=True))

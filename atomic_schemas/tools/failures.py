@@ -16,6 +16,7 @@ NOT_RUN = frozenset(
         "needs_approval",
         "approval_failed",
         "declined",
+        "not_run",
     }
 )
 """The codes of the failures that come before the tool is started."""
@@ -45,6 +46,11 @@ def no_caller(name: str) -> ToolErrorSchema:
 
 def not_approved(name: str) -> ToolErrorSchema:
     return ToolErrorSchema(code="needs_approval", error=f"{name} was not run: this call needs a person's approval.")
+
+
+def not_run(name: str) -> ToolErrorSchema:
+    message = f"{name} was not run, because a call before it did not succeed. Call it again if it is still needed."
+    return ToolErrorSchema(code="not_run", error=message)
 
 
 def approval_failed(name: str, error: BaseException, *, hide_text: bool) -> ToolErrorSchema:

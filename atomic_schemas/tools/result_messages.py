@@ -42,7 +42,7 @@ def tool_messages(results: ActionResponseModel | Iterable[ActionResponseModel], 
 
 def result_text(result: ActionResponseModel) -> str:
     """Return text output as it is, and any other output or an error as JSON."""
-    value = result.error or result.output
+    value = result.error or result.output_data
     return value if type(value) is str else to_json(value, inf_nan_mode="strings").decode()
 
 
@@ -76,7 +76,7 @@ def _anthropic(result: ActionResponseModel) -> Message:
 
 
 def _gemini(result: ActionResponseModel) -> Message:
-    response = {"error": _json_data(result.error)} if result.error else {"output": _json_data(result.output)}
+    response = {"error": _json_data(result.error)} if result.error else {"output": _json_data(result.output_data)}
     return {
         "functionResponse": {"name": result.function, "response": response} | ({"id": result.id} if result.id else {})
     }
@@ -101,7 +101,7 @@ def _mcp(result: ActionResponseModel) -> Message:
     message: Message = {"content": [{"type": "text", "text": result_text(result)}], "isError": result.error is not None}
     if result.error is None:
         # Structured content has to be an object.
-        data = _json_data(result.output)
+        data = _json_data(result.output_data)
         message["structuredContent"] = data if isinstance(data, dict) else {"result": data}
     return message
 

@@ -121,7 +121,7 @@ def _call_tools(tools: Sequence[Tool]) -> type[BaseIOSchema]:
     return create_model(
         "CallTools",
         __base__=_StepPart,
-        __doc__="Call one or more tools. They run side by side, and you then get their results.",
+        __doc__="Call one or more tools. You then get their results.",
         type=_tag("call_tools", "Marks this action as tool calls"),
         calls=(list[call], Field(min_length=1, description="The calls to make now")),
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 import atomic_agents
 from pydantic import BaseModel, RootModel, TypeAdapter, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import SchemaSerializer, to_json
 
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
@@ -33,7 +33,7 @@ class Tool:
         input_schema: The model that its arguments are parsed into.
         output_schema: The type that its result is checked against.
         function: Takes an instance of ``input_schema``; sync or async.
-        needs_approval: Whether a call waits for a person: always, never, or if a predicate holds for that instance.
+        needs_approval: Whether a call waits for a person: always, never, or unless a predicate gives False.
         caller: The parameter through which ``function`` also takes the ``OrchestratorRequest``, if it has one.
     """
 
@@ -45,6 +45,7 @@ class Tool:
     needs_approval: bool | Callable[[Any], object] = field(default=False, repr=False, kw_only=True)
     caller: CallerParameter | None = field(default=None, repr=False, kw_only=True)
     _output: TypeAdapter[Any] = field(init=False, repr=False, compare=False)
+    _serializer: SchemaSerializer = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if legal_name(self.name) != self.name:
@@ -66,6 +67,8 @@ class Tool:
         require_no_request_in(self.input_schema, label)
         object.__setattr__(self, "caller", self.caller or caller_parameter(further_parameters(self.function), label))
         object.__setattr__(self, "_output", output)
+        # The adapter's own would write null for an infinite number.
+        object.__setattr__(self, "_serializer", SchemaSerializer(output.core_schema, {"ser_json_inf_nan": "constants"}))
 
 
 def as_tool(source: object) -> Tool:
@@ -107,17 +110,15 @@ def checked_output(tool: Tool, returned: Any) -> Any:
     output = _read_through(tool._output.validate_python(returned))
     if isinstance(returned, bool) and not isinstance(output, bool):
         raise ValueError(f"{returned} is not a number")
-    # Each of these raises for what cannot be sent: a provider's message takes the first way, and MCP the second.
-    to_json(output)
-    output_data(tool, output)
+    to_json(json_data(output, tool._serializer))  # Raises for what cannot be sent.
     for model in _models_in(returned):
         _check_again(model)
     return output
 
 
-def output_data(tool: Tool, output: Any) -> Any:
-    """Return a checked output as the JSON data that its schema describes."""
-    return from_json(tool._output.dump_json(output, by_alias=True, warnings=False))
+def json_data(output: Any, serializer: SchemaSerializer) -> Any:
+    """Return a checked output as the JSON data that its declared type describes."""
+    return serializer.to_python(output, mode="json", by_alias=True, warnings=False)
 
 
 def _models_in(value: Any) -> Iterator[BaseModel]:
@@ -149,7 +150,7 @@ def _is_real_fault(model: BaseModel, error: Mapping[str, Any]) -> bool:
 
 
 class _Rewinding(list[Any]):
-    """A list for a field that is typed ``Iterable``, which Pydantic serialises only from an iterator."""
+    """A list for what is typed ``Iterable``, which Pydantic serialises only from an iterator."""
 
     _position = 0
 
@@ -161,18 +162,17 @@ class _Rewinding(list[Any]):
         return self[self._position - 1]
 
 
-def _read_through(value: Any, *, in_record: bool = False) -> Any:
+def _read_through(value: Any) -> Any:
     """Return ``value`` with a list in place of each iterator in it, which could be read only once."""
     if isinstance(value, Iterator) and not isinstance(value, _Rewinding):
-        items = [_read_through(item, in_record=in_record) for item in value]
-        return _Rewinding(items) if in_record else items
+        return _Rewinding(map(_read_through, value))
     if type(value) in (list, tuple, dict):
         old = list(value.values()) if isinstance(value, dict) else value
-        new = [_read_through(item, in_record=in_record) for item in old]
+        new = [_read_through(item) for item in old]
         if any(first is not second for first, second in zip(old, new, strict=True)):
             return dict(zip(value, new, strict=True)) if isinstance(value, dict) else type(value)(new)
     for name in _field_names(value):
-        if (read := _read_through(item := getattr(value, name, None), in_record=True)) is not item:
+        if (read := _read_through(item := getattr(value, name, None))) is not item:
             # The iterator that stood here is used up, so the record is of no use without this change.
             object.__setattr__(value, name, read)
     return value

@@ -1,4 +1,4 @@
-"""``Toolbox``: finds the tool for each call, and runs the calls side by side."""
+"""``Toolbox``: finds the tool for each call, and runs the calls in order."""
 
 from __future__ import annotations
 
@@ -36,10 +36,11 @@ class Toolbox:
     Args:
         tools: atomic-agents ``BaseTool`` instances, typed functions (sync or async), or another toolbox's tools.
         timeout: Seconds that one call may take.
-        max_concurrency: How many calls of one ``run_all`` run at a time.
+        max_concurrency: Declares that the calls of one reply are independent, and lets this many run at a time. Without
+            it they run in order, and none runs after one that did not succeed.
         needs_approval: The names of the tools that wait for a person, or a mapping of each name to a predicate on the
             tool's validated arguments. An ``Orchestrator`` asks for the approval; a toolbox alone refuses the call.
-        hide_exceptions: Tell the model only the type of a tool's exception. Its text is still logged.
+        hide_exceptions: With False, the model is told the text of a tool's exception, and not only its type.
 
     Raises:
         DefinitionError: Two tools have one name, or a tool cannot be described to a model.
@@ -50,15 +51,16 @@ class Toolbox:
         tools: Iterable[object],
         *,
         timeout: float | None = None,
-        max_concurrency: int = 8,
+        max_concurrency: int | None = None,
         needs_approval: ApprovalRules = (),
-        hide_exceptions: bool = False,
+        hide_exceptions: bool = True,
     ) -> None:
         if not isinstance(tools, Iterable) or isinstance(tools, str):
             raise DefinitionError(f"A Toolbox takes a list of tools, not a {type(tools).__name__}")
         if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise DefinitionError(f"timeout must be a positive number of seconds or None, not {timeout!r}")
-        require_count("max_concurrency", max_concurrency, least=1)
+        if max_concurrency is not None:
+            require_count("max_concurrency", max_concurrency, least=1)
         self._timeout = timeout
         self._max_concurrency = max_concurrency
         self._hide_exceptions = hide_exceptions
@@ -97,27 +99,46 @@ class Toolbox:
         return await self._run_call(self._only_call(call), request)
 
     def run_all(self, calls: object, *, request: OrchestratorRequest | None = None) -> list[ActionResponseModel]:
-        """Run the calls of a list, a step, a provider's response or text side by side. The results are in order."""
+        """Run the calls of a list, a step, a provider's response or text. The results are in the calls' order."""
         return self._run_calls(read_calls(calls, self._offered), request)
 
     async def run_all_async(
         self, calls: object, *, request: OrchestratorRequest | None = None
     ) -> list[ActionResponseModel]:
         """Do as ``run_all`` does without blocking the event loop."""
-        return await self._run_together(read_calls(calls, self._offered), request)
+        return await self._run_calls_async(read_calls(calls, self._offered), request)
 
     def _run_calls(self, calls: list[Call], request: OrchestratorRequest | None) -> list[ActionResponseModel]:
-        can_overlap = len(calls) > 1 and self._max_concurrency > 1
+        can_overlap = len(calls) > 1 and (self._max_concurrency or 1) > 1
         if can_overlap or self._timeout is not None:
-            return wait_for(self._run_together(calls, request))
+            return wait_for(self._run_calls_async(calls, request))
         # Some tools, such as one that holds an SQLite connection, work only in the thread that made them.
-        return [self._run_here(call, Terms(request, self._hide_exceptions)) for call in calls]
+        results: list[ActionResponseModel] = []
+        for call in calls:
+            results.append(self._skipped(call, results) or self._run_here(call, request))
+        return results
 
-    def _run_here(self, call: Call, terms: Terms) -> ActionResponseModel:
-        return _result(call, self._refusal(call) or run_here(self._by_name[call.name], call.arguments, terms), terms)
+    async def _run_calls_async(
+        self, calls: list[Call], request: OrchestratorRequest | None
+    ) -> list[ActionResponseModel]:
+        if self._max_concurrency:
+            return await side_by_side((partial(self._run_call, call, request) for call in calls), self._max_concurrency)
+        results: list[ActionResponseModel] = []
+        for call in calls:
+            results.append(self._skipped(call, results) or await self._run_call(call, request))
+        return results
 
-    async def _run_together(self, calls: list[Call], request: OrchestratorRequest | None) -> list[ActionResponseModel]:
-        return await side_by_side((partial(self._run_call, call, request) for call in calls), self._max_concurrency)
+    def _skipped(self, call: Call, earlier: list[ActionResponseModel]) -> ActionResponseModel | None:
+        """Return None unless the call may depend on one that did not succeed."""
+        if self._max_concurrency is None and earlier and earlier[-1].error:
+            return response_to(call, self._refusal(call) or failures.not_run(call.name))
+        return None
+
+    def _run_here(self, call: Call, request: OrchestratorRequest | None) -> ActionResponseModel:
+        if refusal := self._refusal(call):
+            return response_to(call, refusal)
+        tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions)
+        return _result(call, tool, run_here(tool, call.arguments, terms), terms)
 
     async def _run_call(
         self, call: Call, request: OrchestratorRequest | None, approved: Mapping[str, Any] | None = None
@@ -125,8 +146,8 @@ class Toolbox:
         """An orchestrator comes in here, since it alone can have an approval to give."""
         if refusal := self._refusal(call):
             return response_to(call, refusal)
-        terms = Terms(request, self._hide_exceptions, approved)
-        return _result(call, await run_within(self._by_name[call.name], call.arguments, terms, self._timeout), terms)
+        tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions, approved)
+        return _result(call, tool, await run_within(tool, call.arguments, terms, self._timeout), terms)
 
     def _only_call(self, content: object) -> Call:
         calls = read_calls(content, self._offered)
@@ -144,9 +165,9 @@ def as_toolbox(tools: Toolbox | Iterable[object]) -> Toolbox:
     return tools if isinstance(tools, Toolbox) else Toolbox(tools)
 
 
-def _result(call: Call, outcome: Any, terms: Terms) -> ActionResponseModel:
+def _result(call: Call, tool: Tool, outcome: Any, terms: Terms) -> ActionResponseModel:
     if not isinstance(outcome, Held):
-        return response_to(call, outcome, terms.repairs)
+        return response_to(call, outcome, terms.repairs, tool._serializer)
     # What a person is asked about is what the tool would get, and not how the model spelt it.
     held = response_to(call, failures.not_approved(call.name), terms.repairs)
     return held.model_copy(update={"arguments": outcome.arguments})

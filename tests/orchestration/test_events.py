@@ -46,7 +46,8 @@ def test_a_result_is_told_while_a_slower_call_still_runs():
         await seen.wait()
 
     async def main():
-        _, bot = make([together(("slow", {}), ("divide", {"a": 1, "b": 2})), answer("Done")], tools=[slow, divide])
+        tools = Toolbox([slow, divide], max_concurrency=2)
+        _, bot = make([together(("slow", {}), ("divide", {"a": 1, "b": 2})), answer("Done")], tools=tools)
         ended = []
         async for event in bot.stream("Go"):
             if isinstance(event, ResultEvent):

@@ -121,9 +121,15 @@ def test_a_toolbox_alone_refuses_a_call_that_needs_approval(refund, paid):
 
 def test_a_predicate_sees_the_validated_arguments(refund, paid):
     toolbox = Toolbox([refund], needs_approval={"refund": lambda arguments: 1000 / arguments.amount < 10})
-    results = toolbox.run_all([call("refund", amount=each) for each in ("100", "101", 0)])
+    results = [toolbox.run(call("refund", amount=each)) for each in ("100", "101", 0)]
     assert [each.error and each.error.code for each in results] == [None, "needs_approval", "approval_failed"]
     assert paid == [100]
+
+
+@pytest.mark.parametrize("verdict", [None, 0, "", [], "no"])
+def test_only_false_waives_approval(refund, paid, verdict):
+    result = Toolbox([refund], needs_approval={"refund": lambda _: verdict}).run(call("refund", amount=5))
+    assert (result.error.code, paid) == ("needs_approval", [])
 
 
 @pytest.mark.parametrize("rules", [["refnud"], "refund", [len], {"refund": "yes"}, {"refund": first}, None])
@@ -132,12 +138,12 @@ def test_a_rule_that_would_guard_nothing_is_refused(refund, rules):
         Toolbox([refund], needs_approval=rules)
 
 
-@pytest.mark.parametrize("hide", [False, True])
-def test_an_exceptions_text_can_be_kept_from_the_model(hide, caplog):
+@pytest.mark.parametrize(("options", "is_told"), [({}, False), ({"hide_exceptions": False}, True)])
+def test_an_exceptions_text_is_kept_from_the_model(options, is_told, caplog):
     def connect() -> str:
         raise OSError("password=hunter2")
 
-    error = Toolbox([connect], hide_exceptions=hide).run(call("connect")).error.error
+    error = Toolbox([connect], **options).run(call("connect")).error.error
     assert "OSError" in error
-    assert ("hunter2" in error) is not hide
+    assert ("hunter2" in error) is is_told
     assert "hunter2" in caplog.text

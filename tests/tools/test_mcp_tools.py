@@ -34,16 +34,16 @@ def test_calls_run_on_a_live_session_without_the_tools_name():
         assert quotients(await toolbox.run_all_async("[divide(a=3, b=3, tool_name='divide')]")) == [1]
         assert quotients(await toolbox.run_all_async("[divide(a=1, b=0), divide()]")) == [
             "tool_failed",
-            "invalid_arguments",
+            "not_run",
         ]
 
     asyncio.run(with_toolbox(use))
 
 
-def test_a_blocking_run_works_from_another_thread_and_never_hangs_the_sessions_loop():
+def test_a_blocking_run_works_from_another_thread_and_never_hangs_the_sessions_loop(caplog):
     async def use(toolbox):
         assert quotients(await asyncio.to_thread(toolbox.run_all, BOTH)) == [0.5, 2]
-        assert "use run_async" in toolbox.run("divide(a=1)").error.error
+        assert toolbox.run("divide(a=1)").error and "use run_async" in caplog.text
 
     asyncio.run(with_toolbox(use))
 

@@ -1,11 +1,12 @@
 import asyncio
 import json
 from collections.abc import Iterable, Iterator
+from typing import Annotated
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer
 
-from atomic_schemas import Reply, Toolbox, ToolCall, tool_messages
+from atomic_schemas import Reply, Toolbox, ToolCall, ToolErrorSchema, tool_messages
 
 
 class Page(BaseModel):
@@ -41,6 +42,37 @@ def test_a_lazy_result_is_checked_to_its_end():
     assert Toolbox([rows]).run("rows()").error.code == "invalid_output"
 
 
+class PublicUser(BaseModel):
+    name: str
+
+
+class StoredUser(PublicUser):
+    password: str
+
+
+ANN = StoredUser(name="Ann", password="hunter2")
+
+
+@pytest.mark.parametrize(
+    ("annotation", "returned"),
+    [
+        (PublicUser, ANN),
+        (PublicUser | ToolErrorSchema | None, ANN),
+        (dict[str, list[Page | PublicUser]], {"users": [ANN]}),
+        (Iterable[PublicUser], [ANN]),
+        (Annotated[str, PlainSerializer(lambda text: text[:3])], "Ann hunter2"),
+    ],
+)
+def test_an_output_is_sent_as_its_declared_type(annotation, returned):
+    def user() -> annotation:
+        return returned
+
+    result = Toolbox([user]).run("user()")
+    messages = [tool_messages(result, provider) for provider in ("ollama", "gemini", "mcp")]
+    for sent in (*messages, result.output_data, result.model_dump(), result.model_dump_json()):
+        assert "Ann" in str(sent) and "hunter2" not in str(sent)
+
+
 async def awaits_cancelled_task() -> None:
     task = asyncio.create_task(asyncio.sleep(9))
     task.cancel()
@@ -60,7 +92,7 @@ def works() -> int:
     return 1
 
 
-@pytest.mark.parametrize("options", [{}, {"max_concurrency": 1}, {"timeout": 5}])
+@pytest.mark.parametrize("options", [{"max_concurrency": 2}, {"max_concurrency": 1}])
 @pytest.mark.parametrize("tool", [awaits_cancelled_task, cancels_itself, raises_in_a_thread])
 def test_a_tools_own_cancellation_is_its_failure(tool, options):
     failed, other = Toolbox([tool, works], **options).run_all(f"[{tool.__name__}(), works()]")

@@ -60,10 +60,11 @@ def test_the_json_schema_is_tagged_and_portable():
 
 
 def test_each_call_of_a_step_succeeds_or_fails_alone():
+    independent = Toolbox(TOOLBOX.tools, max_concurrency=1)
     listed = '{"function": "Wiki"}, {"tool": "web"}, {"function": "pay", "arguments": {"amount": 1.10}}'
     text = f'{{"action": {{"type": "call_tools", "calls": [{listed}]}}}}'
     for step in (try_parse(text, STEP).value, text):
-        outcomes = [result.output or result.error.code for result in TOOLBOX.run_all(step)]
+        outcomes = [result.output or result.error.code for result in independent.run_all(step)]
         assert outcomes == ["unknown_tool", "invalid_arguments", "1.10"]
 
 

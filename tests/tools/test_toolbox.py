@@ -228,7 +228,7 @@ def test_a_tool_that_never_ends_times_out():
     async def hangs() -> None:
         await asyncio.Event().wait()
 
-    results = Toolbox([blocks, hangs], timeout=0.01).run_all([call("blocks"), call("hangs")])
+    results = Toolbox([blocks, hangs], timeout=0.01, max_concurrency=2).run_all([call("blocks"), call("hangs")])
     release.set()
     assert [result.error.code for result in results] == ["timeout", "timeout"]
 
@@ -247,6 +247,34 @@ def test_calls_run_together_bounded_and_in_order():
     results = Toolbox([meet], max_concurrency=3).run_all([*calls, call("other")])
     assert [(result.id, result.output) for result in results[:9]] == [(f"c{n}", n) for n in range(9)]
     assert (max(counts), results[9].error.code) == (3, "unknown_tool")
+
+
+@pytest.mark.parametrize("timeout", [None, 60])
+@pytest.mark.parametrize("stopper", [call("pay", amount=-1), call("pay"), call("pay", amount=500), call("unknown")])
+@pytest.mark.parametrize(("limit", "last", "payments"), [(None, "not_run", [1]), (1, None, [1, 2, 3])])
+def test_no_call_runs_after_one_that_did_not_succeed_unless_independent(timeout, stopper, limit, last, payments):
+    paid = []
+
+    def pay(amount: int) -> None:
+        assert amount > 0
+        paid.append(amount)
+
+    rules = {"pay": lambda arguments: arguments.amount > 100}
+    toolbox = Toolbox([pay], timeout=timeout, max_concurrency=limit, needs_approval=rules)
+    results = toolbox.run_all([call("pay", amount=1), stopper, call("pay", amount=2), call("pay", amount=3)])
+    assert ([each.error and each.error.code for each in results[2:]], paid) == ([last, last], payments)
+
+
+def test_a_call_ends_before_the_next_begins():
+    account = {"balance": 0}
+
+    async def deposit(amount: int) -> None:
+        balance = account["balance"]
+        await asyncio.sleep(0)
+        account["balance"] = balance + amount
+
+    asyncio.run(Toolbox([deposit]).run_all_async([call("deposit", amount=1), call("deposit", amount=2)]))
+    assert account["balance"] == 3
 
 
 def test_cancellation_passes_through():
@@ -300,7 +328,7 @@ def test_one_call_at_a_time_stays_in_the_callers_thread():
     def query() -> int:
         return database.execute("select 7").fetchone()[0]
 
-    assert [result.output for result in Toolbox([query], max_concurrency=1).run_all([call("query")] * 2)] == [7, 7]
+    assert [result.output for result in Toolbox([query]).run_all([call("query")] * 2)] == [7, 7]
     database.close()
 
 
