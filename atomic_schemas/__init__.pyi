@@ -151,8 +151,9 @@ from .parsing.streaming import (
 )
 from .reading.providers import Reply as Reply, ToolCall as ToolCall, Usage as Usage, read_reply as read_reply
 from .repairs import Repair as Repair, RepairKind as RepairKind
-from .sources.api import Sourced as Sourced, Span as Span, locate as locate
+from .sources.api import Sourced as Sourced, locate as locate
 from .sources.page import source_page as source_page
+from .sources.places import Span as Span
 from .sources.scope import using_sources as using_sources
 from .steps import (
     Operative as Operative,

@@ -13,9 +13,10 @@ from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.fields.stated import Stated
 from atomic_schemas.notation.locales import current_locale, load_locale, using_locale
-from atomic_schemas.sources.checking import passages, require_stated
-from atomic_schemas.sources.leaves import Leaf, leaves_of
-from atomic_schemas.sources.scope import Sources, SourceText, read_sources, sources_in_use
+from atomic_schemas.sources.checking import require_stated
+from atomic_schemas.sources.leaves import leaves_of
+from atomic_schemas.sources.places import Span, places_of
+from atomic_schemas.sources.scope import Sources, read_sources, sources_in_use
 
 
 @dataclass(frozen=True)
@@ -65,27 +66,11 @@ else:
             raise DefinitionError("Sourced needs the type of the value, as in Sourced[str]")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A passage that states a value.
-
-    Attributes:
-        source: The name of its source; empty if that was given as a text alone.
-        start: The offset of its first character in the original text.
-        end: The offset after its last.
-        text: The passage as the source has it.
-        chunk: Which text of that name the offsets are in, from 0, where several documents share a name.
-    """
-
-    source: str
-    start: int
-    end: int
-    text: str
-    chunk: int = 0
-
-
 def locate(value: object, sources: Sources, *, locale: str | None = None) -> dict[Path, list[Span]]:
     """Return, by the path of each leaf of ``value``, the passages that state it; none for a leaf that is not stated.
+
+    The first is the leaf's own: the one nearest to the other values of its record. If more than ten leaves have one
+    value, each gets only its own.
 
     ``value`` is an instance of any schema, or plain data. None, booleans and the tags of unions are left out.
     ``locale`` is as for ``parse``, and by default that of the schema's ``parse_options``.
@@ -97,9 +82,9 @@ def locate(value: object, sources: Sources, *, locale: str | None = None) -> dic
         TypeError: ``sources`` is not a text, a mapping of names to texts, or a sequence of ``DocumentSchema``.
         ValueError: ``locale`` is unknown.
     """
-    texts = read_sources(sources)
+    texts, leaves = read_sources(sources), list(leaves_of(value))
     with using_locale_of(value, locale):
-        return {leaf.path: spans_of(leaf, texts) for leaf in leaves_of(value)}
+        return {leaf.path: spans for leaf, spans in zip(leaves, places_of(leaves, texts), strict=True)}
 
 
 def using_locale_of(value: object, locale: str | None) -> AbstractContextManager[None]:
@@ -109,16 +94,3 @@ def using_locale_of(value: object, locale: str | None) -> AbstractContextManager
     if locale is not None:
         load_locale(locale)
     return using_locale(locale)
-
-
-def spans_of(leaf: Leaf, sources: tuple[SourceText, ...]) -> list[Span]:
-    """Return the passages that state ``leaf``, in the order of the sources and of their texts."""
-    spans = []
-    for source in sources:
-        reached = 0
-        # Of two that overlap, such as "Korea" and "South Korea", the earlier and then the longer is kept.
-        for start, end in sorted(passages(leaf, source), key=lambda passage: (passage[0], -passage[1])):
-            if start >= reached:
-                spans.append(Span(source.name, start, end, source.text[start:end], source.chunk))
-                reached = end
-    return spans

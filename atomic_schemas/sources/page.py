@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from atomic_schemas.display import format_path
-from atomic_schemas.sources.api import Span, spans_of, using_locale_of
+from atomic_schemas.sources.api import using_locale_of
 from atomic_schemas.sources.checking import nearest_passage, show_value
 from atomic_schemas.sources.leaves import Leaf, leaves_of
+from atomic_schemas.sources.places import Span, places_of
 from atomic_schemas.sources.scope import Sources, SourceText, read_sources
 
 # A value such as 1 may be stated thousands of times.
@@ -65,7 +66,8 @@ def source_page(value: object, sources: Sources, *, title: str | None = None, lo
 
 def render_page(value: object, sources: tuple[SourceText, ...], title: str, problems: Sequence[str] = ()) -> str:
     """Return the page, with the reasons why the reply was refused, if it was."""
-    rows = [_Row(f"v{index}", leaf, spans_of(leaf, sources)) for index, leaf in enumerate(leaves_of(value))]
+    leaves = list(leaves_of(value))
+    rows = [_Row(f"v{index}", leaves[index], spans) for index, spans in enumerate(places_of(leaves, sources))]
     found = sum(bool(row.spans) for row in rows)
     refusal = "".join(f"<li>{_escape(problem)}</li>" for problem in problems)
     lines = [
