@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from atomic_schemas.base.calls import ClientCall
-from atomic_schemas.base.results import InvalidReplyError, result_of
+from atomic_schemas.base.results import InvalidReplyError, reply_in_or_raise, result_of
 from atomic_schemas.parsing.streaming import StreamParser
 from atomic_schemas.reading.providers import is_event
 
@@ -27,6 +27,8 @@ class StreamedReply(StreamParser[Any]):
             chunks: Iterable[Any] = chain(first, rest)
             for chunk in extract(chunks) if extract and not all(map(is_event, first)) else chunks:
                 yield from self._drafts_after(chunk)
+        except Exception as error:  # noqa: BLE001
+            self.feed(reply_in_or_raise(error))
         finally:
             getattr(events, "close", lambda: None)()
         yield from self._last()
@@ -41,6 +43,8 @@ class StreamedReply(StreamParser[Any]):
                 async for chunk in extract(chunks) if extract and not is_event(first) else chunks:
                     for draft in self._drafts_after(chunk):
                         yield draft
+        except Exception as error:  # noqa: BLE001
+            self.feed(reply_in_or_raise(error))
         finally:
             if isawaitable(closing := getattr(events, "aclose", getattr(events, "close", lambda: None))()):
                 await closing
@@ -60,7 +64,8 @@ class StreamedReply(StreamParser[Any]):
         return drafts
 
     def _last(self) -> list[Any]:
-        result = self._call.read(self.reply)
+        with self._arrival.as_it_began():
+            result = self._call.read(self._arrival.close())
         if not result.ok and result.error.code != "invalid":
             raise result.error
         return [*self._held, result_of(result, InvalidReplyError)]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Sequence, Set
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
+from atomic_schemas.notation.locales import current_locale
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.streaming.arrival import Arrival
@@ -18,6 +19,9 @@ from atomic_schemas.shapes import shape_of
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
+
+type _Feed = Callable[[object], Iterable[Any]]
+type _Close = Callable[[], Iterable[Any]]
 
 
 class StreamParser[T]:
@@ -39,7 +43,9 @@ class StreamParser[T]:
         self._target, self._options = target, options
         self._shape = shape_of(target)
         self._arrival = Arrival(self._shape)
-        self._make_scalar = ScalarMaker(options.get("locale") or declared_options(target).get("locale"))
+        self._make_scalar = ScalarMaker(
+            options.get("locale") or declared_options(target).get("locale") or current_locale()
+        )
         self._drafter: Drafter | None = None
         self._draft = empty_draft(self._shape)
         self._is_drafting = True
@@ -80,8 +86,9 @@ class StreamParser[T]:
         If you fed it text, pass ``cut_off=True`` where the provider said that it stopped the reply early.
         """
         self._is_closed = True
-        reply = replace(self.reply, cut_off=True) if cut_off else self.reply
-        result = try_parse(reply, self._target, **self._options)
+        reply = replace(self.reply, cut_off=True) if cut_off else self._arrival.close()
+        with self._arrival.as_it_began():
+            result = try_parse(reply, self._target, **self._options)
         if not result.ok:
             raise result.error
         self.repairs = result.repairs
@@ -107,8 +114,7 @@ def stream_drafts(chunks: Iterable[object], target: Any, **options: Unpack[Parse
     ``chunks`` are pieces of text, or the stream that a provider's SDK returned.
     """
     parser = StreamParser(target, **options)
-    yield from map(parser.feed, events_of(chunks))
-    yield parser.close()
+    return _follow(chunks, lambda chunk: [parser.feed(chunk)], lambda: [parser.close()])
 
 
 @overload
@@ -119,14 +125,12 @@ def stream_drafts_async[T](
 def stream_drafts_async(
     chunks: AsyncIterable[object], target: Any, **options: Unpack[ParseOptions]
 ) -> AsyncIterator[Any]: ...
-async def stream_drafts_async(
+def stream_drafts_async(
     chunks: AsyncIterable[object], target: Any, **options: Unpack[ParseOptions]
 ) -> AsyncIterator[Any]:
     """Do as ``stream_drafts`` does, for an asynchronous stream."""
     parser = StreamParser(target, **options)
-    async for chunk in events_of(chunks):
-        yield parser.feed(chunk)
-    yield parser.close()
+    return _follow_async(chunks, lambda chunk: [parser.feed(chunk)], lambda: [parser.close()])
 
 
 @overload
@@ -146,9 +150,7 @@ def stream_items(
     is validated at its end, so a ``ParseError`` can follow items that were good in themselves.
     """
     reader = ItemReader(target, field, context)
-    for chunk in events_of(chunks):
-        yield from reader.feed(chunk)
-    yield from reader.close()
+    return _follow(chunks, reader.feed, reader.close)
 
 
 @overload
@@ -159,13 +161,24 @@ def stream_items_async[T](
 def stream_items_async(
     chunks: AsyncIterable[object], target: Any, *, field: str | None = None, context: Any = None
 ) -> AsyncIterator[Any]: ...
-async def stream_items_async(
+def stream_items_async(
     chunks: AsyncIterable[object], target: Any, *, field: str | None = None, context: Any = None
 ) -> AsyncIterator[Any]:
     """Do as ``stream_items`` does, for an asynchronous stream."""
     reader = ItemReader(target, field, context)
+    return _follow_async(chunks, reader.feed, reader.close)
+
+
+# The public functions are not generators, so that they see the sources that are in force when they are called.
+def _follow(chunks: Iterable[object], feed: _Feed, close: _Close) -> Iterator[Any]:
+    for chunk in events_of(chunks):
+        yield from feed(chunk)
+    yield from close()
+
+
+async def _follow_async(chunks: AsyncIterable[object], feed: _Feed, close: _Close) -> AsyncIterator[Any]:
     async for chunk in events_of(chunks):
-        for item in reader.feed(chunk):
-            yield item
-    for item in reader.close():
-        yield item
+        for each in feed(chunk):
+            yield each
+    for each in close():
+        yield each

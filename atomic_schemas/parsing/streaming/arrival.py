@@ -1,14 +1,16 @@
 """A reply that is arriving, as text or as a provider's events, and the part of it in which the answer is."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.notation.locales import current_locale, using_locale
 from atomic_schemas.parsing.choosing.cues import could_be_aside
 from atomic_schemas.parsing.names import own_names
 from atomic_schemas.parsing.streaming.drafts import Progress, is_item
-from atomic_schemas.reading.providers import Reply, StreamReader
+from atomic_schemas.reading.providers import Reply, StreamReader, has_arguments
 from atomic_schemas.reading.syntax.escapes import AmbiguousEscapeError, unescape
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
 from atomic_schemas.reading.syntax.scanner import Scanner, read_document
@@ -16,6 +18,7 @@ from atomic_schemas.reading.syntax.source import LOOKAHEAD, Source
 from atomic_schemas.reading.syntax.standing import is_given
 from atomic_schemas.reading.syntax.strings import QuotedString
 from atomic_schemas.shapes import Items, Shape, sole_member
+from atomic_schemas.sources.scope import current_scope, using_scope
 
 _HEX = "[0-9a-fA-F]"
 _HIGH_SURROGATE = f"[dD][89abAB]{_HEX}{{2}}"
@@ -51,7 +54,8 @@ class Follower:
 
     def text(self) -> str:
         """Return all that has arrived."""
-        return "".join(self._chunks)
+        self._chunks = ["".join(self._chunks)]
+        return self._chunks[0]
 
     def feed(self, chunk: str | None) -> list[Any]:
         """Return the values that this chunk may have added to, in order. Raises ``ParseError`` beyond a limit."""
@@ -147,6 +151,7 @@ class Arrival:
         self._shape = shape
         self._events: StreamReader | None = None
         self._call: int | None = None
+        self._scope, self._locale = current_scope(), current_locale()
         self._is_in_order = True
         self.follower = Follower(shape)
         self.was_reset = False
@@ -165,11 +170,21 @@ class Arrival:
 
     def reply(self) -> Reply:
         """Return all that has arrived."""
-        if self._events is None:
-            return Reply(self.follower.text())
-        reply = self._events.reply()
+        return self._events.reply() if self._events else Reply(self.follower.text())
+
+    def close(self) -> Reply:
+        """Return the whole reply, now that no more will come."""
         # Some servers never give a stop reason. Then only the answer's own end tells them from a broken connection.
-        return reply if self._events.has_ended else replace(reply, cut_off=not _looks_finished(reply))
+        if self._events and not self._events.has_ended and _looks_finished(self.reply()):
+            self._events.end()
+        return self.reply()
+
+    @contextmanager
+    def as_it_began(self) -> Iterator[None]:
+        """Put back the sources and the locale that were in force when the stream was made, if there were any."""
+        scope = current_scope() if self._scope is None else self._scope
+        with using_scope(scope), using_locale(self._locale or current_locale()):
+            yield
 
     def _text_in(self, event: object) -> str:
         events = self._events or StreamReader()
@@ -192,7 +207,8 @@ class Arrival:
 
 def _looks_finished(reply: Reply) -> bool:
     texts = [call.arguments for call in reply.tool_calls] or [reply.text]
-    return all(not isinstance(text, str) or _ends_with_a_whole_value(text) for text in texts)
+    are_whole = all(_ends_with_a_whole_value(text) for text in texts if isinstance(text, str))
+    return are_whole and all(map(has_arguments, reply.tool_calls))
 
 
 def _ends_with_a_whole_value(text: str) -> bool:

@@ -1,6 +1,7 @@
 """The items of a list in a reply, each validated as soon as it is finished."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any, NotRequired, Required, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
@@ -12,32 +13,40 @@ from atomic_schemas.parsing import parse
 from atomic_schemas.parsing.choosing.selection import find_answer
 from atomic_schemas.parsing.fitting.keys import fields_named, key_index
 from atomic_schemas.parsing.fitting.wrappers import names_a_failure
-from atomic_schemas.parsing.options import target_for
+from atomic_schemas.parsing.options import Target, target_for
 from atomic_schemas.parsing.results import refusal
 from atomic_schemas.parsing.streaming.arrival import Arrival
 from atomic_schemas.parsing.validation import fit_and_validate
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.reading.syntax.values import same_value
-from atomic_schemas.shapes import Field, Items, Record, Shape, sole_member
+from atomic_schemas.shapes import Field, Items, Record, Shape, shape_of, sole_member
 
 
 class ItemReader:
     """Reads the items of the target, or of its list ``field``."""
 
     def __init__(self, target: Any, field: str | None, context: Any) -> None:
-        self._target = target
-        self._whole = target_for(target, context)
-        self._record = member if isinstance(member := sole_member(self._whole.shape), Record) else None
+        self._target, self._context = target, context
+        shape = shape_of(target)
+        self._record = member if isinstance(member := sole_member(shape), Record) else None
         self._field = _list_field(self._record, field) if self._record else None
-        if self._field is None and (field is not None or not _is_list(self._whole.shape)):
+        if self._field is None and (field is not None or not _is_list(shape)):
             raise DefinitionError(f"{target!r} is neither a list nor a schema with a list field")
-        list_type = _annotation(self._record, self._field) if self._record and self._field else target
-        self._one_item = target_for(_bare(list_type), self._whole.context, locale=self._whole.locale)
-        self._arrival = Arrival(self._whole.shape)
+        self._arrival = Arrival(shape)
         self._source: list[Any] | None = None
         self._given: list[Any] = []
         """The fitted data of each item given so far."""
         self._is_waiting_for_the_end = False
+
+    # A target needs its sources, which may be given only around the reading of the stream.
+    @cached_property
+    def _whole(self) -> Target:
+        return target_for(self._target, self._context)
+
+    @cached_property
+    def _one_item(self) -> Target:
+        list_type = _annotation(self._record, self._field) if self._record and self._field else self._target
+        return target_for(_bare(list_type), self._whole.context, locale=self._whole.locale)
 
     def feed(self, chunk: object) -> Iterator[Any]:
         """Yield the items that ``chunk`` finishes."""
@@ -51,7 +60,8 @@ class ItemReader:
     def close(self) -> Iterator[Any]:
         """Validate the whole reply, and yield the items that only it reveals."""
         text = self._arrival.follower.text()
-        result = parse(self._arrival.reply(), self._target, context=self._whole.context)
+        with self._arrival.as_it_began():
+            result = parse(self._arrival.close(), self._target, context=self._whole.context)
         if self._field:
             result = result.get(self._field.name) if isinstance(result, dict) else getattr(result, self._field.name)
         if self._given and not same_value(self._final_data(text)[: len(self._given)], self._given):
@@ -61,7 +71,7 @@ class ItemReader:
 
     def _final_data(self, text: str) -> list[Any]:
         """Return the list as it went to Pydantic, before any default or validator could make its items differ."""
-        with using_locale(self._whole.locale):
+        with self._arrival.as_it_began(), using_locale(self._whole.locale):
             data = find_answer(text, self._whole).data
         if self._field:
             data = next((data[key] for key in self._field.keys if key in data), None)
@@ -72,7 +82,7 @@ class ItemReader:
             if self._is_waiting_for_the_end or id(item) in self._arrival.follower.progress.open_ids:
                 return
             try:
-                with using_locale(self._whole.locale):
+                with self._arrival.as_it_began(), using_locale(self._whole.locale):
                     outcome = fit_and_validate([item], self._one_item)
             except LimitError as error:
                 outcome = refusal("too_large", str(error))

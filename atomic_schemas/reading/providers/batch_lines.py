@@ -62,9 +62,11 @@ def _open_anthropic(line: Node) -> Node | Reply:
 
 
 def _is_gemini(line: Node) -> bool:
-    if _has_geminis_request(line):
-        # Vertex repeats the request beside its outcome.
+    if _has_vertex_request(line):
+        # Vertex repeats the request beside its outcome, or for Claude perhaps only the id.
         return line.has("response") or line.has("status") or line.has("error")
+    if line.has("custom_id") and line.has("processed_time"):
+        return line.peek("response").is_record
     if type(line.value).__name__ == "InlinedResponse":
         return True
     error = _gemini_error(line)
@@ -78,8 +80,9 @@ def _open_gemini(line: Node) -> Node | Reply:
     return _failure(error.tag("status"), error) if is_error(error) else line["response"].record()
 
 
-def _has_geminis_request(line: Node) -> bool:
-    return line.peek("request").peek("contents").first().has("parts")
+def _has_vertex_request(line: Node) -> bool:
+    request = line.peek("request")
+    return request.peek("contents").first().has("parts") or request.has("anthropic_version")
 
 
 def _gemini_error(line: Node) -> Node:
@@ -96,9 +99,9 @@ def _open_bedrock(line: Node) -> Node | Reply:
 
 
 def _is_request(line: Node) -> bool:
-    if line.has("custom_id"):
-        return line.peek("body").has("model") or line.peek("params").has("model")
-    return _has_geminis_request(line) or (line.has("record_id") and line.has("model_input"))
+    if line.has("custom_id") and (line.peek("body").has("model") or line.peek("params").has("model")):
+        return True
+    return _has_vertex_request(line) or (line.has("record_id") and line.has("model_input"))
 
 
 def _open_request(line: Node) -> Node:

@@ -1,8 +1,10 @@
 """Telling whether a value is a provider's response, and whose, and reading it."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
+
+import jiter
 
 from atomic_schemas.reading.providers import (
     anthropic,
@@ -18,30 +20,52 @@ from atomic_schemas.reading.providers import (
 from atomic_schemas.reading.providers.batch_lines import LINE_KEYS, is_batch_line, open_line
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply
-from atomic_schemas.reading.providers.stop_reasons import error_message, is_error
+from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, read_rejected
 from atomic_schemas.reading.providers.streams import StreamReader, is_event
 
 _SERVER_SENT = ("data:", "event:", "id:", "retry:", ":")
 _decoder = json.JSONDecoder()
 
 
-class _ServerSent(list[object]):
+class _Events(list[object]):
     """Events whose framing shows that they are one stream, as a list alone does not."""
 
 
-def _decode_body(text: str) -> object:
-    """Return the JSON object that ``text`` is, or the list of its events. Return None for any other text."""
-    text = text.removeprefix("\ufeff").strip()
-    try:
-        if text.startswith(_SERVER_SENT):
-            lines = [line.removeprefix("data:").strip() for line in text.split("\n") if line.startswith("data:")]
-            return _ServerSent(json.loads(line) for line in lines if line not in ("", "[DONE]"))
-        if not text.startswith(("{", "[")):
+class _Broken(str):
+    """Text that begins as JSON does, and is cut or damaged."""
+
+    def beginning(self) -> object:
+        try:
+            return jiter.from_json(self.encode(errors="replace"), partial_mode=True)
+        except ValueError:
             return None
-        value, end = _decoder.raw_decode(text)
-        return value if end == len(text) else [json.loads(line) for line in text.split("\n") if line.strip()]
-    except (ValueError, RecursionError):
+
+
+def _decode_body(text: str) -> object:
+    """Return the JSON that ``text`` is, or the list of its events. Return None for any other text."""
+    text = text.removeprefix("\ufeff").strip()
+    if text.startswith(_SERVER_SENT):
+        data = (line.removeprefix("data:") for line in text.split("\n") if line.startswith("data:"))
+        return _decode_events(data)
+    if not text.startswith(("{", "[")):
         return None
+    try:
+        value, end = _decoder.raw_decode(text)
+    except (ValueError, RecursionError):
+        return _Broken(text)
+    if end == len(text):
+        return value
+    return list(_decode_events(text.split("\n"))) if is_event(value) else None
+
+
+def _decode_events(lines: Iterable[str]) -> _Events:
+    events = _Events()
+    for line in filter(None, map(str.strip, lines)):
+        try:
+            events += [] if line == "[DONE]" else [json.loads(line)]
+        except (ValueError, RecursionError):
+            events.append(_Broken(line))
+    return events
 
 
 class _Format(NamedTuple):
@@ -107,6 +131,7 @@ _FIRST_EVENTS = (
     "conversation.response.started",
     "response.created",
 )
+_OBJECTS = (*openai_chat.OBJECTS, "response")
 _FIRST_EVENT_FIELDS = ("response", "message", "delta", "generation_id", "interaction", "conversation_id")
 
 
@@ -141,12 +166,19 @@ def read_body(text: str) -> Reply | None:
     """Return the reply, if ``text`` is surely the body of a response, and not something that a model wrote."""
     body = _decode_body(text)
     # Not is_response, since a model may well be asked to write an error.
-    return read_reply(body) if _holds_a_turn(body) else None
+    if _holds_a_turn(body):
+        return read_reply(body)
+    return Reply(cut_off=True) if _begins_a_response(body) else None
 
 
 def is_response(value: object) -> bool:
     """Say whether ``value`` is surely a provider's response, as SDK objects or decoded JSON, and not a user's data."""
     return _holds_a_turn(value) or _is_error_body(Node(value))
+
+
+def is_rejected_reply(body: object) -> bool:
+    """Say whether ``body`` is that of an error which holds the model's reply."""
+    return _is_error_body(Node(body)) and read_rejected(Node(body).peek("error")) is not None
 
 
 def _holds_a_turn(value: object) -> bool:
@@ -156,12 +188,26 @@ def _holds_a_turn(value: object) -> bool:
     return (_is_whole(node) or is_batch_line(value)) if node.is_record else _is_stream(node)
 
 
+def _begins_a_response(body: object) -> bool:
+    """Say whether this is a body that was cut before even its first event, or its one object, had ended."""
+    is_framed = isinstance(body, _Events)
+    broken = Node(body).first().value if is_framed else body
+    if not isinstance(broken, _Broken):
+        return False
+    start = broken.beginning()
+    head = Node(start)
+    is_named = head.tag("object") in _OBJECTS or (head.tag("type"), head.tag("role")) == ("message", "assistant")
+    return is_named or _holds_a_turn(start) or (is_event(start) if is_framed else _holds_a_turn([start]))
+
+
 def _is_whole(node: Node) -> bool:
     from_sdk = any(str(base.__module__).startswith(_SDK_MODULES) for base in type(node.value).__mro__)
     return any(form.resembles(node) and (from_sdk or form.is_certain(node)) for form in _FORMATS)
 
 
 def _read_whole(node: Node) -> Reply:
+    if rejected := read_rejected(node.peek("error")):
+        return rejected
     form = next((form for form in _FORMATS if form.resembles(node)), None)
     if form is None or (is_error(node.peek("error")) and not _has_content(node, form)):
         raise unreadable(_why_unread(node))
@@ -178,13 +224,14 @@ def _is_stream(events: Node) -> bool:
     """Say whether this is a list of the events of one stream, and not one of separate responses or a user's data."""
     if not (first := events.first()).is_record:
         return False
-    if isinstance(events.value, _ServerSent) and len(events.value) > 1:
+    if isinstance(events.value, _Events) and len(events.value) > 1:
         return is_event(first.value)
     if (first.tag("type") or first.tag("event_type") or first.tag("event")) in _FIRST_EVENTS:
         return any(first.has(name) or first.peek("data").has(name) for name in _FIRST_EVENT_FIELDS)
     if first.has("choices"):
         # Azure begins with a chunk that has no choices.
-        return any(map(openai_chat.is_chunk, events.items()[:2]))
+        is_azures = first.peek("choices").value == [] and first.has("prompt_filter_results")
+        return is_azures or any(map(openai_chat.is_chunk, events.items()[:2]))
     if gemini.is_response(first):
         return gemini.is_one_stream(events.items())
     is_ollamas = first.peek("done").value is False and ollama.resembles_response(first) and ollama.is_response(first)
@@ -193,8 +240,10 @@ def _is_stream(events: Node) -> bool:
 
 def _read_stream(events: Node) -> Reply:
     reader = StreamReader()
-    for event in events.records():
-        reader.feed(event.value)
+    *earlier, last = events.items()
+    # The connection may have broken inside the last event. Those before it show whether the reply had ended.
+    for event in earlier if isinstance(last.value, _Broken) else [*earlier, last]:
+        reader.feed(event.record().value)
     return reader.reply()
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from atomic_schemas.reading.providers import anthropic, gemini, openai_chat, openai_responses
 from atomic_schemas.reading.providers.blocks import read_block, read_blocks, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage, total_usage
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, has_arguments, join_parts, read_usage, total_usage
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.reading.providers.turn import Turn
 
@@ -69,7 +69,10 @@ def read_event(chunk: Node, turn: Turn) -> None:
     # Unlike the providers' own, these counts are meant to be added up.
     turn.usage = total_usage([turn.usage, read_usage(chunk["usage_metadata"]).usage])
     gives_reason = any(map(metadata.tag, ("stop_reason", *_REASON_FIELDS)))
-    if gives_reason or metadata.tag("status") in _LAST_STATUSES or chunk.tag("chunk_position") == "last":
+    if gives_reason or metadata.tag("status") in _LAST_STATUSES:
+        turn.end(_read_metadata(metadata))
+    elif chunk.tag("chunk_position") == "last" and all(map(has_arguments, turn.reply().tool_calls)):
+        # LangChain marks a last chunk even if the connection has broken.
         turn.end(_read_metadata(metadata))
 
 

@@ -8,7 +8,7 @@ from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_for_the_c
 from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
 from atomic_schemas.reading.providers.turn import Turn
 
-_OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
+OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
 _ARGUMENTS = ("arguments", "input", "parameters")
 
 
@@ -17,7 +17,7 @@ def resembles_completion(response: Node) -> bool:
 
 
 def is_completion(response: Node) -> bool:
-    if response.tag("object") in _OBJECTS or response.peek("usage").has("prompt_tokens"):
+    if response.tag("object") in OBJECTS or response.peek("usage").has("prompt_tokens"):
         return True
     choice = response.peek("choices").first()
     message = choice.peek("message")

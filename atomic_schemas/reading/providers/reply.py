@@ -132,6 +132,11 @@ def is_for_the_caller(call: ToolCall) -> bool:
     return bool(call.name or call.arguments) and not (call.id or "").startswith(_PROVIDERS_OWN_IDS)
 
 
+def has_arguments(call: ToolCall) -> bool:
+    """A streamed call opens with none, or with an empty object, so only the stream's end shows that none follow."""
+    return call.arguments not in ("", "{}", {})
+
+
 def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
     """Return the sum of the usages that are known, or None if none is."""
     known = [usage for usage in usages if usage is not None]

@@ -136,6 +136,16 @@ def read_error(error: Node) -> Reply:
     return refusal("the provider failed", error.tag("code"), error_message(error)) if is_error(error) else Reply()
 
 
+def read_rejected(error: Node) -> Reply | None:
+    """Return the reply that Groq has found fault with, and gives inside an error. None is for any other error."""
+    if (text := error.tag("failed_generation")) is None:
+        return None
+    # No stop reason comes with it, and the field may hold Groq's own words. Only closed JSON or markup is surely whole.
+    is_balanced = text.count("{") == text.count("}") and text.count("[") == text.count("]")
+    is_whole = is_balanced and text.rstrip("` \t\r\n").endswith(("}", "]", ">"))
+    return Reply(text) if is_whole else Reply(text, refusal=read_error(error).refusal)
+
+
 def is_error(error: Node) -> bool:
     """Say whether an ``error`` field holds one. Some servers fill it with blanks when all is well."""
     if isinstance(error.value, Mapping):

@@ -16,7 +16,7 @@ from atomic_schemas.reading.providers import (
 )
 from atomic_schemas.reading.providers.node import Node
 from atomic_schemas.reading.providers.reply import Reply
-from atomic_schemas.reading.providers.stop_reasons import is_error, read_error
+from atomic_schemas.reading.providers.stop_reasons import is_error, read_error, read_rejected
 from atomic_schemas.reading.providers.turn import Piece, Turn
 
 
@@ -59,6 +59,9 @@ class StreamReader:
             ParseError: The event is malformed.
         """
         node, turn = Node(event), self._turn
+        if rejected := read_rejected(node.peek("error")):
+            turn.end_with(rejected)
+            return []
         if failure := _failure_in(node):
             turn.end(failure)
         # Providers keep adding events, so once the stream is known, its reader may pass over one that it does not know.
@@ -69,6 +72,10 @@ class StreamReader:
             raise TypeError(f"a chunk must be text, or an event of a provider's stream, not {type(event).__name__}")
         pieces, turn.new_pieces = turn.new_pieces, []
         return pieces
+
+    def end(self) -> None:
+        """Take the reply as finished, although the provider has not said so."""
+        self._turn.end(Reply())
 
     def reply(self) -> Reply:
         """Return the reply so far. It counts as cut off until the provider has said how it ended."""

@@ -24,7 +24,10 @@ class _GrowingCall:
     pieces: list[str] = field(default_factory=list)
 
     def so_far(self) -> ToolCall:
-        return replace(self.start, arguments="".join(self.pieces)) if self.pieces else self.start
+        if not self.pieces:
+            return self.start
+        self.pieces = ["".join(self.pieces)]
+        return replace(self.start, arguments=self.pieces[0])
 
 
 class Turn:
@@ -39,6 +42,8 @@ class Turn:
         self.hidden: set[Hashable] = set()
         """The keys of the blocks whose text is no part of the answer."""
         self._parts: list[tuple[Hashable, Reply]] = []
+        self._joined = Reply()
+        self._parts_joined = 0
         self._whole_texts: list[str] = []
         self._refusal: list[str] = []
         self._calls: list[_GrowingCall] = []
@@ -101,6 +106,7 @@ class Turn:
         """Forget the calls so far, and the unfinished block under ``key``, since another model takes over."""
         self._calls, self._open_calls = [], {}
         self._parts = [(each, part) for each, part in self._parts if each != key]
+        self._joined, self._parts_joined = Reply(), 0
 
     def end(self, stop: Reply) -> None:
         self.add(stop)
@@ -117,7 +123,9 @@ class Turn:
         """Return the reply so far. Until the provider has said that it ended, it is cut off."""
         if self._whole:
             return self._whole
-        said = join_parts(part for _, part in self._parts)
+        # A caller may look at the reply after every event, so each part is joined only once.
+        said = join_parts([self._joined, *(part for _, part in self._parts[self._parts_joined :])])
+        self._joined, self._parts_joined = said, len(self._parts)
         refusal = "".join(self._refusal) if self._refusal and said.refusal in (None, DECLINED) else said.refusal
         calls = (growing.so_far() for growing in self._calls)
         return replace(

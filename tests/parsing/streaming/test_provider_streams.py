@@ -1,6 +1,7 @@
 """Each SDK's own events, built by its own classes."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 from anthropic.types import RawMessageStreamEvent
@@ -14,6 +15,7 @@ from pydantic import BaseModel, TypeAdapter
 from atomic_schemas import (
     ParseError,
     StreamParser,
+    Toolbox,
     ToolCall,
     Usage,
     stream_drafts,
@@ -254,7 +256,65 @@ def test_boto3s_dict_and_asynchronous_streams():
     ],
 )
 def test_with_no_stop_reason_the_answer_itself_must_have_ended(text, is_cut_off):
-    assert fed([chat_chunk({"content": text})])[0].reply.cut_off == is_cut_off
+    parser, _ = fed([chat_chunk({"content": text})])
+    assert parser.reply.cut_off
+    with suppress(ParseError):
+        parser.close()
+    assert parser.reply.cut_off == is_cut_off
+
+
+def purged_after(events):
+    """Close a stream of these events, run its calls, and return the folders that were emptied."""
+    purged = []
+
+    def order(folder: str = "/") -> None:
+        """Empty a folder."""
+        purged.append(folder)
+
+    parser, _ = fed(events, dict)
+    with suppress(ParseError):
+        parser.close()
+    Toolbox([order]).run_all(parser.reply)
+    return purged
+
+
+LANGCHAINS_CALL = {"type": "AIMessageChunk", "content": "", "tool_call_chunks": [{"name": "order", "index": 0}]}
+
+
+@pytest.mark.parametrize(
+    ("opening", "ending"),
+    [
+        ([next(claude_call(0, []))], {"type": "message_delta", "delta": {"stop_reason": "tool_use"}}),
+        (
+            [{"contentBlockStart": {"contentBlockIndex": 0, "start": {"toolUse": {"name": "order"}}}}],
+            {"messageStop": {"stopReason": "tool_use"}},
+        ),
+        ([chat_chunk(call_piece(None, 0, "1", "order"))], chat_chunk({}, "tool_calls")),
+        ([chat_chunk(call_piece("{}", 0, "1", "order"))], chat_chunk({}, "tool_calls")),
+        (
+            [LANGCHAINS_CALL, {"type": "AIMessageChunk", "content": "", "chunk_position": "last"}],
+            {"type": "AIMessageChunk", "content": "", "response_metadata": {"finish_reason": "tool_calls"}},
+        ),
+    ],
+    ids=["anthropic", "bedrock", "no arguments", "empty arguments", "langchain"],
+)
+def test_a_call_that_has_only_opened_runs_once_the_provider_says_that_it_ended(opening, ending):
+    assert purged_after(opening) == []
+    assert purged_after([*opening, ending]) == ["/"]
+
+
+def test_a_call_with_whole_arguments_needs_no_stop_reason():
+    assert purged_after([chat_chunk(call_piece('{"folder": "tmp"}', 0, "1", "order"))]) == ["tmp"]
+
+
+def test_looking_at_the_reply_after_each_event_changes_nothing(provider):
+    events = provider(True, is_cut=False)
+    parser = StreamParser(Order)
+    for event in events:
+        parser.feed(event)
+        latest = parser.reply
+    unwatched = fed(events)[0].reply
+    assert (latest, latest.reasoning, latest.usage) == (unwatched, unwatched.reasoning, unwatched.usage)
 
 
 @pytest.mark.parametrize(

@@ -178,3 +178,25 @@ def test_only_bedrocks_normal_stop_reasons_give_a_good_reply():
 def test_a_block_that_boto3_dropped():
     with pytest.raises(ParseError, match=r"content\[0\]"):
         read(converse({"SDK_UNKNOWN_MEMBER": {"name": "verse"}}))
+
+
+CLAUDES = {
+    "type": "message",
+    "role": "assistant",
+    "content": [{"type": "text", "text": "hi"}],
+    "stop_reason": "end_turn",
+}
+CLAUDES_REQUEST = {"request": {"anthropic_version": "vertex-2023-10-16", "messages": []}}
+
+
+@pytest.mark.parametrize("echo", [CLAUDES_REQUEST, {"processed_time": "2026-01-01T00:00:00Z"}])
+def test_a_line_of_claudes_batch_on_vertex(echo):
+    line = {"custom_id": "r1", **echo}
+    assert read_reply(line | {"response": CLAUDES, "status": ""}) == Reply("hi")
+    assert read_reply(line | {"response": {}, "status": "No quota"}).refusal == "the request failed: No quota"
+
+
+def test_what_only_resembles_such_a_line():
+    assert not is_response({"custom_id": "r1", "processed_time": "today", "response": "Yes", "status": "done"})
+    with pytest.raises(ParseError, match="batch's request"):
+        read_reply({"custom_id": "r1", **CLAUDES_REQUEST})
