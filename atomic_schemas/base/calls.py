@@ -71,6 +71,10 @@ def was_stopped(reply: Reply) -> bool:
     return reply.cut_off or reply.refusal is not None
 
 
+def current_call() -> ClientCall | None:
+    return _call.get()
+
+
 def call_for(schema: object) -> ClientCall | None:
     """Return the call that is being made, if it is for ``schema``. A validator may make other calls inside it."""
     call = _call.get()

@@ -7,6 +7,7 @@ from functools import lru_cache, wraps
 from typing import Any, Unpack, get_origin
 
 import instructor
+from instructor.core.exceptions import InstructorRetryException
 from instructor.core.hooks import Hooks
 from instructor.utils.core import prepare_response_model
 from pydantic import BaseModel
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from atomic_schemas.base.calls import call_for, current_reader, making
 from atomic_schemas.base.handlers import RepairingCall, take_over
 from atomic_schemas.base.subclasses import install_hooks, users_class
-from atomic_schemas.errors import DefinitionError
+from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of
@@ -88,10 +89,16 @@ def _repairing(arguments: dict[str, Any], options: ParseOptions) -> Iterator[Non
         return
     call = _call_with(arguments, options)
     listener = Hooks()
-    listener.on("completion:response", call.note_usage)
+    listener.on("completion:response", call.note)
     arguments.update(response_model=call.schema, hooks=(arguments.get("hooks") or Hooks()) + listener)
-    with making(call):
-        yield
+    try:
+        with making(call):
+            yield
+    except InstructorRetryException as wrapped:
+        # A stream that fails before its first draft does so inside instructor's loop, and must end as any other does.
+        if type(wrapped.__cause__) is ParseError:
+            raise wrapped.__cause__ from None
+        raise
 
 
 def _call_with(arguments: dict[str, Any], options: ParseOptions) -> RepairingCall:

@@ -1,14 +1,14 @@
-"""The two steps of instructor's work that ``with_repair`` takes over: writing the schema, and reading the response.
+"""The steps of instructor's work that ``with_repair`` takes over: the schema, sending, reading and asking again.
 
-instructor looks up both steps in a registry, by provider and mode, and no hook or argument can change what they do.
-So the entry for a wrapped client gets a branch, which only that client's own calls take. Everything else, from the
-messages to the loop that asks again, remains instructor's.
+No hook or argument can change what they do. So each gets a branch, which only the calls of a wrapped client take. The
+loop around them, with its hooks and its limits, remains instructor's.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from importlib import import_module
 from threading import Lock
 from typing import Any
 
@@ -19,15 +19,17 @@ from instructor.dsl.simple_type import AdapterBase
 from instructor.v2.core.registry import mode_registry
 from pydantic import BaseModel, create_model
 
-from atomic_schemas.base.calls import ClientCall, call_for
-from atomic_schemas.base.results import reply_of, result_of
+from atomic_schemas.base.calls import ClientCall, call_for, current_call
+from atomic_schemas.base.results import reply_in_or_raise, reply_of, result_of
 from atomic_schemas.base.streams import StreamedReply
 from atomic_schemas.base.strict_modes import Request, exported, strict_mode
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
-from atomic_schemas.reading.providers import Reply, Usage, is_response, read_reply
+from atomic_schemas.parsing.inputs import raw_text
+from atomic_schemas.reading.providers import Reply, is_response, read_reply
 
 _lock = Lock()
+_patching: Any = import_module("instructor.v2.core.patch")
 
 
 @dataclass
@@ -38,8 +40,10 @@ class RepairingCall(ClientCall):
     """instructor's own argument."""
     other_tools: frozenset[str] = frozenset()
     """The names of the tools that the request offers beside the schema."""
-    usage: Usage | None = None
-    """That of the latest response, noted before instructor adds the earlier ones to it."""
+    response: object = None
+    """The latest one."""
+    reply: Reply = field(default_factory=Reply)
+    """What it says. It is noted before instructor adds the usage of the earlier ones to it."""
 
     @property
     def wants_plain_schema(self) -> bool:
@@ -47,12 +51,14 @@ class RepairingCall(ClientCall):
         return self.options.get("mode") == "exact" or self.has_own_validation or self.overrides("model_json_schema")
 
     def read(self, reply: Reply) -> ParseResult[Any]:
+        self.reply = reply
         answers = tuple(call for call in reply.tool_calls if call.name not in self.other_tools)
         return super().read(replace(reply, tool_calls=answers))
 
-    def note_usage(self, response: object) -> None:
+    def note(self, response: object) -> None:
+        self.response, self.reply = response, Reply()
         with suppress(ParseError):
-            self.usage = read_reply(response).usage if is_response(response) else None
+            self.reply = read_reply(response) if is_response(response) else self.reply
 
 
 def take_over(provider: Provider, mode: Mode) -> None:
@@ -64,6 +70,37 @@ def take_over(provider: Provider, mode: Mode) -> None:
         if not isinstance(handlers.request_handler, _RequestHandler):
             handlers.request_handler = _RequestHandler(handlers.request_handler, provider, mode)
             handlers.response_parser = _ResponseParser(handlers.response_parser, handlers)
+            handlers.reask_handler = _ReaskHandler(handlers.reask_handler, provider)
+        if not isinstance(_patching.retry_sync_v2, _Loop):
+            _patching.retry_sync_v2 = _Loop(_patching.retry_sync_v2, _send)
+            _patching.retry_async_v2 = _Loop(_patching.retry_async_v2, _send_async)
+
+
+@dataclass(frozen=True)
+class _Loop:
+    """Has instructor's loop take a reply that came inside an error for a response like any other."""
+
+    original: Callable[..., Any]
+    send: Callable[..., Any]
+
+    def __call__(self, *, func: Callable[..., Any], **arguments: Any) -> Any:
+        is_ours = isinstance(call_for(arguments["response_model"]), RepairingCall)
+        is_whole = not arguments["kwargs"].get("stream")
+        return self.original(func=partial(self.send, func) if is_ours and is_whole else func, **arguments)
+
+
+def _send(create: Callable[..., Any], /, *args: Any, **request: Any) -> Any:
+    try:
+        return create(*args, **request)
+    except Exception as error:  # noqa: BLE001
+        return reply_in_or_raise(error)
+
+
+async def _send_async(create: Callable[..., Any], /, *args: Any, **request: Any) -> Any:
+    try:
+        return await create(*args, **request)
+    except Exception as error:  # noqa: BLE001
+        return reply_in_or_raise(error)
 
 
 @dataclass(frozen=True)
@@ -110,7 +147,7 @@ class _ResponseParser:
 
     def _read(self, call: RepairingCall, response: object) -> BaseModel:
         reply = reply_of(response)
-        result = call.read(replace(reply, usage=call.usage))
+        result = call.read(replace(reply, usage=call.reply.usage))
         if not result.ok and reply.cut_off:
             self._raise_at_token_limit(response, result.error)
         return result_of(result)
@@ -123,6 +160,33 @@ class _ResponseParser:
                 self.original(response, _stand_in("Reply", None))
         except IncompleteOutputException as incomplete:
             raise incomplete from error
+
+
+@dataclass(frozen=True)
+class _ReaskHandler:
+    """Shows the model its reply as plain text. A call would need a result, and providers reject an empty turn."""
+
+    original: Callable[..., Request]
+    provider: Provider
+
+    def __call__(self, kwargs: Request, response: Any, exception: Exception) -> Request:
+        call = current_call()
+        key = "contents" if self.provider is Provider.GENAI else "messages"
+        # A validator may make calls of its own, with another client.
+        if not (isinstance(call, RepairingCall) and call.response is response and key in kwargs):
+            return self.original(kwargs, response, exception)
+        said = raw_text(replace(call.reply, refusal=None))
+        # A schema's own validation method may raise Pydantic's error.
+        feedback = exception.feedback() if isinstance(exception, ParseError) else str(exception)
+        turns = [self._turn("assistant", said.strip() or "(no text)"), self._turn("user", feedback)]
+        return kwargs | {key: [*kwargs[key], *turns]}
+
+    def _turn(self, role: str, text: str) -> dict[str, Any]:
+        # Half of a surrogate pair cannot be sent as JSON.
+        text = text.encode(errors="replace").decode()
+        if self.provider is Provider.GENAI:
+            return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
+        return {"role": role, "content": [{"text": text}] if self.provider is Provider.BEDROCK else text}
 
 
 @lru_cache(maxsize=128)

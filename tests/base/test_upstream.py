@@ -1,6 +1,7 @@
 """What `base/` relies on in instructor and atomic-agents. A failure here means that upstream has moved it."""
 
 import inspect
+from importlib import import_module
 
 import instructor
 import pytest
@@ -68,3 +69,15 @@ def test_a_client_sends_every_request_through_create_fn():
 
 def test_a_history_loads_its_messages_itself():
     assert "model_validate_json" in ChatHistory.load.__code__.co_names
+
+
+@pytest.mark.parametrize("name", ["retry_sync_v2", "retry_async_v2"])
+def test_a_client_looks_its_loop_up_under_this_name(name):
+    loop = getattr(import_module("instructor.v2.core.patch"), name)
+    assert {"func", "response_model", "kwargs"} <= set(inspect.signature(getattr(loop, "original", loop)).parameters)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_registry_holds_the_step_that_asks_again(mode):
+    asker = mode_registry.get_handlers(instructor.Provider.OPENAI, mode).reask_handler
+    assert list(inspect.signature(getattr(asker, "original", asker)).parameters) == ["kwargs", "response", "exception"]

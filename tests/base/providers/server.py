@@ -3,7 +3,7 @@
 import json
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.base.providers.wires import WIRES, Said
+from tests.base.providers.wires import WIRES, Rejected, Said
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -24,6 +24,9 @@ class _Handler(BaseHTTPRequestHandler):
         replies, requests = self.server.replies, self.server.requests
         said = replies[min(len(requests), len(replies) - 1)]
         requests.append(request)
+        if isinstance(said, Rejected):
+            self._reject(said.error, request)
+            return
         wire_name = "responses" if self.path.endswith("/responses") else self.path.split("/")[1]
         wire = WIRES[wire_name](said, None if said.as_content else said.tool or _offered_tool(request))
         if request.get("stream") or "stream" in self.path:
@@ -31,8 +34,15 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send("application/json", json.dumps(wire.whole()).encode())
 
-    def _send(self, content_type, body):
-        self.send_response(200)
+    def _reject(self, error, request):
+        body = json.dumps({"error": error})
+        if request.get("stream"):
+            self._send("text/event-stream", f"event: error\ndata: {body}\n\n".encode())
+        else:
+            self._send("application/json", body.encode(), status=400)
+
+    def _send(self, content_type, body, status=200):
+        self.send_response(status)
         self.send_header("content-type", content_type)
         self.send_header("content-length", str(len(body)))
         self.end_headers()

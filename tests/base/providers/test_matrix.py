@@ -25,7 +25,7 @@ from atomic_schemas.base.calls import reading_replies
 from atomic_schemas.reading.providers import Usage
 from tests.base.agents import STREAM_CALLS, WHOLE_CALLS
 from tests.base.providers.clients import ROWS, client_of
-from tests.base.providers.wires import INPUT_TOKENS, OUTPUT_TOKENS, Said
+from tests.base.providers.wires import INPUT_TOKENS, OUTPUT_TOKENS, Rejected, Said
 from tests.orchestration.scripts import answer, calls
 
 DIALECTS = {
@@ -293,3 +293,101 @@ def test_coheres_older_client(run, call, wrap):
     assert run(Order, [MISSPELT], call, wrap)[-1] == ORDER
     with pytest.raises(REFUSALS, match="cut off"):
         run(Order, [Said(STOPPED_TEXT, "limit")], call, wrap, max_retries=0)
+
+
+def turns_of(request):
+    return request.get("contents") or request.get("input") or request["messages"]
+
+
+def words_of(turn):
+    content = turn.get("parts") or turn["content"]
+    return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+
+@each_row
+@pytest.mark.parametrize("call", WHOLE_CALLS)
+def test_asking_again_adds_two_turns_of_plain_text(run, server, provider, call):
+    """Providers reject a call that has no result, and a turn that is empty."""
+    assert run(Order, [INVALID, Said("", as_content=True), CLEAN], call, wrap=True, max_retries=2) == [ORDER]
+    first, _, last = map(turns_of, server.requests)
+    added = last[len(first) :]
+    assert last[: len(first)] == first
+    assert [turn["role"] for turn in added] == ["model" if provider == "gemini" else "assistant", "user"] * 2
+    said, feedback, silence, _ = map(words_of, added)
+    assert (json.loads(said), "box_count" in feedback, silence) == (json.loads(INVALID), True, "(no text)")
+
+
+@pytest.mark.parametrize(("provider", "mode"), [("openai", "TOOLS")])
+def test_the_error_of_a_schemas_own_method_is_shown_with_the_reply(run, server):
+    class Careful(BaseModel):
+        box_count: int
+
+        @classmethod
+        def model_validate_json(cls, text, **_):
+            return Order.model_validate_json(text)
+
+    assert run(Careful, [INVALID, CLEAN], wrap=True) == [ORDER]
+    said, feedback = map(words_of, server.requests[1]["messages"][-2:])
+    assert (said, "valid integer" in feedback) == (INVALID, True)
+
+
+@pytest.mark.parametrize(("provider", "mode"), [("openai", "TOOLS")])
+def test_a_client_that_is_not_wrapped_asks_again_in_its_own_way(run, server):
+    run(Order, [CLEAN], wrap=True)
+    run(Order, [INVALID, CLEAN])
+    assert server.requests[1]["messages"][-1]["role"] == "tool"
+
+
+def by_groq(generation):
+    error = {"message": "Failed to call a function.", "type": "invalid_request_error", "code": "tool_use_failed"}
+    return Rejected(error | {"failed_generation": generation})
+
+
+each_way_to_groq = pytest.mark.parametrize(
+    ("provider", "mode"), [("groq", "TOOLS"), ("openai", "TOOLS"), ("litellm", "TOOLS")]
+)
+
+
+@each_way_to_groq
+@each_call
+@pytest.mark.parametrize(
+    "generation",
+    [MISSPELT, f'{{"name": "Order", "arguments": {MISSPELT}}}', f"<function=Order>{CLEAN}</function>"],
+    ids=["text", "call", "markup"],
+)
+def test_a_reply_inside_groqs_error_is_repaired(run, server, provider, call, generation):
+    if provider == "litellm" and call in STREAM_CALLS:
+        pytest.skip("LiteLLM's error for a stream does not keep the body")
+    assert (run(Order, [by_groq(generation)], call, wrap=True)[-1], len(server.requests)) == (ORDER, 1)
+
+
+@each_way_to_groq
+@pytest.mark.parametrize("call", WHOLE_CALLS)
+@pytest.mark.parametrize("generation", [INVALID, STOPPED_TEXT, f"Example: {CLEAN} The real order is", ""])
+def test_a_bad_reply_inside_groqs_error_is_asked_for_again(run, server, call, generation):
+    assert run(Order, [by_groq(generation), CLEAN], call, wrap=True) == [ORDER]
+    assert server.requests[1]["messages"][-2]["content"] == (generation or "(no text)")
+    with pytest.raises(InstructorRetryException):
+        run(Order, [by_groq(generation)], call, wrap=True, max_retries=2)
+    assert len(server.requests) == 3
+
+
+@each_way_to_groq
+@each_call
+def test_any_other_error_is_not_asked_about(run, server, call):
+    with pytest.raises(Exception, match="No such model"):
+        run(Order, [Rejected({"message": "No such model", "type": "invalid_request_error"})], call, wrap=True)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_groqs_own_words_are_not_the_orchestrators_answer(server, finish, is_async, is_streamed):
+    async def last(events):
+        return [each async for each in events][-1]
+
+    server.script(
+        [by_groq("max completion tokens reached before generating a valid document"), json.dumps(answer("3"))]
+    )
+    orchestrator = Orchestrator(client=client_of("groq", "TOOLS", server.url, is_async), model="m")
+    assert finish(last(orchestrator.stream("Go")) if is_streamed else orchestrator.process("Go")).unwrap() == "3"

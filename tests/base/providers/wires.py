@@ -18,6 +18,12 @@ class Said(NamedTuple):
     """The tool that is called, if not the one that the request offers."""
 
 
+class Rejected(NamedTuple):
+    """An error in OpenAI's format: a status of 400, or an event of a stream."""
+
+    error: dict
+
+
 def pieces(text):
     return [text[start : start + 12] for start in range(0, len(text), 12)]
 
