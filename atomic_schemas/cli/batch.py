@@ -4,8 +4,10 @@ import json
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from dataclasses import dataclass, fields
 from io import BufferedReader, RawIOBase
+from pathlib import Path
 from typing import Any, BinaryIO, Self, cast
 
 from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
@@ -14,55 +16,92 @@ from atomic_schemas.cli.console import (
     STANDARD_INPUT,
     UsageError,
     failing_as,
+    input_name,
     json_text,
     open_input,
     report,
     write_result,
 )
 from atomic_schemas.cli.json_data import describe_outcome, json_dumper
-from atomic_schemas.cli.reply_options import require_source_option
+from atomic_schemas.cli.pages import open_page_folder, page_of
+from atomic_schemas.cli.reply_options import with_source_checks
 from atomic_schemas.cli.schema_loader import load_schema
+from atomic_schemas.cli.source_files import SourceFolder
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.parsing import ParseOptions
+from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
 from atomic_schemas.parsing.batches.files import Opener, RecordReader
-from atomic_schemas.parsing.batches.records import Checker, Layout, Record
-from atomic_schemas.shapes import shape_of
+from atomic_schemas.parsing.batches.records import Checker, Layout, Record, record_error
+from atomic_schemas.sources.page import INDEX, Page, render_page
+from atomic_schemas.sources.scope import using_scope
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Reviewed(BatchResult[Any]):
+    page: Page
 
 
 class JsonChecker(Checker):
     """Gives results that hold JSON data. A worker loads the schema by its name, so nothing of the user's is pickled."""
 
-    def __init__(self, schema: str, layout: Layout, options: ParseOptions) -> None:
+    def __init__(
+        self, schema: str, layout: Layout, options: ParseOptions, folder: SourceFolder | None, has_pages: bool
+    ) -> None:
         target = load_schema(schema)
-        require_source_option(target, is_given=layout.source_field is not None)
-        super().__init__(target, layout, options)
+        has_sources = folder is not None or layout.source_field is not None
+        super().__init__(with_source_checks(target, has_sources=has_sources), layout, options)
         self._schema = schema
-        self._dump = json_dumper(self.target)
+        self._folder = folder
+        self._has_pages = has_pages
+        self._dump = json_dumper(target)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return JsonChecker, (self._schema, self.layout, self.options)
+        return JsonChecker, (self._schema, self.layout, self.options, self._folder, self._has_pages)
 
     def check(self, record: Record) -> BatchResult[Any]:
         # What a validator prints must stay out of the results.
         with redirect_stdout(sys.stderr):
             return super().check(record)
 
+    def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
+        with self._using_sources_of(record, data):
+            parsed = try_parse(reply, self.target, **self.options)
+            result = self.result_of(record, data, parsed)
+            if not self._has_pages:
+                return result
+            page = page_of(parsed, self.target, self.options, _title(result), in_index=True)
+        return _Reviewed(page=page, **{each.name: getattr(result, each.name) for each in fields(result)})
+
     def finish(self, value: Any) -> Any:
         return self._dump(value)
 
+    def _using_sources_of(self, record: Record, data: object) -> AbstractContextManager[None]:
+        if self._folder is None:
+            return self.layout.using_sources_in(data)
+        try:
+            return using_scope(self._folder.sources_of(record.file or STANDARD_INPUT, self.layout.id_of(data)))
+        except UsageError as error:
+            raise record_error("no_answer", f"The record has no usable source: {error}") from None
+
 
 def run_batch(
-    checker: JsonChecker, names: Sequence[str], *, encoding: str | None, rejects: str | None, jobs: int, as_json: bool
+    checker: JsonChecker,
+    names: Sequence[str],
+    *,
+    encoding: str | None,
+    rejects: str | None,
+    html: Path | None,
+    jobs: int,
+    as_json: bool,
 ) -> int:
     """Write a line for every record, report the summary, and return the exit status."""
     inputs = Inputs(names)
     reader = RecordReader(checker.target, checker.layout, encoding, must_have_columns=True)
     summary = BatchSummary(checker.target)
     last: BatchResult[Any] | None = None
-    with open_output(rejects, "rejects") as rejects_file, _Interrupts() as interrupts:
-        inputs.leave_out(rejects_file)
+    with open_output(rejects, "rejects") as rejects_file, _Interrupts() as interrupts, open_page_folder(html) as pages:
+        inputs.leave_out(rejects_file, *map(str, pages.earlier if pages else ()))
         with _progress(inputs, summary) as opener, failing_as(f"cannot start {jobs} worker processes"):
             results = check_all(checker, inputs.records(reader, opener), jobs)
             try:
@@ -71,19 +110,37 @@ def run_batch(
                     _write(last, rejects_file)
                     summary.add(last)
                     interrupts.release()
+                    if pages:
+                        pages.add(_page(last))
             except DefinitionError as error:
                 raise UsageError(str(error)) from error
             finally:
                 results.close()
+        if pages and summary.total:
+            interrupts.hold()
+            pages.publish()
     if as_json:
         report(json.dumps(_describe_summary(summary) | {"complete": not interrupts.received}))
     else:
         stopped = f"Interrupted after record {last.number:,} of {last.file}." if last else "Interrupted."
-        report(*str(summary).split("\n"), *([stopped] if interrupts.received else _hints(summary, last, checker)))
+        report(*str(summary).split("\n"), *([stopped] if interrupts.received else _hints(summary, last, checker, html)))
     if interrupts.received:
         # What a shell reports for any other program that the signal ended.
         return 128 + interrupts.received
     return FALLS_SHORT if summary.refused or not summary.total else 0
+
+
+def _page(result: BatchResult[Any]) -> Page:
+    if isinstance(result, _Reviewed):
+        return result.page
+    # The record failed before its reply was parsed, or crashed.
+    return render_page(None, (), _title(result), result.error, in_index=True)
+
+
+def _title(result: BatchResult[Any]) -> str:
+    file = input_name(result.file or STANDARD_INPUT)
+    place = file if result.number == 1 else f"{file}, record {result.number:,}"
+    return place if result.id is None else f"{result.id} ({place})"
 
 
 def _write(result: BatchResult[Any], rejects: BinaryIO | None) -> None:
@@ -96,13 +153,11 @@ def _write(result: BatchResult[Any], rejects: BinaryIO | None) -> None:
         write_output(rejects, line)
 
 
-def _hints(summary: BatchSummary, last: BatchResult[Any] | None, checker: Checker) -> list[str]:
+def _hints(summary: BatchSummary, last: BatchResult[Any] | None, checker: Checker, html: Path | None) -> list[str]:
     last_held_no_answer = last and last.error and last.error.code == "no_answer"
     if summary.refused == summary.total and last_held_no_answer and checker.layout.field is None:
         return ["If the replies are under a key of each record, name it with --field."]
-    if checker.layout.source_field is not None and not shape_of(checker.target).needs_sources:
-        return ["The schema has no Sourced field, so only invoices and citations, if any, were checked in the sources."]
-    return []
+    return [f"To review the records, open {html / INDEX}."] if html and summary.total else []
 
 
 def _describe_summary(summary: BatchSummary) -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Inputs:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
-        self._outputs: list[os.stat_result] = []
+        self._outputs: set[tuple[int, int]] = set()
         if names.count(STANDARD_INPUT) > 1:
             raise UsageError("standard input is named more than once")
         for name in names:
@@ -28,9 +28,10 @@ class Inputs:
                 with failing_as(f"cannot read {name or "''"}"):
                     require_path(name)
 
-    def leave_out(self, output: IO[Any] | None) -> None:
+    def leave_out(self, *outputs: str | IO[Any] | None) -> None:
         """Pass over the run's own output where a folder holds it. Reading one's own results would never end."""
-        self._outputs = list(filter(None, map(_status, (sys.stdout, sys.stderr, output))))
+        statuses = filter(None, map(_status, (sys.stdout, sys.stderr, *outputs)))
+        self._outputs = {(status.st_dev, status.st_ino) for status in statuses}
         if clash := next(filter(self._is_output, self._names), None):
             raise UsageError(f"{input_name(clash)} is both read and written")
 
@@ -57,7 +58,7 @@ class Inputs:
 
     def _is_output(self, name: str) -> bool:
         status = _status(name) if self._outputs else None
-        return status is not None and any(os.path.samestat(status, output) for output in self._outputs)
+        return status is not None and (status.st_dev, status.st_ino) in self._outputs
 
 
 @contextmanager

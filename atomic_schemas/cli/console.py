@@ -3,12 +3,13 @@
 import json
 import os
 import re
+import shutil
 import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -41,14 +42,24 @@ def failing_as(failure: str) -> Iterator[None]:
 
 def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool = False) -> str:
     """Return the text of ``file``, or of standard input for ``-``. Raises ``UsageError``."""
-    # This loads the parser, which --help need not wait for.
-    from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
+    return decode(read_bytes(file, "reply"), file, encoding, can_name_encoding=can_name_encoding)
 
+
+def read_bytes(file: str, subject: str) -> bytes:
     # Path("") is the current folder, which would make a puzzling message of an unset shell variable.
     if not file:
         raise UsageError("the file name is empty")
+    with failing_as(f"cannot read {input_name(file)}"), open_input(file, subject) as stream:
+        return stream.read()
+
+
+def decode(content: bytes, file: str, encoding: str | None, *, can_name_encoding: bool = True) -> str:
+    # This loads the parser, which --help need not wait for.
+    from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
+
+    stream = BufferedReader(BytesIO(content))
     try:
-        with failing_as(f"cannot read {input_name(file)}"), open_text(open_input(file, "reply"), encoding) as text:
+        with failing_as(f"cannot read {input_name(file)}"), open_text(stream, encoding) as text:
             return whole_text(text.read(), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")
     except UnicodeError as error:
         raise UsageError(f"cannot decode {input_name(file)}: {error}") from error
@@ -100,6 +111,22 @@ def write_line(stream: BinaryIO, text: str) -> None:
         # An unbuffered stream stops short when a signal arrives.
         rest = rest[stream.write(rest) :]
     stream.flush()
+
+
+def write_whole(file: Path, text: str) -> None:
+    """Write ``file`` whole or not at all. One that it replaces keeps its permissions. Raises ``OSError``."""
+    file = file.resolve()
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        draft.touch()
+        if file.exists():
+            if not file.is_file():
+                raise OSError("it is not a regular file")
+            shutil.copymode(file, draft)
+        draft.write_bytes(text.encode())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def report(*lines: str) -> None:

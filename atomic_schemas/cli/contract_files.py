@@ -1,7 +1,6 @@
 """What ``snapshot`` and ``diff`` take: a module, a snapshot, a JSON Schema, or an MCP server's list of tools."""
 
 import json
-import os
 import re
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,15 @@ from atomic_schemas.checks.compatibility.evolution.document import (
     read_snapshot,
 )
 from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot, take_snapshot_of_documents
-from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, input_name, read_text, report, running_user_code
+from atomic_schemas.cli.console import (
+    STANDARD_INPUT,
+    UsageError,
+    input_name,
+    read_text,
+    report,
+    running_user_code,
+    write_whole,
+)
 from atomic_schemas.cli.module_loader import load_module
 from atomic_schemas.cli.schema_loader import build_reporting, is_json_file
 from atomic_schemas.display import excerpt
@@ -55,16 +62,10 @@ def is_data(source: str) -> bool:
 
 def replace_file(file: Path, text: str) -> None:
     """Write ``file`` whole or not at all, and never over something else, such as the module itself."""
-    file = file.resolve()
     # Without the NUL bytes, a snapshot that a shell saved as UTF-16 is known too.
     if file.exists() and (old := file.read_bytes().replace(b"\0", b"")).strip() and f'"{FORMAT}"'.encode() not in old:
         raise UsageError(f"{file} exists and is not a snapshot; remove it, or name another file")
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(f"{text}\n".encode())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(file, f"{text}\n")
 
 
 def _snapshot_in(text: str, file: str) -> Snapshot:

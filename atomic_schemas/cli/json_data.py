@@ -24,7 +24,7 @@ def describe_outcome(data: object, repairs: Iterable[Repair], error: ParseError 
 
 def _describe_error(error: ParseError) -> dict[str, Any]:
     problems = [{"path": problem.path, "message": problem.message} for problem in error.problems]
-    return {"code": error.code, "problems": problems, "feedback": error.feedback()}
+    return {"code": error.code, "problems": problems, "feedback": error.feedback(), "data": _mend(error.data, None)}
 
 
 def json_dumper(schema: Any) -> Callable[[object], Any]:

@@ -17,6 +17,7 @@ _ENCODING = "The encoding of every input, such as cp1252 or gbk. UTF-8, -16 and 
 _LOCALE = "How the replies and their sources write numbers and dates, such as de_DE."
 _FIELD = "The column, key or dotted path under which each record holds its reply."
 _ID_FIELD = "The same for its id, if that is not custom_id or id."
+_CITATION = "atomic_schemas.catalog.answers.CitationSchema"
 
 ModeOption = Annotated[Literal["exact", "repair", "salvage"] | None, typer.Option(help=_MODE)]
 KeysOption = Annotated[Literal["exact", "same", "similar"] | None, typer.Option(help=_KEYS)]
@@ -41,9 +42,17 @@ def parse_options(encoding: str | None, **given: str | None) -> "ParseOptions":
     return options
 
 
-def require_source_option(target: Any, *, is_given: bool) -> None:
-    """Raise ``UsageError`` if the schema has ``Sourced`` fields and ``--source`` was not given."""
-    from atomic_schemas.shapes import shape_of
+def with_source_checks(target: Any, *, has_sources: bool) -> Any:
+    """Return the type to parse. Unless a schema marks what the sources must state, they must state all of it."""
+    from atomic_schemas.shapes import Record, descendants, shape_of
+    from atomic_schemas.sources.api import Sourced
 
-    if not is_given and shape_of(target).needs_sources:
+    shape = shape_of(target)
+    if shape.needs_sources and not has_sources:
         raise UsageError("the schema has a Sourced field; name the text to check it against with --source")
+    if shape.needs_sources or not has_sources:
+        return target
+    classes = filter(None, (each.origin() for each in descendants(shape) if isinstance(each, Record)))
+    # An answer with citations is in the model's own words. The name spares an import that takes seconds.
+    has_citations = any(f"{base.__module__}.{base.__name__}" == _CITATION for cls in classes for base in cls.__mro__)
+    return target if has_citations else Sourced[target]

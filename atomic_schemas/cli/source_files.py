@@ -1,78 +1,73 @@
-"""``validate --source`` and ``--html``, for one reply."""
+"""The documents that ``--source`` names: texts and PDFs, alone or in a folder."""
 
+import os
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, failing_as, input_name, read_text, report
-from atomic_schemas.display import at_path, excerpt
-from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
-from atomic_schemas.shapes import shape_of
-from atomic_schemas.sources.api import using_locale_of
-from atomic_schemas.sources.checking import is_stated, show_value
-from atomic_schemas.sources.leaves import leaves_of
-from atomic_schemas.sources.page import render_page
-from atomic_schemas.sources.scope import read_sources, unchecked, using_scope
+from atomic_schemas.cli.console import UsageError, decode, input_name, read_bytes
+from atomic_schemas.cli.templates.pdfs import is_pdf, read_pdf
+from atomic_schemas.display import excerpt, first_few
+from atomic_schemas.parsing.batches.files import find_files
+from atomic_schemas.sources.scope import SourceText, read_sources
 
 
-class SourceFiles:
-    """The files that a reply is checked against, and the page that shows it. Raises ``UsageError`` for a bad one."""
-
-    def __init__(self, names: Sequence[str], page: str | None, reply_file: str, encoding: str | None) -> None:
-        if [reply_file, *names].count(STANDARD_INPUT) > 1:
-            raise UsageError("standard input cannot hold both the reply and a source; name a file for one of them")
-        texts = {name: _read_document(name, encoding) for name in names}
-        if page is not None:
-            _require_nothing_lost(page, [reply_file, *names])
-        # One file is a text alone, so that a citation need not call it by its path.
-        self._sources = read_sources(texts if len(texts) > 1 else texts[names[0]])
-        self._page = page
-
-    def check(self, reply: str, target: Any, options: ParseOptions) -> ParseResult[Any]:
-        """Parse ``reply`` with these sources in use, and write the page."""
-        with using_scope(self._sources):
-            result = try_parse(reply, target, **options)
-        value = result.value
-        if not result.ok and self._page is not None:
-            # A reply that was refused only for its unfounded values still has values to show.
-            with unchecked():
-                value = try_parse(reply, target, **options).value
-        with using_locale_of(value, options.get("locale")):
-            if self._page is not None:
-                title = "The reply and its sources" if value is None else type(value).__name__
-                reasons = [] if result.error is None else list(map(str, result.error.problems or [result.error]))
-                page = render_page(value, self._sources, title, reasons)
-                with failing_as(f"cannot write {self._page}"):
-                    Path(self._page).write_text(page, encoding="utf-8")
-            if result.ok and not shape_of(target).needs_sources:
-                self._report_unfound(value)
-        return result
-
-    def _report_unfound(self, value: object) -> None:
-        unfound = [leaf for leaf in leaves_of(value) if not (leaf.is_default or is_stated(leaf, self._sources))]
-        if unfound:
-            lines = (f"- {at_path(leaf.reply_path, excerpt(show_value(leaf.value)))}" for leaf in unfound)
-            report("Not found in the sources, but not refused, since the schema has no Sourced field:", *lines)
+def read_documents(files: Sequence[str], encoding: str | None) -> tuple[SourceText, ...]:
+    """Return the sources of one reply. Raises ``UsageError``."""
+    texts = {file: _read_document(file, encoding) for file in files}
+    # One file is a text alone, so that a citation need not call it by its path.
+    return read_sources(texts[files[0]] if len(texts) == 1 else texts)
 
 
-def _read_document(name: str, encoding: str | None) -> str:
-    text = read_text(name, encoding, can_name_encoding=True)
-    if text.startswith("%PDF-"):
-        raise UsageError(f"{input_name(name)} is a PDF; give the text that the model was shown")
+def _read_document(file: str, encoding: str | None) -> str:
+    content = read_bytes(file, "source")
+    try:
+        # A page that is only a picture states nothing, which can cost a refusal but lets no value through.
+        text = read_pdf(content)[0] if is_pdf(content) else decode(content, file, encoding)
+    except ValueError as error:
+        raise UsageError(f"cannot read {input_name(file)}: {error}") from error
     if not text.strip():
-        raise UsageError(f"the source is empty: {input_name(name)}")
+        raise UsageError(f"the source is empty: {input_name(file)}")
     return text
 
 
-def _require_nothing_lost(page: str, inputs: Sequence[str]) -> None:
-    if page in ("", STANDARD_INPUT):
-        raise UsageError("--html needs the name of a file; standard output is for the JSON")
-    file = Path(page)
-    for name in inputs:
-        with suppress(OSError):
-            if file.samefile(name):
-                raise UsageError(f"{page} is both read and written")
-    with suppress(OSError):
-        if file.is_file() and file.stat().st_size and file.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"{page} is not empty, and is not an .html file; name another file for the page")
+class SourceFolder:
+    """A folder of documents, each of which is named as its reply's file or its record's id is."""
+
+    def __init__(self, folder: str, inputs: Sequence[str], encoding: str | None) -> None:
+        self._folder = folder
+        self._reply_folders = list(filter(os.path.isdir, inputs))
+        self._encoding = encoding
+        # Names are looked up and never opened, so no id leads out of the folder.
+        self._files: defaultdict[str, set[str]] = defaultdict(set)
+        for file in find_files(folder):
+            path = Path(file).relative_to(folder)
+            if path.name and Path(file).is_file():
+                self._files[_normal(path.as_posix())].add(file)
+                self._files[_normal(_without_suffix(path))].add(file)
+        if not self._files:
+            raise UsageError(f"there are no sources in {folder}")
+
+    def sources_of(self, reply_file: str, record_id: str | int | None = None) -> tuple[SourceText, ...]:
+        """Return the one document of a reply. Raises ``UsageError``."""
+        reply = Path(reply_file)
+        folder = next(filter(reply.is_relative_to, self._reply_folders), reply.parent)
+        names = [*([] if record_id is None else [str(record_id)]), _without_suffix(reply.relative_to(folder))]
+        named = {file for name in names for file in self._files.get(_normal(name), ())}
+        # A reply that lies beside its document states all of its own values.
+        files = sorted(file for file in named if not (reply.exists() and reply.samefile(file)))
+        if not files:
+            raise UsageError(f"{self._folder} has no source named {' or '.join(map(excerpt, names))}")
+        if len(files) > 1:
+            raise UsageError(f"the source could be any of {first_few(files)}; keep only one of them there")
+        return read_documents(files, self._encoding)
+
+
+def _without_suffix(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix == ".gz" else path).with_suffix("").as_posix()
+
+
+def _normal(name: str) -> str:
+    # macOS stores a file's accents apart from their letters.
+    return unicodedata.normalize("NFC", name)

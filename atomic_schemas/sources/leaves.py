@@ -45,14 +45,15 @@ class _Child(NamedTuple):
     default: object = _NO_DEFAULT
 
 
-def leaves_of(value: object, annotation: Any = Any) -> Iterator[Leaf]:
+def leaves_of(value: object, annotation: Any = Any, *, with_flags: bool = False) -> Iterator[Leaf]:
     """Yield the leaves of ``value``. None, booleans and the tags of unions are left out: no text states them."""
-    return _walk(Leaf((), (), value, (), is_default=False), [annotation])
+    leaves = _walk(Leaf((), (), value, (), is_default=False), [annotation])
+    return (leaf for leaf in leaves if with_flags or not isinstance(leaf.value, bool))
 
 
 def _walk(node: Leaf, annotations: Iterable[Any]) -> Iterator[Leaf]:
     value = node.value
-    if value is None or isinstance(value, bool):
+    if value is None:
         return
     if isinstance(value, RootModel):
         yield from _walk(node._replace(value=value.root), [_annotation_of(type(value).model_fields["root"])])

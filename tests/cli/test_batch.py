@@ -135,3 +135,13 @@ def test_wrong_use_is_found_before_anything_is_written(run, write, arguments, me
 def test_a_reject_that_cannot_be_written_stops_the_run(run):
     status, _, err = run(*BATCH, "--rejects", "/dev/full")
     assert (status, err) == (2, "error: cannot write /dev/full: No space left on device\n")
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_reject_carries_the_data_that_its_problems_point_into(run, write, jobs):
+    replies = ["['1', 'many']", "[1, NaN]", "No idea."]
+    write("run.jsonl", "\n".join(map(json.dumps, replies)))
+    run("validate", "list[int]", "run.jsonl", "--rejects=rejects.jsonl", "-j", jobs)
+    errors = [json.loads(line)["error"] for line in Path("rejects.jsonl").read_text().splitlines()]
+    assert [error["data"] for error in errors] == [[1, "many"], [1, "NaN"], None]
+    assert errors[0]["problems"][0]["path"] == [1]

@@ -16,6 +16,7 @@ from atomic_schemas import Reply
 from atomic_schemas.cli import commands
 from atomic_schemas.cli.templates import KINDS
 from atomic_schemas.testing.scripted import completion
+from tests.cli.pdfs import PICTURE, pdf
 
 ANSWERS = {
     "script": '"minutes": 45',
@@ -117,6 +118,19 @@ def test_a_starter_asks_the_server_that_is_named(run, start, server, monkeypatch
     first = server.requests[0]
     assert (first["model"], first["key"]) == ("small", "Bearer made-up")
     assert "my own words" in first["messages"][-1]["content"]
+
+
+def test_extract_reads_a_pdf_unless_the_model_would_miss_a_page(run, start, server):
+    run("new", "extract")
+    starter = runpy.run_path("extract.py")
+    server.replies = iter(starter["SCRIPT"])
+    Path("bill.pdf").write_bytes(pdf(*starter["SAMPLE"].splitlines(), "my own words"))
+    assert ANSWERS["extract"] in start("extract", "bill.pdf").out
+    assert "my own words" in server.requests[0]["messages"][-1]["content"]
+    Path("bill.pdf").write_bytes(pdf("Invoice", "", PICTURE))
+    Path("program.py").unlink()
+    with pytest.raises(SystemExit, match="page 3 of bill"):
+        start("extract", "bill.pdf")
 
 
 @pytest.mark.parametrize("kind", KINDS)

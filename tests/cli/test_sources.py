@@ -1,7 +1,10 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
+
+from tests.cli.pdfs import PICTURE, pdf
 
 BILL = "shop.py:Bill"
 TEXT = "Café Rouge\nTotal 12.500"
@@ -18,6 +21,10 @@ def shop(write):
         class Plain(BaseModel):
             shop: str
             total: float
+
+        class Noted(BaseModel):
+            total: Sourced[float]
+            note: str
 
         class Bill(BaseModel):
             shop: Sourced[str]
@@ -36,19 +43,11 @@ def lines(*records):
     return "\n".join(map(json.dumps, records))
 
 
-def test_a_stated_reply_passes_and_an_invented_one_still_gets_its_page(run):
-    assert run("validate", BILL, "reply.json", "--source=bill.txt", "--html=page.html").status == 0
-    assert "2 of 2" in Path("page.html").read_text(encoding="utf-8")
-    result = run("validate", BILL, "--source=bill.txt", "--html=page.html", stdin=reply(12600))
+def test_a_stated_reply_passes_and_an_invented_one_does_not(run):
+    assert run("validate", BILL, "reply.json", "--source=bill.txt").status == 0
+    result = run("validate", BILL, "--source=bill.txt", stdin=reply(12600))
     assert (result.status, result.out) == (1, "")
     assert 'total: "12600.0" is not stated' in result.err
-    page = Path("page.html").read_text(encoding="utf-8")
-    assert all(part in page for part in ("1 of 2", "Not found", ">Café Rouge</mark>", "The reply was refused"))
-
-
-def test_a_reply_without_an_answer_gets_a_page_that_says_so(run):
-    assert run("validate", BILL, "--source=bill.txt", "--html=page.html", stdin="No idea.").status == 1
-    assert "There are no values" in Path("page.html").read_text(encoding="utf-8")
 
 
 def test_several_sources_in_any_encoding(run):
@@ -63,10 +62,94 @@ def test_locale(run, locale, status):
     assert run("validate", BILL, "reply.json", "--source=bill.txt", "--locale", locale).status == status
 
 
-def test_a_schema_without_sourced_fields_has_its_unfound_values_reported(run):
-    result = run("validate", "shop.py:Plain", "--source=bill.txt", stdin=reply(7))
-    assert result.status == 0
-    assert result.err.splitlines()[1:] == ['- total: "7.0"']
+@pytest.mark.parametrize(("total", "status"), [(12500, 0), (7, 1)])
+def test_a_schema_without_sourced_fields_has_all_its_values_checked(run, write, total, status):
+    assert run("validate", "shop.py:Plain", "--source=bill.txt", stdin=reply(total)).status == status
+    write("run.jsonl", lines({"reply": reply(total), "want": reply(total), "doc": TEXT}))
+    batch = ("shop.py:Plain", "run.jsonl", "--field=reply", "--source=doc")
+    assert run("validate", *batch).status == status
+    assert json.loads(run("score", *batch, "--expected=want", "--json").out)["refused"] == status
+
+
+def test_a_schema_that_marks_fields_has_only_those_checked(run):
+    assert run("validate", "shop.py:Noted", "--source=bill.txt", stdin='{"total": 12500, "note": "Dear"}').status == 0
+
+
+@pytest.mark.parametrize(("quote", "status"), [("Café Rouge", 0), ("Café Noir", 1)])
+def test_a_cited_answer_is_held_to_its_quotes_and_not_to_its_own_words(run, quote, status):
+    answer = {"answer": "It was a French place.", "citations": [{"source": "bill", "quote": quote}]}
+    assert run("validate", "CitedAnswerSchema", "--source=bill.txt", stdin=json.dumps(answer)).status == status
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        pdf("Rouge", "Total 12500"),
+        pdf("Rouge 12500", PICTURE),
+        pdf("Rouge", drawn="12500"),
+        pdf("Rouge", entry="12500"),
+        pdf("Rouge 12500", password=""),
+    ],
+    ids=["two pages", "a picture too", "in a drawing", "in a form", "locked against changes"],
+)
+def test_a_pdf_is_a_source_under_any_name(run, content):
+    Path("download").write_bytes(content)
+    result = run("validate", BILL, "--source=download", stdin='{"shop": "Rouge", "total": 12500}')
+    assert (result.status, result.err) == (0, "")
+    assert run("validate", BILL, "--source=download", stdin='{"shop": "Rouge", "total": 12600}').status == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(pdf(PICTURE), "has no text"), (pdf("Rouge", password="x"), "needs a password"), (pdf("Rouge")[:200], "damaged")],
+    ids=["scan", "password", "cut off"],
+)
+def test_a_pdf_that_cannot_be_read_says_why(run, content, cause):
+    Path("bill.pdf").write_bytes(content)
+    result = run("validate", BILL, "reply.json", "--source=bill.pdf")
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert cause in result.err
+
+
+def test_a_pdf_without_pypdf_names_the_extra(run, write, monkeypatch):
+    write("bill.pdf", "%PDF-1.7")
+    monkeypatch.setitem(sys.modules, "pypdf", None)
+    assert "atomic-schemas[pdf]" in run("validate", BILL, "reply.json", "--source=bill.pdf").err
+
+
+def faults(result):
+    errors = (json.loads(line)["error"] for line in result.out.splitlines())
+    return [error and error["problems"][0]["message"] for error in errors]
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_folder_of_sources_is_paired_with_the_replies_by_name(run, write, jobs):
+    for name, total in ("2025/a", 1), ("2026/a", 2), ("b.txt", 3), ("caf\u00e9", 4):
+        write(f"replies/{name}.json", reply(total))
+    for name, total in ("2025/a", 1), ("2026/a", 2), ("b", 3), ("cafe\u0301", 4):
+        write(f"texts/{name}.txt", f"Café Rouge {total}")
+    assert faults(run("validate", BILL, "replies", "--source=texts", "-j", jobs)) == [None] * 4
+    assert run("validate", BILL, "replies/b.txt.json", "--source=texts").status == 0
+
+
+def test_a_record_is_paired_by_its_id_and_a_bad_source_costs_only_its_record(run, write):
+    for name in "7.txt", "twice.txt", "twice.md":
+        write(f"texts/{name}", TEXT)
+    Path("texts/scan.pdf").write_bytes(pdf(PICTURE))
+    ids = ["absent", "../bill", "twice", "scan", 7]
+    write("run.jsonl", lines(*({"id": each, "reply": reply(12500)} for each in ids)))
+    absent, outside, twice, scan, found = faults(run("validate", BILL, "run.jsonl", "--field=reply", "--source=texts"))
+    assert 'no source named "absent"' in absent
+    assert "no source named" in outside
+    assert "twice.md" in twice
+    assert "has no text" in scan
+    assert found is None
+
+
+def test_a_reply_is_never_its_own_source(run, write):
+    assert "no source named" in run("validate", BILL, "reply.json", "--source=.").err
+    write("reply.txt", TEXT)
+    assert run("validate", BILL, "reply.json", "--source=.").status == 0
 
 
 @pytest.mark.parametrize(
@@ -74,21 +157,21 @@ def test_a_schema_without_sourced_fields_has_its_unfound_values_reported(run):
     [
         ("reply.json", "with --source"),
         ("reply.json --records", "with --source"),
-        ("reply.json --html=page.html", "--html needs a text"),
+        ("reply.json --source=bill.txt --html=-", "--html needs a name"),
         ("reply.json --source=absent.txt", "cannot read absent.txt"),
         ("reply.json --source=empty.txt", "the source is empty"),
-        ("reply.json --source=scan.pdf", "is a PDF"),
+        ("reply.json --source=nothing", "there are no sources in nothing"),
         ("--source=-", "standard input cannot hold both"),
-        ("reply.json --source=bill.txt --html=./bill.txt", "both read and written"),
-        ("reply.json --source=bill.txt --html=shop.py", "not an .html file"),
+        ("reply.json --source=bill.txt --html=./bill.txt", "not a page that --html wrote"),
+        ("reply.json --source=bill.txt --html=shop.py", "not a page that --html wrote"),
         ("reply.json --source=bill.txt --html=absent/page.html", "cannot write"),
-        ("reply.json --records --source=text --html=page.html", "this is a batch"),
-        ("reply.json --records --source=bill.txt", "not a file"),
+        ("reply.json --records --source=text --html=page.html", "--html names a folder"),
+        ("reply.json --records --source=bill.txt", "one folder or one field"),
     ],
 )
 def test_wrong_use_names_its_cause_and_loses_nothing(run, write, arguments, cause):
     write("empty.txt")
-    write("scan.pdf", "%PDF-1.7")
+    Path("nothing").mkdir()
     before = {file: file.read_bytes() for file in Path().glob("*.*")}
     result = run("validate", BILL, *arguments.split())
     assert (result.status, result.out) == (2, "")
@@ -108,8 +191,6 @@ def test_a_table_has_its_sources_in_a_column(run, write):
     write("run.csv", "reply,doc\n\"{shop: 'Rouge', total: 5}\",Rouge 5\n\"{shop: 'Rouge', total: 5}\",Rouge 6\n")
     result = run("validate", BILL, "run.csv", "--field=reply", "--source=doc")
     assert [json.loads(line)["ok"] for line in result.out.splitlines()] == [True, False]
-    unmarked = run("validate", "shop.py:Plain", "run.csv", "--field=reply", "--source=doc")
-    assert "no Sourced field, so only invoices and citations" in unmarked.err
 
 
 def test_score_checks_replies_but_not_expected_values(run, write):

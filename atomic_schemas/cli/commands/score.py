@@ -14,7 +14,7 @@ from atomic_schemas.cli.reply_options import (
     ModeOption,
     UnknownKeysOption,
     parse_options,
-    require_source_option,
+    with_source_checks,
 )
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
@@ -64,8 +64,7 @@ def run(
         raise UsageError("--fail-on-regression needs an earlier run; name it with --against")
     options = parse_options(encoding, mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
     layout = Layout(field=field, id_field=id_field, other_fields=(expected,), source_field=source)
-    target = load_schema(schema)
-    require_source_option(target, is_given=source is not None)
+    target = with_source_checks(load_schema(schema), has_sources=source is not None)
     scorer = FileScorer(target, layout, encoding, loose=loose, options=options)
     score, unmatched = scorer.run(files, against, differences)
 

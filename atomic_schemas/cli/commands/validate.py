@@ -26,22 +26,23 @@ from atomic_schemas.cli.reply_options import (
     ModeOption,
     UnknownKeysOption,
     parse_options,
-    require_source_option,
+    with_source_checks,
 )
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.cli.source_files import SourceFiles
+    from atomic_schemas.cli.source_files import SourceFolder
     from atomic_schemas.parsing import ParseOptions
+    from atomic_schemas.sources.scope import Scope
 
 
 _FILE_HELP = "Files or folders that hold the replies, or - for standard input, which is the default."
 _JSON_HELP = "Print one JSON object with ok, value, repairs and error, and no report. In a batch, report in JSON."
 _SOURCE_HELP = (
-    "A text that must state the values of Sourced fields, invoices and citations; repeat it for several. "
-    "In a batch, the field in which each record holds that text."
+    "A text or a PDF that must state the values; repeat it for several. Or a folder of them, named as the replies are. "
+    "In a batch, such a folder, or the field in which each record holds its text."
 )
-_HTML_HELP = "Write a page that shows each value of one reply in its sources, and marks those that were not found."
+_HTML_HELP = "Write a page that shows each value with its problems and its place. For a batch, a folder of pages."
 _RECORDS_HELP = "Read every input as JSON Lines or a JSON array, whatever its name."
 _REJECTS_HELP = "Write refused records to this new or empty file, and not among the results."
 _JOBS_HELP = "The number of processes that parse; 1 by default. The order of the results stays the same."
@@ -55,8 +56,8 @@ def run(
     keys: KeysOption = None,
     unknown_keys: UnknownKeysOption = None,
     locale: LocaleOption = None,
-    source: Annotated[list[str] | None, typer.Option(metavar="FILE", help=_SOURCE_HELP)] = None,
-    html: Annotated[str | None, typer.Option(metavar="FILE", help=_HTML_HELP)] = None,
+    source: Annotated[list[str] | None, typer.Option(metavar="PATH", help=_SOURCE_HELP)] = None,
+    html: Annotated[str | None, typer.Option(metavar="PATH", help=_HTML_HELP)] = None,
     encoding: EncodingOption = None,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
     records: Annotated[bool, typer.Option("--records", help=_RECORDS_HELP)] = False,
@@ -78,14 +79,21 @@ def run(
     options = parse_options(encoding, mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
     layout = Layout(records, field, id_field)
     asks_for_batch = layout.has_records or rejects is not None or jobs is not None
+    if html in ("", STANDARD_INPUT):
+        raise UsageError("--html needs a name; standard output is for the JSON")
+    page = None if html is None else Path(html)
+    folder = _source_folder(source or [], files, encoding)
     if not asks_for_batch and _is_one_reply(files, encoding):
-        sources = _source_files(source, html, files[0], encoding)
-        raise typer.Exit(_validate_one(schema, files[0], encoding, options, sources, as_json=as_json))
+        sources = folder.sources_of(files[0]) if folder else _documents(source or [], files[0], encoding)
+        raise typer.Exit(_validate_one(schema, files[0], encoding, options, sources, page, as_json=as_json))
 
     from atomic_schemas.cli.batch import JsonChecker, run_batch
 
-    checker = JsonChecker(schema, replace(layout, source_field=_source_field(source, html)), options)
-    raise typer.Exit(run_batch(checker, files, encoding=encoding, rejects=rejects, jobs=jobs or 1, as_json=as_json))
+    if source and not folder:
+        layout = replace(layout, source_field=_source_field(source))
+    checker = JsonChecker(schema, layout, options, folder, has_pages=page is not None)
+    status = run_batch(checker, files, encoding=encoding, rejects=rejects, html=page, jobs=jobs or 1, as_json=as_json)
+    raise typer.Exit(status)
 
 
 def _is_one_reply(files: list[str], encoding: str | None) -> bool:
@@ -98,24 +106,26 @@ def _is_one_reply(files: list[str], encoding: str | None) -> bool:
     return not (os.path.isdir(file) or holds_records(file, encoding))  # noqa: PTH112
 
 
-def _source_files(names: list[str] | None, page: str | None, reply: str, encoding: str | None) -> "SourceFiles | None":
-    if not names:
-        if page is not None:
-            raise UsageError("--html needs a text to show; name it with --source")
-        return None
-    from atomic_schemas.cli.source_files import SourceFiles
+def _source_folder(names: list[str], files: list[str], encoding: str | None) -> "SourceFolder | None":
+    from atomic_schemas.cli.source_files import SourceFolder
 
-    return SourceFiles(names, page, reply, encoding)
+    return SourceFolder(names[0], files, encoding) if len(names) == 1 and os.path.isdir(names[0]) else None  # noqa: PTH112
 
 
-def _source_field(names: list[str] | None, page: str | None) -> str | None:
-    if page is not None:
-        raise UsageError("--html shows one reply, and this is a batch")
-    if not names:
-        return None
+def _documents(names: list[str], reply: str, encoding: str | None) -> "Scope":
+    from atomic_schemas.cli.source_files import read_documents
+
+    if [reply, *names].count(STANDARD_INPUT) > 1:
+        raise UsageError("standard input cannot hold both the reply and a source; name a file for one of them")
+    return read_documents(names, encoding) if names else None
+
+
+def _source_field(names: list[str]) -> str:
     name, *others = names
-    if others or (Path(name).suffix and os.path.isfile(name)):  # noqa: PTH113
-        raise UsageError("in a batch, --source names the one field in which each record holds its source, not a file")
+    if others or name.endswith("/") or (Path(name).suffix and os.path.isfile(name)):  # noqa: PTH113
+        raise UsageError(
+            f"in a batch, --source names one folder or one field of the records, and not {' '.join(names)}"
+        )
     return name
 
 
@@ -124,24 +134,30 @@ def _validate_one(
     file: str,
     encoding: str | None,
     options: "ParseOptions",
-    sources: "SourceFiles | None",
+    sources: "Scope",
+    page: Path | None,
     *,
     as_json: bool,
 ) -> int:
     from atomic_schemas.cli.json_data import describe_outcome, json_dumper
     from atomic_schemas.parsing import try_parse
     from atomic_schemas.parsing.batches.tables import ColumnError, refuse_table
+    from atomic_schemas.sources.scope import using_scope
 
     target = load_schema(schema)
-    require_source_option(target, is_given=sources is not None)
+    checked = with_source_checks(target, has_sources=sources is not None)
     text = read_text(file, encoding, can_name_encoding=True)
     try:
         refuse_table(text)
     except ColumnError as error:
         raise UsageError(f"cannot read {input_name(file)}: {error}") from None
-    with running_user_code(f"validating against {schema} failed"):
-        result = sources.check(text, target, options) if sources else try_parse(text, target, **options)
+    with running_user_code(f"validating against {schema} failed"), using_scope(sources):
+        result = try_parse(text, checked, **options)
         data = json_dumper(target)(result.value) if result.ok else None
+        if page is not None:
+            from atomic_schemas.cli.pages import page_of, write_page
+
+            write_page(page, page_of(result, target, options, input_name(file)))
 
     if as_json:
         write_json(describe_outcome(data, result.repairs, result.error))

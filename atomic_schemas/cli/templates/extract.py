@@ -1,6 +1,6 @@
-"""Extracts an invoice from a text. A value that the text does not state, or a wrong sum, is asked for again.
+"""Extracts an invoice from a document. A value that the document does not state, or a wrong sum, is asked for again.
 
-Run it with the name of a text file as the argument, or with none. It prints JSON, and the rest on standard error.
+Run it with a text file or a PDF as the argument, or with none. It prints JSON, and the rest on standard error.
 OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY name the model. Without them, its replies are scripted.
 """
 
@@ -11,6 +11,7 @@ from pathlib import Path
 import openai
 
 from atomic_schemas import InvoiceSchema, ParseError, ask, using_sources
+from atomic_schemas.cli.templates.pdfs import is_pdf, read_pdf
 from atomic_schemas.cli.templates.sending import sender
 
 SAMPLE = """Invoice 2026-041, 3rd March 2026
@@ -30,6 +31,17 @@ REPLY = {
 SCRIPT = [json.dumps(REPLY | {"number": "2026-047"}), json.dumps(REPLY)]
 
 
+def read_document(file: str) -> str:
+    try:
+        content = Path(file).read_bytes()
+        text, scans = read_pdf(content) if is_pdf(content) else (content.decode("utf-8-sig"), [])
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: cannot read {file}: {error}")
+    if scans:
+        sys.exit(f"error: the model would miss page {scans[0]} of {file}, which is a picture; put it through OCR first")
+    return text
+
+
 def main(document: str) -> None:
     # For a schema of your own, write Sourced[str], Sourced[Decimal] and so on for each field to be checked.
     with using_sources(document):
@@ -40,8 +52,6 @@ def main(document: str) -> None:
 
 if __name__ == "__main__":
     try:
-        main(Path(sys.argv[1]).read_text(encoding="utf-8-sig") if sys.argv[1:] else SAMPLE)
-    except (OSError, UnicodeDecodeError) as error:
-        sys.exit(f"error: cannot read {sys.argv[1]} as UTF-8 text: {error}")
+        main(read_document(sys.argv[1]) if sys.argv[1:] else SAMPLE)
     except (openai.OpenAIError, ParseError) as error:
         sys.exit(f"error: the model gave no usable answer: {' '.join(str(error).split())}")

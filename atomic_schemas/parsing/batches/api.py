@@ -12,7 +12,9 @@ from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.batches.decoding import require_encoding
 from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_path
 from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
+from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of
+from atomic_schemas.sources.scope import require_sources
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -125,8 +127,9 @@ def _checker(target: Any, layout: Layout, options: ParseOptions, jobs: int) -> C
     if not isinstance(jobs, int) or jobs < 1:
         raise ValueError(f"jobs must be a whole number from 1, not {jobs!r}")
     # A bad target or option should raise now, and not be blamed on every record.
-    shape_of(target)
     check_options(options)
+    if shape_of(target).needs_sources:
+        require_sources(options.get("context", declared_options(target).get("context")))
     return Checker(target, layout, options)
 
 

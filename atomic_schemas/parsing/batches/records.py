@@ -14,13 +14,11 @@ import jiter
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
-from atomic_schemas.parsing import ParseOptions, try_parse
+from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.inputs import raw_text
-from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.reading.providers import batch_line_id, is_batch_line, is_response, read_reply
 from atomic_schemas.repairs import Repair
-from atomic_schemas.shapes import shape_of
-from atomic_schemas.sources.scope import Scope, current_scope, require_sources, using_scope, using_sources
+from atomic_schemas.sources.scope import Scope, current_scope, using_scope, using_sources
 from atomic_schemas.stored_json import RepeatedKeyError, json_decoder
 
 ID_KEYS = ("custom_id", "id")
@@ -250,10 +248,6 @@ class Checker:
     scope: Scope = dataclasses.field(default_factory=current_scope)
     """The sources in use when the batch was asked for. It runs later, and perhaps in other processes."""
 
-    def __post_init__(self) -> None:
-        if self.layout.source_field is None and shape_of(self.target).needs_sources:
-            require_sources(self.options.get("context", declared_options(self.target).get("context")))
-
     def check(self, record: Record) -> BatchResult[Any]:
         try:
             return self._parse(record)
@@ -275,12 +269,14 @@ class Checker:
             return self._refused(record, record.error)
         text = record.json_text
         data = record.content if text is None else decode_record(text)
-        reply = self.layout.reply_in(data, text)
-        if self.scope is None and self.layout.source_field is None:
-            parsed = try_parse(reply, self.target, **self.options)
-        else:
-            with using_scope(self.scope), self.layout.using_sources_in(data):
-                parsed = try_parse(reply, self.target, **self.options)
+        return self.judge(record, data, self.layout.reply_in(data, text))
+
+    def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
+        """Return the result of a record's reply."""
+        with nullcontext() if self.scope is None else using_scope(self.scope):
+            return self.result_of(record, data, try_parse(reply, self.target, **self.options))
+
+    def result_of(self, record: Record, data: object, parsed: ParseResult[Any]) -> BatchResult[Any]:
         if parsed.error is not None:
             return self._refused(record, parsed.error)
         return _result(record, self.layout.id_of(data), value=self.finish(parsed.value), repairs=parsed.repairs)
