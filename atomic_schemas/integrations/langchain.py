@@ -7,10 +7,11 @@ part of its turn, and the tool turns that answer them follow in the order of the
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import to_json
 
 from atomic_schemas.building.definition import require_known
 from atomic_schemas.catalog import ConversationSchema, ImageContent, TextContent, TurnSchema
@@ -23,7 +24,7 @@ from atomic_schemas.parsing import KeyMatching, ParseMode, ParseOptions, Unknown
 from atomic_schemas.reading.providers import Reply, ToolCall, read_reply
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.tools import ActionResponseModel, Toolbox
-from atomic_schemas.tools.result_messages import result_text
+from atomic_schemas.tools.result_messages import chat_picture, content_of
 from atomic_schemas.tools.toolbox import as_toolbox
 
 with _importing_extra("langchain", "langchain_core"):
@@ -112,7 +113,8 @@ def _reply_of(generation: Generation) -> Reply:
 def to_tools(tools: Toolbox | Iterable[object]) -> list[BaseTool]:
     """Return LangChain tools that run through the toolbox.
 
-    A result's content is text or JSON, and its artifact is the tool's own output. A failure has the status ``error``.
+    A result's content is text or JSON with any pictures, and its artifact is the tool's own output.
+    A failure has the status ``error``.
     """
     toolbox = as_toolbox(tools)
     return [
@@ -136,17 +138,19 @@ class _ToolboxTool(BaseTool):
         """Keep the arguments in one piece: as keywords, one named ``self`` or ``config`` would not arrive."""
         return (tool_input,), {}
 
-    def _run(self, arguments: Any) -> tuple[str, Any]:
+    def _run(self, arguments: Any) -> tuple[Any, Any]:
         return _content_and_artifact(self.toolbox.run(ToolCall(self.name, arguments)))
 
-    async def _arun(self, arguments: Any) -> tuple[str, Any]:
+    async def _arun(self, arguments: Any) -> tuple[Any, Any]:
         return _content_and_artifact(await self.toolbox.run_async(ToolCall(self.name, arguments)))
 
 
-def _content_and_artifact(result: ActionResponseModel) -> tuple[str, Any]:
+def _content_and_artifact(result: ActionResponseModel) -> tuple[Any, Any]:
     if result.error:
-        raise ToolException(result_text(result))
-    return result_text(result), result.output
+        raise ToolException(content_of(result, lambda _: None, count(1)).text)
+    # Checkpoints and traces store the artifact, so it may hold no more than the declared type shows.
+    is_as_declared = to_json(result.output, fallback=repr) == to_json(result.output_data)
+    return content_of(result, chat_picture, count(1)).blocks(), result.output if is_as_declared else result.output_data
 
 
 class _Call(BaseModel):

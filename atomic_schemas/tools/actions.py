@@ -21,7 +21,7 @@ from atomic_schemas.tools.tool import json_data
 
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.
 _ORIGIN_KEY = "_origin"
-_CUSTOM_KEY = "_is_custom"
+_ANSWERED_KEY = "_answered"
 _SERIALIZER_KEY = "_output_serializer"
 
 
@@ -109,8 +109,9 @@ class ActionResponseModel(BaseIOSchema):
         return handler(self.output_data if vars(self).get(_SERIALIZER_KEY) else output)
 
     @property
-    def _answers_custom_call(self) -> bool:
-        return bool(vars(self).get(_CUSTOM_KEY))
+    def _answered_call(self) -> Call:
+        """What OpenAI wants repeated of the call, beside its id."""
+        return vars(self).get(_ANSWERED_KEY) or Call()
 
 
 def response_to(
@@ -127,8 +128,8 @@ def response_to(
     )
     if every_repair := tuple(dict.fromkeys([*call.repairs, *repairs])):
         attach_repairs(response, every_repair)
-    if call.is_custom:
-        vars(response)[_CUSTOM_KEY] = True
+    if call.is_custom or call.caller_id:
+        vars(response)[_ANSWERED_KEY] = Call(is_custom=call.is_custom, caller_id=call.caller_id)
     if error is None:
         vars(response)[_SERIALIZER_KEY] = serializer
     return response

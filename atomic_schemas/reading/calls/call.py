@@ -42,6 +42,7 @@ class Call:
         written: What ``arguments`` are made from, for a call that was read from text.
         dialect: The name of its row in the table of dialects, if it has one.
         is_custom: It is a call of one of OpenAI's custom tools, whose results have a form of their own.
+        caller_id: The id of the program that made it, which OpenAI wants back with the result.
         other_keys: The remarks and provider's own fields that stand beside the arguments.
     """
 
@@ -53,6 +54,7 @@ class Call:
     written: Written | None = None
     dialect: str = ""
     is_custom: bool = False
+    caller_id: str | None = None
     other_keys: tuple[str, ...] = ()
 
     def refused(self, code: ErrorCode, message: str) -> Self:

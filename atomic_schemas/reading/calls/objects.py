@@ -91,6 +91,7 @@ def read_call(entries: Mapping[Any, Any]) -> Call:
         given_or_empty(arguments[0]) if arguments else {},
         str(ids[0]) if ids else None,
         is_custom=entries.get("type") == "custom_tool_call",
+        caller_id=(entries_of(entries.get("caller")) or {}).get("caller_id"),
         other_keys=tuple(key for layer in layers for key in layer if key not in _CALL_KEYS),
     )
     if any(map(_is_unfinished, layers)):

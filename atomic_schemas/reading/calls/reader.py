@@ -77,6 +77,8 @@ def _calls_in_reply(reply: Reply, offered: frozenset[str] | None) -> list[Call]:
 
 
 def _native_call(given: ToolCall) -> Call:
-    call = Call(given.name, given_or_empty(given.arguments), given.id, is_custom=given.is_custom)
+    call = Call(
+        given.name, given_or_empty(given.arguments), given.id, is_custom=given.is_custom, caller_id=given.caller_id
+    )
     is_free_text = given.is_custom and isinstance(call.arguments, str) and not call.arguments.lstrip().startswith("{")
     return replace(call, written=Untyped(call.arguments)) if is_free_text else call

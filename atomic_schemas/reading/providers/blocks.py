@@ -93,7 +93,8 @@ def is_commentary(part: Node) -> bool:
 def _read_call(call: Node, arguments: str) -> ToolCall:
     call_id = next((call[name].identifier() for name in _CALL_IDS if call[name].present), None)
     is_custom = call.tag("type") == "custom_tool_call"
-    return ToolCall(call["name"].text(), call[arguments].arguments(), call_id, is_custom)
+    caller_id = call.peek("caller").tag("caller_id")
+    return ToolCall(call["name"].text(), call[arguments].arguments(), call_id, is_custom, caller_id)
 
 
 def _read_untyped(block: Node) -> Reply:

@@ -69,12 +69,14 @@ class ToolCall:
         arguments: As the provider gave them. A JSON string stays a string, and may be invalid or cut off.
         id: What the tool's result must quote, where the provider gives one.
         is_custom: Whether this is a call of one of OpenAI's custom tools, whose input is free text.
+        caller_id: The id of the program that made the call, in OpenAI's programmatic tool calling.
     """
 
     name: str
     arguments: str | Mapping[str, Any]
     id: str | None = None
     is_custom: bool = field(default=False, compare=False, repr=False)
+    caller_id: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
