@@ -1,14 +1,17 @@
-"""Serves a toolbox over the Model Context Protocol."""
+"""The Model Context Protocol, both ways: a server's tools for a toolbox, and a toolbox as a server."""
 
 import asyncio
 import logging
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
+import jsonschema_rs
 from pydantic_core import from_json, to_json
 
+from atomic_schemas.building.definition import require_known
 from atomic_schemas.exporting import ExportError, export_request
 from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.requests import McpOutput, mcp_output
@@ -18,15 +21,28 @@ from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, t
 from atomic_schemas.tools.toolbox import as_toolbox
 
 with _importing_extra("mcp", "mcp"):
-    from mcp import McpError, types
+    import anyio
+    from mcp import ClientSession, McpError, types
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server
 
-import jsonschema  # type: ignore[import-untyped]
+    from atomic_schemas.tools.mcp_tools import OpenSession, definitions_in, served_tool
 
-__all__ = ["create_server", "serve"]
+__all__ = ["create_server", "fetch_tools", "serve"]
 
 _log = logging.getLogger("atomic_schemas.tools")
+
+
+async def fetch_tools(session: ClientSession, *names: str) -> list[Tool]:
+    """Return the tools of an initialised session's server, or those with these ``names``, for a ``Toolbox``.
+
+    Raises:
+        DefinitionError: The server has no tool of such a name, or a tool's JSON Schema is malformed.
+    """
+    listed = await definitions_in(session)
+    require_known(names, listed, "tool")
+    server = OpenSession(session, asyncio.get_running_loop())
+    return [Tool(*served_tool(listed[name], server)) for name in names or listed]
 
 
 def create_server(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") -> Server:
@@ -57,16 +73,21 @@ def serve(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") ->
 
 
 async def _serve(server: Server) -> None:
-    async with stdio_server() as (incoming, outgoing):
+    # A child process inherits descriptors 0 and 1, so the wire moves to copies, which it does not.
+    incoming = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
+    outgoing = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    async with stdio_server(anyio.wrap_file(incoming), anyio.wrap_file(outgoing)) as streams:
         with redirect_stdout(sys.stderr):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await server.run(*streams, server.create_initialization_options())
 
 
 class _ServedTool:
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
         self._output = mcp_output(tool.output_schema)
-        self._validator = jsonschema.Draft202012Validator(self._output.schema)
+        self._validator = jsonschema_rs.Draft202012Validator(self._output.schema, offline=True, validate_formats=False)
         self.definition = _definition(tool, self._output)
 
     def present(self, result: ActionResponseModel) -> types.CallToolResult:

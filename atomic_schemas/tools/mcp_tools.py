@@ -1,54 +1,173 @@
-"""The tools that atomic-agents makes for an MCP server. Their own ``run`` cannot be used while a loop is running."""
+"""An MCP server's tools, with the descriptions and JSON Schemas that the server itself gives."""
 
 import asyncio
+import json
+import logging
+import shlex
 import threading
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from pydantic import BaseModel, create_model
+from mcp import ClientSession, StdioServerParameters, stdio_client, types
+from mcp.client import sse, streamable_http
+from pydantic import BaseModel, Field, RootModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.tools.threads import in_thread, is_held_up
+from atomic_schemas.building import from_json_schema
+from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.display import legal_name
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.tools.threads import in_thread, is_held_up, wait_for
 
-# atomic-agents adds this field to tell its schemas apart in a union, and does not send it to the server.
-_TAG = "tool_name"
+type Request[T] = Callable[[ClientSession], Coroutine[Any, Any, T]]
 
+_log = logging.getLogger("atomic_schemas.tools")
 _locks: WeakKeyDictionary[asyncio.AbstractEventLoop, threading.Lock] = WeakKeyDictionary()
 
 
-def is_mcp_tool(tool: object) -> bool:
-    return hasattr(tool, "mcp_tool_name") and hasattr(tool, "arun")
+class McpOutputSchema(BaseIOSchema):
+    """What a tool returned whose server does not describe it."""
+
+    result: list[Any] = Field(description="The blocks of content, and then any structured content")
 
 
-def adapt_mcp_tool(tool: Any) -> tuple[type[BaseModel], Callable[[BaseModel], Awaitable[Any]]]:
-    """Return the schema of the server's own arguments, and a function that takes it and works on any loop."""
-    tagged = tool.input_schema
-    fields: dict[str, Any] = {name: (each.annotation, each) for name, each in tagged.model_fields.items()}
-    fields.pop(_TAG, None)
-    schema = create_model(tagged.__name__, __base__=BaseIOSchema, __doc__=tagged.__doc__, **fields)
-
-    async def call(arguments: BaseModel) -> Any:
-        given = {name: getattr(arguments, name) for name in arguments.model_fields_set}
-        return await _call_on_its_loop(tool, tagged.model_construct(**given, **{_TAG: tool.mcp_tool_name}))
-
-    return schema, call
+class McpTool(NamedTuple):
+    name: str
+    description: str
+    input_schema: type[BaseModel]
+    output_schema: type[BaseModel]
+    function: Callable[[BaseModel], Awaitable[Any]]
 
 
-async def _call_on_its_loop(tool: Any, arguments: BaseModel) -> Any:
-    """A session works only on the loop that opened it."""
-    loop = getattr(tool, "_event_loop", None)
-    if loop is None or loop is asyncio.get_running_loop():
-        return await tool.arun(arguments)
-    if is_held_up(loop):
-        raise RuntimeError("The MCP session's event loop is blocked by this very call; use run_async or run_all_async")
-    return await in_thread(partial(_call_from_thread, tool, arguments, loop))
+class BlockedLoopError(RuntimeError):
+    """The event loop of an MCP session waits for the very code that needs it."""
 
 
-def _call_from_thread(tool: Any, arguments: BaseModel, loop: asyncio.AbstractEventLoop) -> Any:
-    # A blocking program's loop is idle between calls, and only one thread at a time can drive it.
-    with _locks.setdefault(loop, threading.Lock()):
-        if not loop.is_running():
-            return tool.run(arguments)
-    return asyncio.run_coroutine_threadsafe(tool.arun(arguments), loop).result()
+@dataclass(frozen=True)
+class OpenSession:
+    """A session, which works only on the loop that opened it."""
+
+    session: ClientSession
+    loop: asyncio.AbstractEventLoop
+
+    async def ask[T](self, request: Request[T]) -> T:
+        if self.loop is asyncio.get_running_loop():
+            return await request(self.session)
+        if is_held_up(self.loop):
+            raise BlockedLoopError("The MCP session's event loop is blocked by this very call; use run_async")
+        return await in_thread(partial(self._ask_from_thread, request))
+
+    def _ask_from_thread[T](self, request: Request[T]) -> T:
+        # A blocking program's loop is idle between calls, and only one thread at a time can drive it.
+        with _locks.setdefault(self.loop, threading.Lock()):
+            if not self.loop.is_running():
+                return self.loop.run_until_complete(request(self.session))
+        return asyncio.run_coroutine_threadsafe(request(self.session), self.loop).result()
+
+
+@dataclass(frozen=True)
+class _Endpoint:
+    """A command or an address, as atomic-agents writes it, which gets a new session for each request."""
+
+    transport: str
+    address: str
+    folder: str | None
+
+    async def ask[T](self, request: Request[T]) -> T:
+        connection: Any
+        if self.transport == "stdio":
+            command, *arguments = shlex.split(self.address)
+            connection = stdio_client(StdioServerParameters(command=command, args=arguments, cwd=self.folder))
+        elif self.transport == "sse":
+            connection = sse.sse_client(f"{self.address}/sse")
+        else:
+            connection = streamable_http.streamablehttp_client(f"{self.address}/mcp/")
+        async with connection as streams, ClientSession(*streams[:2]) as session:
+            await session.initialize()
+            return await request(session)
+
+
+def adapt_mcp_tool(tool: Any) -> McpTool:
+    """Return the server's own form of a tool that atomic-agents has made, which keeps too little of its schema."""
+    server: OpenSession | _Endpoint
+    if tool._client_session is None:
+        server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)
+        listed = _recent_definitions(server, time.monotonic() // 60)
+    else:
+        server = OpenSession(tool._client_session, tool._event_loop)
+        try:
+            listed = wait_for(server.ask(definitions_in))
+        except BlockedLoopError:
+            listed = {}
+    served = served_tool(listed.get(tool.mcp_tool_name) or _as_kept(tool), server)
+    name, description = tool.config.title or served.name, tool.config.description or served.description
+    return served._replace(name=legal_name(name), description=description)
+
+
+async def definitions_in(session: ClientSession) -> dict[str, types.Tool]:
+    pages = [await session.list_tools()]
+    while cursor := pages[-1].nextCursor:
+        pages.append(await session.list_tools(cursor))
+    return {tool.name: tool for page in pages for tool in page.tools}
+
+
+@lru_cache(maxsize=8)
+def _recent_definitions(server: _Endpoint, _minute: float) -> dict[str, types.Tool]:
+    """One listing serves all the tools of a toolbox, since each connection may start a program."""
+    return wait_for(server.ask(definitions_in))
+
+
+def _as_kept(tool: Any) -> types.Tool:
+    _log.warning("The MCP tool %s lacks its enums and bounds; use integrations.mcp.fetch_tools", tool.mcp_tool_name)
+    arguments = tool.input_schema.model_json_schema()
+    # atomic-agents adds this field to tell its schemas apart in a union.
+    del arguments["properties"]["tool_name"], arguments["description"]
+    arguments["required"].remove("tool_name")
+    output = tool.output_schema.model_json_schema() if tool._has_typed_output_schema else None
+    return types.Tool(name=tool.mcp_tool_name, description=tool.__doc__, inputSchema=arguments, outputSchema=output)
+
+
+def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> McpTool:
+    """Return the tool that a server has listed. Raises ``DefinitionError`` for a malformed schema."""
+    name, description = legal_name(definition.name), definition.description or definition.name
+    arguments = {"type": "object", "description": description} | definition.inputSchema
+    try:
+        input_schema = from_json_schema(arguments, name=f"{name}InputSchema")
+        output_schema = _output_schema(definition.outputSchema, f"{name}OutputSchema")
+    except DefinitionError as error:
+        raise DefinitionError(f"The MCP tool {name} cannot be used: {error}") from error
+
+    async def call(record: BaseModel) -> Any:
+        written = record.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        return _outcome(await server.ask(lambda session: session.call_tool(definition.name, written)), output_schema)
+
+    return McpTool(name, description, input_schema, output_schema, call)
+
+
+def _output_schema(schema: dict[str, Any] | None, name: str) -> type[BaseModel]:
+    typed = from_json_schema(json.loads(json.dumps(schema), object_hook=_without_format), name=name) if schema else None
+    if typed is None or issubclass(typed, RootModel):
+        return McpOutputSchema
+    beside = Field(default_factory=list, exclude_if=lambda blocks: not blocks, description="Pictures and other files")
+    return create_model(name, __base__=typed, __doc__=typed.__doc__, mcp_content=(list[Any], beside))
+
+
+def _without_format(schema: dict[str, Any]) -> dict[str, Any]:
+    """Servers do not check the formats of their results, and often give a date-time with no offset."""
+    return {key: value for key, value in schema.items() if key != "format" or not isinstance(value, str)}
+
+
+def _outcome(result: types.CallToolResult, output_schema: type[BaseModel]) -> Any:
+    if result.isError:
+        # MCP means these words for the model.
+        words = "\n".join(block.text for block in result.content if block.type == "text")
+        return ToolErrorSchema(error=words.strip() or "The server gave no reason")
+    if output_schema is McpOutputSchema:
+        return McpOutputSchema(result=[*result.content, *filter(None, [result.structuredContent])])
+    # The text repeats the structured content.
+    files = [block for block in result.content if block.type != "text"]
+    return output_schema.model_validate((result.structuredContent or {}) | {"mcp_content": files})

@@ -16,7 +16,6 @@ from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import descendants, require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
-from atomic_schemas.tools.mcp_tools import adapt_mcp_tool, is_mcp_tool
 from atomic_schemas.tools.signatures import further_parameters, is_async, read_function
 
 # These come of decoding or checking a value for the second time, and do not show that it is wrong.
@@ -75,14 +74,15 @@ def as_tool(source: object) -> Tool:
     """Return the tool for a ``BaseTool`` instance or a typed function. Raises ``DefinitionError``."""
     if isinstance(source, Tool):
         return source
+    if hasattr(source, "mcp_tool_name") and isinstance(source, atomic_agents.BaseTool):
+        from atomic_schemas.tools.mcp_tools import adapt_mcp_tool  # The mcp package is slow to load.
+
+        return Tool(*adapt_mcp_tool(source))
     if isinstance(source, atomic_agents.BaseTool):
         input_schema, output_schema = schemas_of(source)
-        function: Callable[..., Any] = source.run
-        if is_mcp_tool(source):
-            input_schema, function = adapt_mcp_tool(source)
         # A BaseTool's title is written for people, as in "Web Search".
         name = re.sub(r"[^\w-]+", "_", source.tool_name).strip("_")
-        return Tool(name, source.tool_description, input_schema, output_schema, function)
+        return Tool(name, source.tool_description, input_schema, output_schema, source.run)
     typed = read_function(source, "tool", allowed="a BaseTool instance or a function")
     caller = caller_parameter(typed.parameters, typed.label)
     input_schema, function = typed.with_one_input(leaving=caller.name if caller else None)
