@@ -1,4 +1,4 @@
-"""A Discord bot that answers direct messages and mentions, remembers each channel, and asks before it forgets one.
+"""A Discord bot that answers direct messages and mentions, remembers each person, and asks before it forgets one.
 
 1. Install the extra: pip install 'atomic-schemas[discord]'
 2. Create an application with a bot at https://discord.com/developers, and invite it with the permissions to send
@@ -36,9 +36,9 @@ def current_time(zone: str = "UTC") -> str:
     return datetime.now(ZoneInfo(zone)).strftime("%A %Y-%m-%d %H:%M %Z")
 
 
-async def forget_channel(request: OrchestratorRequest) -> str:
-    """Forget all that was said in this channel."""
-    await request.bot.orchestrator.forget(("discord", request.message.channel.id))
+async def forget_me(request: OrchestratorRequest) -> str:
+    """Forget all that this person and you have said in this channel."""
+    await request.bot.orchestrator.forget(request.conversation_id)
     return "Forgotten."
 
 
@@ -65,7 +65,7 @@ def main() -> None:
     orchestrator = Orchestrator(
         client=client,
         model=model,
-        tools=Toolbox([roll_dice, current_time, forget_channel], timeout=10, needs_approval=["forget_channel"]),
+        tools=Toolbox([roll_dice, current_time, forget_me], timeout=10, needs_approval=["forget_me"]),
         store=SqliteStore("discord_bot.db"),
         instructions="You are a friendly Discord bot. Keep your answers short.",
     )

@@ -59,7 +59,7 @@ async def handle_message(
     """
     if not _is_from_a_person(message) or not (message.content.strip() or message.attachments):
         return None
-    request = OrchestratorRequest(bot=bot, message=message, logger=logger, deps=deps)
+    request = _request(message, bot, logger, deps)
     response = await orchestrator.process(request)
     await send_response(message, response)
     await _Approvals(orchestrator, approvers, asker_may_approve).ask(request, response.pending)
@@ -91,7 +91,7 @@ async def handle_interaction(
     except (discord.NotFound, discord.Forbidden):
         await interaction.followup.send("I cannot read the message that asked for this. Ask again.", ephemeral=True)
         return None
-    request = OrchestratorRequest(bot=interaction.client, message=message, logger=logger, deps=deps_for(message))
+    request = _request(message, interaction.client, logger, deps_for(message))
     return await approvals.decide(request, interaction, press)
 
 
@@ -134,11 +134,11 @@ class _Press:
         return None if is_answered else cls(match[1] == "approve", int(match[2]), int(match[3]), match[4])
 
 
-type _OnPress = Callable[[discord.Interaction, _Press], Awaitable[object]]
+type _OnPress = Callable[[discord.Interaction, _Press], Awaitable[bool]]
 
 
 class _ApprovalButtons(discord.ui.View):
-    """``on_press`` returns None if it turned the person away, and the buttons then go on listening."""
+    """``on_press`` says whether the call has ceased to wait. Until then, the buttons go on listening."""
 
     def __init__(self, message: discord.Message, call_id: str, on_press: _OnPress) -> None:
         super().__init__(timeout=_SECONDS_ALIVE)
@@ -155,7 +155,7 @@ class _Button(discord.ui.Button[_ApprovalButtons]):
         self._on_press = on_press
 
     async def callback(self, interaction: discord.Interaction) -> None:
-        if await self._on_press(interaction, self._press) is not None and self.view:
+        if await self._on_press(interaction, self._press) and self.view:
             self.view.stop()
 
 
@@ -185,12 +185,15 @@ class _Approvals:
     async def decide(
         self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press
     ) -> OrchestratorResponse:
-        conversation = conversation_of(request)
+        conversation = request.conversation_id
         have_buttons = {call.id for call in await self.orchestrator.pending(conversation)}
         response = await self.orchestrator.resume(conversation, {press.call_id: press.approves}, request=request)
         if isinstance(response.error, ApprovalError):
             await interaction.edit_original_response(view=None)
             await interaction.followup.send("This no longer waits for a decision.", ephemeral=True)
+            return response
+        if _has_miscarried(response):
+            await interaction.followup.send("That did not go through. Please try again.", ephemeral=True)
             return response
         await send_response(request.message, response)
         await self.ask(request, [call for call in response.pending if call.id not in have_buttons])
@@ -201,10 +204,21 @@ class _Approvals:
         )
         return response
 
-    async def _on_press(
-        self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press
-    ) -> OrchestratorResponse | None:
-        return await self.decide(request, interaction, press) if await self.admit(interaction, press) else None
+    async def _on_press(self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press) -> bool:
+        if not await self.admit(interaction, press):
+            return False
+        return not _has_miscarried(await self.decide(request, interaction, press))
+
+
+def _has_miscarried(response: OrchestratorResponse) -> bool:
+    """Say whether a decision came to nothing, as when it could not be saved, so that its call may still wait."""
+    return not (response.results or isinstance(response.error, ApprovalError | None))
+
+
+def _request(message: discord.Message, bot: Any, logger: Any, deps: Any) -> OrchestratorRequest:
+    request = OrchestratorRequest(bot=bot, message=message, logger=logger, deps=deps)
+    request.conversation_id = conversation_of(request)
+    return request
 
 
 def _question(call: ActionRequestModel) -> tuple[str, bytes | None]:

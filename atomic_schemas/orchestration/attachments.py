@@ -1,5 +1,6 @@
 """Finds the pictures and PDFs in what users and tools send, so that the model is shown them and not their text."""
 
+from collections.abc import Mapping
 from typing import Any
 from uuid import uuid4
 
@@ -52,10 +53,18 @@ def can_be_shown(attachment: Attachment, provider: Provider) -> bool:
     return attachment.type == "image" or provider is not Provider.COHERE
 
 
-def content_parts(text: str, attachments: list[Attachment], provider: Provider) -> list[Any]:
-    """Return the content of a message, in the form in which instructor can send it to the provider."""
-    opening = {"type": "text", "text": text} if provider in _TAKING_NO_CLASSES else text
-    return [opening, *(_content_part(each, provider) for each in attachments)]
+def content_parts(text: str, attachments: Mapping[str, Attachment], provider: Provider) -> list[Any]:
+    """Return a message's content, as instructor can send it to the provider. Of several attachments, each is named."""
+    parts = [_text_part(text, provider)]
+    for name, attachment in attachments.items():
+        if len(attachments) > 1:
+            parts.append(_text_part(name, provider))
+        parts.append(_content_part(attachment, provider))
+    return parts
+
+
+def _text_part(text: str, provider: Provider) -> Any:
+    return {"type": "text", "text": text} if provider in _TAKING_NO_CLASSES else text
 
 
 def _content_part(attachment: Attachment, provider: Provider) -> Any:

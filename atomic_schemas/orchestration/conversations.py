@@ -1,15 +1,18 @@
 """Changes exchanges in a store that other processes may be changing too, and settles each pending call once."""
 
 import asyncio
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import excerpt
 from atomic_schemas.orchestration.errors import ApprovalError, StoreError
 from atomic_schemas.orchestration.exchanges import CallRecord, Exchange
-from atomic_schemas.orchestration.outcomes import DECLINED, OVERTAKEN, failure
+from atomic_schemas.orchestration.outcomes import OVERTAKEN, declined, failure
 from atomic_schemas.orchestration.stores import ConversationStore
+from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.tools import ActionRequestModel
 
 
@@ -24,47 +27,70 @@ class Conversation:
         records = await self.store.load(self.key, last)
         return [Entry(self, Exchange.from_record(record), record) for record in records]
 
-    async def forget(self) -> None:
-        await self.store.forget(self.key)
-
 
 class Entry:
     """An exchange, with its place in a conversation.
 
     Attributes:
-        is_kept: Whether changes are saved. They are not outside a conversation, or once it has been forgotten.
+        is_alone: It belongs to no conversation, and is kept only from its first pending call to its last.
+        is_forgotten: Its conversation was forgotten while it was under way, so nothing more is saved.
     """
 
     def __init__(self, conversation: Conversation, exchange: Exchange, record: str | None = None) -> None:
         self.conversation = conversation
         self.exchange = exchange
-        self.is_kept = True
+        self.is_alone = False
+        self.is_forgotten = False
         self._record = record
-        self._lock = asyncio.Lock()
+        self._saves = Turns()
+
+    @property
+    def pending(self) -> list[ActionRequestModel]:
+        """The calls that wait for approval, as the store has them."""
+        is_stored = self._record is not None and not self.is_forgotten
+        return [call.as_request() for call in self.exchange.pending] if is_stored else []
 
     async def update(self, change: Callable[[Exchange], object] = lambda _: None) -> None:
-        """Make a change and save it. If another process has saved first, make it again on what that one left."""
-        async with self._lock:
-            change(self.exchange)
-            while self.is_kept and not await self._save():
-                if await self._reload():
+        """Make a change and save it. If another process has saved first, make it again on what that one left.
+
+        A change that cannot be saved is taken back.
+        """
+        await uninterrupted(self._update(change))
+
+    async def stop_saving(self) -> None:
+        """Return once a save that is under way has landed."""
+        async with self._saves.take(None):
+            self.is_forgotten = True
+
+    async def let_go(self) -> None:
+        """Delete an exchange that is alone, until another of its calls is pending."""
+        await self.conversation.store.forget(self.conversation.key)
+        self._record = None
+
+    async def _update(self, change: Callable[[Exchange], object]) -> None:
+        async with self._saves.take(None):
+            try:
+                change(self.exchange)
+                while not await self._save() and await self._reload():
                     change(self.exchange)
-
-    def keep(self) -> None:
-        """Begin to save an exchange that is not in the store yet."""
-        self.is_kept |= self._record is None
-
-    async def discard(self) -> None:
-        """Forget the conversation, and save no more until ``keep`` is called."""
-        await self.conversation.forget()
-        self.is_kept, self._record = False, None
+            except Exception:
+                if self._record is not None:
+                    self.exchange = Exchange.from_record(self._record)
+                raise
 
     async def _save(self) -> bool:
+        """Return False if the store has another record than the one that was last seen."""
+        store, key = self.conversation.store, self.conversation.key
+        if self._record is None and self.exchange.has_earlier:
+            # Another process may have been told to forget what this exchange follows, and perhaps repeats.
+            self.is_forgotten |= not await store.load(key, 1)
+        if self.is_forgotten or (self.is_alone and self._record is None and not self.exchange.pending):
+            return True
         record = self.exchange.to_record()
-        is_saved = await self.conversation.store.save(self.conversation.key, self.exchange.id, record, self._record)
-        if is_saved:
-            self._record = record
-        return is_saved
+        if not await store.save(key, self.exchange.id, record, self._record):
+            return False
+        self._record = record
+        return True
 
     async def _reload(self) -> bool:
         latest = next((each for each in await self.conversation.load() if each.exchange.id == self.exchange.id), None)
@@ -72,25 +98,44 @@ class Entry:
             raise StoreError("The store's save did not return True, though nobody else had changed the record")
         if latest:
             self.exchange, self._record = latest.exchange, latest._record
-        self.is_kept = latest is not None
-        return self.is_kept
+        self.is_forgotten |= latest is None
+        return not self.is_forgotten
 
 
-def pending_in(*exchanges: Exchange) -> list[ActionRequestModel]:
-    return [call.as_request() for exchange in exchanges for call in exchange.pending]
+async def uninterrupted(work: Awaitable[None]) -> None:
+    """Await work that a cancellation has to wait for."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.shield(task)
+        raise
 
 
+def pending_in(entries: Iterable[Entry]) -> list[ActionRequestModel]:
+    return [call for entry in entries for call in entry.pending]
+
+
+type Refusals = Mapping[str, ToolErrorSchema | None]
 type Decisions = Mapping[Any, bool]
 """By the id of each call. A pending call always has one, though the type of its ``id`` allows None."""
 
 
-def checked_decisions(decisions: Decisions) -> dict[str, bool]:
-    """Raises ``TypeError``: the text "no" is true to Python, and must not approve a call."""
+def refusals_in(decisions: Decisions, reason: str | None) -> Refusals:
+    """Return None for each call that is approved, and for each other one what the model is told.
+
+    Raises:
+        TypeError: A decision is no bool. The text "no" is true to Python, and must not approve a call.
+        ValueError: There is a reason, but no call that it could be the reason for.
+    """
     if not isinstance(decisions, Mapping) or not all(
         isinstance(call_id, str) and isinstance(decision, bool) for call_id, decision in decisions.items()
     ):
         raise TypeError("decisions must map the id of each pending call to True or False")
-    return dict(decisions)
+    if reason and all(decisions.values()):
+        raise ValueError("A reason goes with a call that is declined, and there is none")
+    return {call_id: None if is_approved else declined(reason) for call_id, is_approved in decisions.items()}
 
 
 def awaiting(call_id: str, entries: Sequence[Entry]) -> Entry:
@@ -102,27 +147,26 @@ def awaiting(call_id: str, entries: Sequence[Entry]) -> Entry:
     return by_call[call_id]
 
 
-async def claim(entry: Entry, decisions: Decisions) -> list[CallRecord]:
-    """Save the decisions, and return their calls as they were while pending. Nobody else is ever given them.
+async def claim(entry: Entry, refusals: Refusals) -> list[CallRecord]:
+    """Save the decisions. Return their calls as they were, and those queued behind. Nobody else is ever given them.
 
     Raises:
         ApprovalError: One of them is not pending, or has just ceased to be. None is claimed.
     """
-    claimed: dict[str, CallRecord] = {}
+    claimed: list[CallRecord] = []
 
     def decide(exchange: Exchange) -> None:
-        waiting = {call.id: call for call in exchange.pending if call.id in decisions}
-        _require_pending(decisions, waiting)
-        for call in waiting.values():
-            claimed[call.id] = call.model_copy()
-            call.pending = None
-            if not decisions[call.id]:
-                call.end(failure(DECLINED))
+        _require_pending(refusals, {call.id for call in exchange.pending})
+        calls = [call for call in exchange.calls if call.id in refusals or call.is_queued]
+        claimed[:] = [call.model_copy() for call in calls]
+        for call in calls:
+            call.pending = call.outcome = None
+            if refusal := refusals.get(call.id):
+                call.end(failure(refusal))
 
     await entry.update(decide)
-    # An entry that is no longer kept was forgotten in the meantime.
-    _require_pending(decisions, claimed if entry.is_kept else ())
-    return list(claimed.values())
+    _require_pending(refusals, () if entry.is_forgotten else refusals)
+    return claimed
 
 
 async def decline_pending(entries: Iterable[Entry]) -> None:

@@ -29,10 +29,6 @@ class Message(BaseModel):
     attachments: list[Attachment] = []
     unreadable: list[str] = []
 
-    @property
-    def is_empty(self) -> bool:
-        return not (str(self.content).strip() or self.attachments or self.unreadable)
-
 
 class CallOutcome(BaseModel):
     """What the model is told of a call's end. If that was cut, ``value`` is the start of a text of ``full_length``."""
@@ -50,7 +46,8 @@ class CallRecord(BaseModel):
         id: Ours, since a model's ids repeat, and an old approval must never match a new call.
         given_id: The model's own, if it gave one.
         pending: While it waits for approval, the validated arguments.
-        spelled: Until it has ended, the arguments as the model wrote them.
+        spelled: Until it has ended, the arguments as the model wrote them. A call that has both these and
+            an outcome is queued: it has not run, but will if the pending call before it succeeds.
     """
 
     id: str
@@ -64,6 +61,10 @@ class CallRecord(BaseModel):
     def end(self, outcome: CallOutcome) -> None:
         self.outcome, self.pending, self.spelled = outcome, None, None
 
+    @property
+    def is_queued(self) -> bool:
+        return self.outcome is not None and self.spelled is not None
+
     def as_request(self) -> ActionRequestModel:
         arguments = deepcopy(self.arguments if self.pending is None else self.pending)
         # Not validated, since a call that could not be read may have no name.
@@ -75,6 +76,7 @@ class Exchange(BaseModel):
 
     Attributes:
         message: None where a conversation was seeded with words that answer nothing.
+        has_earlier: Whether the conversation had begun before, though a store may since have let that go.
         lookback: How many earlier exchanges fitted beside this one, once the provider has refused more.
     """
 
@@ -83,6 +85,7 @@ class Exchange(BaseModel):
     steps: list[list[CallRecord]] = []
     is_answered: bool = False
     answer: Any = None
+    has_earlier: bool = False
     lookback: int | None = None
 
     @property
@@ -92,9 +95,6 @@ class Exchange(BaseModel):
     @property
     def pending(self) -> list[CallRecord]:
         return [call for call in self.calls if call.pending is not None]
-
-    def call(self, call_id: str) -> CallRecord:
-        return next(call for call in self.calls if call.id == call_id)
 
     def new_call_id(self) -> str:
         return f"{self.id}-{secrets.token_hex(4)}"

@@ -20,6 +20,7 @@ from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.results import Parsed, ParseResult
 from atomic_schemas.reading.providers import Reply, Usage
+from atomic_schemas.sources.scope import using_scope
 from atomic_schemas.tools import Toolbox
 from atomic_schemas.tools.threads import in_thread
 
@@ -68,7 +69,7 @@ class Model:
             return Parsed(self._reader.step_schema.model_construct(action=None), move.repairs)
 
         await self._wait_to_start()
-        with reading_replies(read):
+        with reading_replies(read), using_scope(window.sources()):
             if on_draft:
                 show = _without_repeats(on_draft)
                 await self._stream(window, lambda step: show(getattr(step, "answer", None)))
@@ -103,6 +104,8 @@ class Model:
         async with aclosing(self._open_stream(window)) as steps:
             async for step in steps:
                 on_step(step)
+                # Chunks that are already buffered arrive without a pause, in which a reader could take this draft.
+                await asyncio.sleep(0)
 
     async def _follow_in_thread(self, window: Window, on_step: Callable[[Any], None]) -> None:
         loop, is_wanted = asyncio.get_running_loop(), True

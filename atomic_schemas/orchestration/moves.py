@@ -22,6 +22,7 @@ from atomic_schemas.tools import AgentStep, Toolbox
 from atomic_schemas.tools.step_schema import calls_of_step
 
 _STEP_NAME = AgentStep.__name__
+_MAX_CALLS = 500
 _ANSWER_PATH = ("action", "answer")
 _STEP_WORDS = re.compile(r"""call_tools|final_answer|["']action["']\s*:\s*\{""")
 _STARTS_AS_OBJECT = re.compile(r"\s*(?:```(?:json)?\s*)?(?:\[\s*)?\{")
@@ -49,6 +50,9 @@ class MoveReader:
         reply = _with_steps_named(reply)
         is_whole = not was_stopped(reply)
         if is_whole and (calls := calls_of_step(reply, self._tools)):
+            if len(calls) > _MAX_CALLS:
+                problem = Problem((), f"None of the {len(calls)} calls was run. Make at most {_MAX_CALLS} in one step")
+                return Refused(ParseError("too_large", [problem]))
             return self._answer_resembling(calls, reply) or Parsed(Move(calls), ())
         step = try_parse(reply, self.step_schema, **self._options)
         if step.ok and not step.value.calls:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic
+from weakref import WeakValueDictionary
 
 import instructor
 from atomic_agents.context import BaseSystemPromptGenerator
@@ -18,16 +20,17 @@ from atomic_schemas.orchestration.conversations import (
     Conversation,
     Decisions,
     Entry,
+    Refusals,
     awaiting,
-    checked_decisions,
     decline_pending,
     pending_in,
+    refusals_in,
 )
 from atomic_schemas.orchestration.exchanges import Exchange, exchange_of
 from atomic_schemas.orchestration.model import Model
 from atomic_schemas.orchestration.request import conversation_of, read_message, require_message
-from atomic_schemas.orchestration.response import Details, Event, OrchestratorResponse
-from atomic_schemas.orchestration.run import Listener, Run, Setup, failed
+from atomic_schemas.orchestration.response import Details, DraftEvent, Event, Listener, OrchestratorResponse
+from atomic_schemas.orchestration.run import Run, Setup, failed
 from atomic_schemas.orchestration.stores import ConversationStore, MemoryStore, stored_name
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript
 from atomic_schemas.orchestration.turns import Turns
@@ -103,8 +106,13 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         self._turns = Turns()
         # One more than the model sees, for the exchange that is under way or waits for approval.
         self._depth = max_history + 1
-        memory = MemoryStore(max_exchanges=self._depth, max_conversations=max_conversations, in_use=self._turns)
-        self._store = memory if store is None else store
+        memory = partial(
+            MemoryStore, max_exchanges=self._depth, max_conversations=max_conversations, in_use=self._turns
+        )
+        self._store = memory() if store is None else store
+        # Requests with no conversation are counted apart, so that they push out nobody's history.
+        self._store_of_lone = memory() if store is None else store
+        self._under_way: WeakValueDictionary[Hashable, Entry] = WeakValueDictionary()
 
     async def process(self, request: OrchestratorRequest | object) -> OrchestratorResponse[Answer]:
         """Answer a request, or a bare message. A failure gives the standard error reply, with the cause in ``error``.
@@ -127,6 +135,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         conversation_id: Hashable | None,
         decisions: Decisions,
         *,
+        reason: str | None = None,
         deps: Any = None,
         request: OrchestratorRequest | None = None,
     ) -> OrchestratorResponse[Answer]:
@@ -137,29 +146,31 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         Args:
             conversation_id: That of the request, or None if it belonged to no conversation.
             decisions: For the id of each call, True to run it or False to decline it.
+            reason: Why the calls that are declined were, for the model to read.
             deps: For the tools, since those of the request are not stored.
             request: The request to give the tools, in place of one that has only the stored message and ``deps``.
 
         Raises:
             TypeError: A decision is not True or False.
+            ValueError: There is a reason, but nothing is declined.
         """
-        return await self._resume(conversation_id, decisions, deps, request, None)
+        return await self._resume(conversation_id, refusals_in(decisions, reason), deps, request, None)
 
     def stream_resume(
         self,
         conversation_id: Hashable | None,
         decisions: Decisions,
         *,
+        reason: str | None = None,
         deps: Any = None,
         request: OrchestratorRequest | None = None,
     ) -> AsyncGenerator[Event[Answer] | OrchestratorResponse[Answer]]:
         """Do as ``resume`` does, with the events of ``stream``."""
-        return _events_of(partial(self._resume, conversation_id, decisions, deps, request))
+        return _events_of(partial(self._resume, conversation_id, refusals_in(decisions, reason), deps, request))
 
     async def pending(self, conversation_id: Hashable) -> list[ActionRequestModel]:
         """Return the calls of a conversation that wait for approval."""
-        entries = await self._conversation(conversation_id).load(self._depth)
-        return pending_in(*(each.exchange for each in entries))
+        return pending_in(await self._conversation(conversation_id).load(self._depth))
 
     async def history(self, conversation_id: Hashable) -> ConversationSchema:
         """Return all that is kept of a conversation: each message, each call with its result, and each answer."""
@@ -178,71 +189,91 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
             await Entry(conversation, exchange).update()
 
     async def forget(self, conversation_id: Hashable) -> None:
-        """Delete a conversation, with its pending calls."""
-        await self._conversation(conversation_id).forget()
+        """Delete a conversation, with its pending calls. A request that is under way is answered, but not kept."""
+        key = self._conversation(conversation_id).key
+        if entry := self._under_way.get(key):
+            await entry.stop_saving()
+        await self._store.forget(key)
 
     async def _process(self, request: OrchestratorRequest | object, listener: Listener | None) -> OrchestratorResponse:
         if not isinstance(request, OrchestratorRequest):
             request = OrchestratorRequest(message=request)
         require_message(request.message)
         exchange, conversation_id = Exchange(), conversation_of(request)
-        entry = Entry(self._conversation(_or_alone(conversation_id, exchange.id)), exchange)
-        entry.is_kept = conversation_id is not None
-        async with self._turns.take(entry.conversation.key):
-            try:
+        entry = Entry(self._conversation_or_own(conversation_id, exchange.id), exchange)
+        entry.is_alone = conversation_id is None
+        earlier: list[Entry] = []
+        try:
+            async with self._turns.take(entry.conversation.key):
+                self._under_way[entry.conversation.key] = entry
                 exchange.message = await read_message(request.message)
-                if exchange.message.is_empty:
-                    raise ValueError("The message is empty")
-                earlier = await entry.conversation.load(self._depth) if entry.is_kept else []
+                earlier = [] if entry.is_alone else await entry.conversation.load(self._depth)
+                exchange.has_earlier = bool(earlier)
                 await decline_pending(earlier)
-            except Exception as error:  # noqa: BLE001 (a store may be the user's code)
-                return failed(request, error, Details())
-            return await Run(self._setup, request, entry, [each.exchange for each in earlier], listener).respond()
+                return await Run(self._setup, request, entry, [each.exchange for each in earlier], listener).respond()
+        except Exception as error:  # noqa: BLE001 (a store may be the user's code)
+            return failed(request, error, Details(pending=tuple(pending_in(earlier))))
 
     async def _resume(
         self,
         conversation_id: Hashable | None,
-        decisions: Decisions,
+        refusals: Refusals,
         deps: Any,
         request: OrchestratorRequest | None,
         listener: Listener | None,
     ) -> OrchestratorResponse:
-        decisions = checked_decisions(decisions)
-        call_id = next(iter(decisions), "")
-        conversation = self._conversation(_or_alone(conversation_id, exchange_of(call_id)))
-        async with self._turns.take(conversation.key):
-            entries: list[Entry] = []
-            try:
+        call_id = next(iter(refusals), "")
+        conversation = self._conversation_or_own(conversation_id, exchange_of(call_id))
+        entries: list[Entry] = []
+        try:
+            async with self._turns.take(conversation.key):
                 entries = await conversation.load(self._depth)
-                entry = awaiting(call_id, entries)
-            except Exception as error:  # noqa: BLE001 (a store may be the user's code)
-                return failed(request, error, Details(pending=tuple(pending_in(*(each.exchange for each in entries)))))
-            if request is None:
-                said = entry.exchange.message.content if entry.exchange.message else None
-                request = OrchestratorRequest(message=said or "", conversation_id=conversation_id)
-            request = request if deps is None else replace(request, deps=deps)
-            earlier = [each.exchange for each in entries[: entries.index(entry)]]
-            run = Run(self._setup, request, entry, earlier, listener)
-            return await run.respond(decisions, is_alone=conversation_id is None)
+                entry = self._under_way[conversation.key] = awaiting(call_id, entries)
+                entry.is_alone = conversation_id is None
+                if request is None:
+                    said = entry.exchange.message.content if entry.exchange.message else None
+                    request = OrchestratorRequest(message=said or "", conversation_id=conversation_id)
+                request = request if deps is None else replace(request, deps=deps)
+                earlier = [each.exchange for each in entries[: entries.index(entry)]]
+                return await Run(self._setup, request, entry, earlier, listener).respond(refusals)
+        except Exception as error:  # noqa: BLE001 (a store may be the user's code)
+            return failed(request, error, Details(pending=tuple(pending_in(entries))))
 
     def _conversation(self, conversation_id: Hashable) -> Conversation:
-        is_in_memory = isinstance(self._store, MemoryStore)
-        return Conversation(self._store, conversation_id if is_in_memory else stored_name(conversation_id))
+        try:
+            return Conversation(self._store, stored_name(conversation_id))
+        except TypeError:
+            if isinstance(self._store, MemoryStore):
+                return Conversation(self._store, conversation_id)
+            raise
 
-
-def _or_alone(conversation_id: Hashable | None, exchange_id: str) -> Hashable:
-    """A request that belongs to no conversation gets one of its own, which is kept only while a call is pending."""
-    return ("alone", exchange_id) if conversation_id is None else conversation_id
+    def _conversation_or_own(self, conversation_id: Hashable | None, exchange_id: str) -> Conversation:
+        """A request that belongs to no conversation gets one of its own."""
+        if conversation_id is None:
+            return Conversation(self._store_of_lone, stored_name(("alone", exchange_id)))
+        return self._conversation(conversation_id)
 
 
 async def _events_of(work: Callable[[Listener], Awaitable[OrchestratorResponse]]) -> AsyncGenerator[Any]:
     """The work is a task of its own, so that a reader who is slow, or has gone, holds up no conversation."""
-    events: asyncio.Queue[Event[Any] | None] = asyncio.Queue()
-    task = asyncio.ensure_future(work(events.put_nowait))
-    task.add_done_callback(lambda _: events.put_nowait(None))
+    unread: deque[Event[Any]] = deque()
+    has_news = asyncio.Event()
+
+    def tell(event: Event[Any]) -> None:
+        if unread and isinstance(unread[-1], DraftEvent) and isinstance(event, DraftEvent):
+            unread.pop()
+        unread.append(event)
+        has_news.set()
+
+    task = asyncio.ensure_future(work(tell))
+    task.add_done_callback(lambda _: has_news.set())
     try:
-        while event := await events.get():
-            yield event
+        while unread or not task.done():
+            if unread:
+                yield unread.popleft()
+            else:
+                has_news.clear()
+                await has_news.wait()
         yield task.result()
     finally:
         if task.cancel():

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.orchestration.attachments import attachment_at, data_url, split_attachments
 from atomic_schemas.orchestration.exchanges import Attachment, Message
+from atomic_schemas.orchestration.outcomes import as_text
 from atomic_schemas.orchestration.response import as_json_data
 from atomic_schemas.tools.caller import OrchestratorRequest
 
@@ -17,6 +18,8 @@ from atomic_schemas.tools.caller import OrchestratorRequest
 _KINDS = dict.fromkeys(["image/png", "image/jpeg", "image/gif", "image/webp"], "image") | {"application/pdf": "pdf"}
 # A file is stored, and sent again with every later request of its conversation.
 _MAX_FILE_BYTES = 10 * 1024 * 1024
+# About a million tokens, which fills the largest contexts.
+_MAX_MESSAGE_LENGTH = 4_000_000
 
 _log = logging.getLogger("atomic_schemas.orchestration")
 
@@ -40,6 +43,17 @@ def require_message(message: Any) -> None:
 
 
 async def read_message(message: Any) -> Message:
+    """Raises ``ValueError`` for a message that is empty or too long."""
+    read = await _read_any(message)
+    text = as_text(read.content)
+    if len(text) > _MAX_MESSAGE_LENGTH:
+        raise ValueError(f"The message has {len(text):,} characters, and the limit is {_MAX_MESSAGE_LENGTH:,}")
+    if not (text.strip() or read.attachments or read.unreadable):
+        raise ValueError("The message is empty")
+    return read
+
+
+async def _read_any(message: Any) -> Message:
     if isinstance(message, str):
         return _message(message)
     if _is_data(message):
@@ -51,7 +65,7 @@ async def read_message(message: Any) -> Message:
 def conversation_of(request: OrchestratorRequest) -> Hashable | None:
     """Return the id of the request's conversation; None if it belongs to none."""
     if request.conversation_id is None and _is_from_discord(request.message):
-        return "discord", request.message.channel.id
+        return "discord", request.message.channel.id, getattr(request.message.author, "id", None)
     return request.conversation_id
 
 
@@ -74,16 +88,20 @@ async def _read_discord(message: Any) -> Message:
 
 
 async def _download(file: Any) -> Attachment | None:
-    """Discord's links expire, so the file itself is kept."""
+    """Discord's links expire, so the file itself is kept. Its label may be wrong, so its bytes give its type."""
+    import filetype
+
     media_type = str(getattr(file, "content_type", None)).partition(";")[0]
     if media_type not in _KINDS or getattr(file, "size", 0) > _MAX_FILE_BYTES:
         return None
     try:
-        url = data_url(media_type, b64encode(await file.read()).decode())
+        content = await file.read()
     except Exception:  # noqa: BLE001 (discord.py and aiohttp each have exceptions of their own)
         _log.warning("An attachment could not be downloaded, so the model is sent its link", exc_info=True)
-        url = file.url
-    return attachment_at(_KINDS[media_type], url)
+        return attachment_at(_KINDS[media_type], file.url)
+    media_type = filetype.guess_mime(content)
+    url = data_url(media_type, b64encode(content).decode())
+    return attachment_at(_KINDS[media_type], url) if media_type in _KINDS else None
 
 
 def _read_langchain(message: Any) -> Message:

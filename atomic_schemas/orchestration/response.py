@@ -1,7 +1,7 @@
 """What an orchestrator reports while it works, and what it answers. Any reply can be given as text or JSON data."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, cast
 
@@ -52,6 +52,7 @@ class ResultEvent:
 
 
 type Event[T] = DraftEvent[T] | CallEvent | ResultEvent
+type Listener = Callable[[Event[Any]], None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,10 @@ import json
 import os
 import sqlite3
 import threading
-import weakref
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Container, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -19,7 +18,9 @@ from atomic_schemas.orchestration.errors import StoreError
 from atomic_schemas.orchestration.exchanges import FORMAT, require_format
 
 _APPLICATION_ID = int.from_bytes(b"AtSc")
-_SECONDS_TO_WAIT_FOR_A_LOCK = 30
+_SECONDS_TO_WAIT = 30
+# An approval that was used must stay used after a power cut, on macOS too, and what is forgotten must leave the file.
+_SETTINGS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
 _CREATE = (
     """CREATE TABLE exchanges (
         position INTEGER PRIMARY KEY,
@@ -111,26 +112,26 @@ class SqliteStore:
     Every exchange stays until its conversation is forgotten.
 
     Args:
-        path: The file. It is made if there is none.
+        path: The file. If there is none, it is made, and only its owner can read it.
 
     Raises:
         StoreError: The file cannot be opened, is something else, or is of a later format.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        # As a Path, "" is a folder and is refused. SQLite would take it for a file that it deletes at exit.
-        self._path = str(Path(path))
+        if path == ":memory:":
+            raise StoreError("A SqliteStore needs a file. To keep conversations in memory, give no store")
+        self._path = Path(path).resolve()
         # One thread does all the waiting for the disk, so writes land in the order in which they were asked for.
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="SqliteStore")
-        with self._reporting_failures():
-            self._connection = sqlite3.connect(
-                self._path, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None, check_same_thread=False
-            )
-            weakref.finalize(self, self._connection.close).atexit = False
-            self._prepare()
+        # Each process has its own, since no thread survives a fork.
+        self._threads: defaultdict[int, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1, "SqliteStore"))
+        # SQLite gives its side files the same permissions.
+        with self._reporting_failures(), suppress(FileExistsError):
+            self._path.touch(mode=0o600, exist_ok=False)
+        self._prepare()
 
     def __repr__(self) -> str:
-        return f"SqliteStore({self._path!r})"
+        return f"SqliteStore({str(self._path)!r})"
 
     async def load(self, conversation: str, last: int | None) -> list[str]:
         query = "SELECT record FROM exchanges WHERE conversation = ? ORDER BY position DESC LIMIT ?"
@@ -150,41 +151,52 @@ class SqliteStore:
         await self._execute("DELETE FROM exchanges WHERE conversation = ?", conversation)
 
     def close(self) -> None:
-        """Finish the writes that are under way, and let go of the file. Nothing is lost if this is never called."""
-        self._thread.shutdown()
-        self._connection.close()
+        """Finish the writes that are under way, and take no more. Nothing is lost if this is never called."""
+        self._threads[os.getpid()].shutdown()
 
     def _prepare(self) -> None:
-        execute = self._connection.execute
-        # An approval that was used must stay used after a power cut, and what is forgotten must leave the file.
-        execute("PRAGMA synchronous = EXTRA")
-        execute("PRAGMA secure_delete = ON")
-        with self._connection:
+        with self._connected() as connection:
+            execute = connection.execute
             execute("BEGIN IMMEDIATE")
             if execute("SELECT 1 FROM sqlite_master").fetchone() is None:
                 for statement in _CREATE:
                     execute(statement)
             elif execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise StoreError(f"{self._path} is another program's database. Give the store a file of its own")
-            require_format(execute("PRAGMA user_version").fetchone()[0], self._path)
+            require_format(execute("PRAGMA user_version").fetchone()[0], str(self._path))
+            execute("COMMIT")
+            # In this mode a reader blocks no writer. If another process is opening the file too, that one sets it.
+            with suppress(sqlite3.OperationalError):
+                execute("PRAGMA journal_mode = WAL")
 
     async def _execute(self, statement: str, *values: object) -> tuple[list[Any], int]:
         """Return the rows that a statement found, and how many it changed."""
 
         def execute() -> tuple[list[Any], int]:
-            with self._reporting_failures():
-                cursor = self._connection.execute(statement, values)
+            with self._connected() as connection:
+                cursor = connection.execute(statement, values)
                 return cursor.fetchall(), cursor.rowcount
 
         try:
-            work = self._thread.submit(execute)
+            work = self._threads[os.getpid()].submit(execute)
         except RuntimeError as error:
             raise StoreError(f"The store {self._path} has been closed") from error
         return await asyncio.wrap_future(work)
 
     @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        """A connection is never kept: it must not cross a fork, and closing it leaves the file whole and alone."""
+        address = f"{self._path.as_uri()}?mode=rw"
+        with (
+            self._reporting_failures(),
+            closing(sqlite3.connect(address, timeout=_SECONDS_TO_WAIT, isolation_level=None, uri=True)) as connection,
+        ):
+            connection.executescript(_SETTINGS)
+            yield connection
+
+    @contextmanager
     def _reporting_failures(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError, UnicodeError) as error:
             raise StoreError(f"The store {self._path} cannot be used: {error}") from error

@@ -42,7 +42,7 @@ def _content_of(message: Message) -> str | list[TextContent | ImageContent]:
     text = "\n".join(
         [as_text(message.content), *("<attached pdf>" for each in message.attachments if each.type == "pdf")]
     )
-    pictures = [ImageContent(url=each.url) for each in message.attachments if each.type == "image"]
+    pictures = [ImageContent.model_construct(url=each.url) for each in message.attachments if each.type == "image"]
     return [*([TextContent(text=text)] if text.strip() else []), *pictures] if pictures else text
 
 

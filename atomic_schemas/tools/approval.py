@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 
 from atomic_schemas.display import did_you_mean
 from atomic_schemas.errors import DefinitionError
@@ -39,9 +39,24 @@ def hold(tool: Tool, arguments: BaseModel, approved: Mapping[str, Any] | None) -
     rule = tool.needs_approval
     if approved is None and (rule(arguments) if callable(rule) else rule) is False:
         return None
-    # Defaults are left out, since one that is made anew each time would never match.
-    shown = json.loads(arguments.model_dump_json(by_alias=True, exclude_unset=True))
+    shown = json.loads(arguments.model_dump_json(by_alias=True, exclude=_made_anew(arguments)))
     return None if approved is not None and _comparable(shown) == _comparable(approved) else Held(shown)
+
+
+def _made_anew(value: Any) -> dict[Any, Any]:
+    """Return the places of defaults that differ each time, such as a new UUID, which no approval could ever match."""
+    if isinstance(value, list | tuple):
+        value = dict(enumerate(value))
+    if isinstance(value, Mapping):
+        return {key: inner for key, member in value.items() if (inner := _made_anew(member))}
+    if not isinstance(value, BaseModel):
+        return {}
+    places = _made_anew(vars(value))
+    for name, field in type(value).model_fields.items():
+        is_made = field.default_factory and name not in value.model_fields_set
+        if is_made and field.get_default(call_default_factory=True, validated_data=vars(value)) != getattr(value, name):
+            places[name] = True
+    return places.get("root", {}) if isinstance(value, RootModel) else places
 
 
 def _comparable(data: Any) -> Any:

@@ -25,7 +25,7 @@ class OrchestratorRequest(Generic[Deps]):
         message: A ``discord.Message``, a LangChain message, text, or an instance of a schema. Required.
         logger: Where a failure of this request is logged; by default, ``atomic_schemas.orchestration``.
         conversation_id: Requests with the same id share a history. By default a Discord message belongs to its
-            channel, and any other stands alone.
+            channel and author, and any other stands alone.
         deps: Whatever your tools need to know, such as who is asking. It is neither sent to the model nor stored.
     """
 

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Mapping
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -35,12 +36,18 @@ class Terms:
     Attributes:
         approved: The validated arguments that a person has agreed to, if one has.
         repairs: Filled in with those that the arguments take, whatever then comes of the call.
+        outcome: Is set as soon as the tool ends, since a cancellation may overtake what is on its way to the caller.
     """
 
     request: OrchestratorRequest | None
     hide_exceptions: bool
     approved: Mapping[str, Any] | None = None
     repairs: list[Repair] = field(default_factory=list)
+    outcome: Future[Any] = field(default_factory=Future)
+
+    def ended[T](self, outcome: T) -> T:
+        self.outcome.set_result(outcome)
+        return outcome
 
 
 def run_here(tool: Tool, arguments: Any, terms: Terms) -> Any:
@@ -78,7 +85,7 @@ def _parse_and_call(tool: Tool, arguments: Any, terms: Terms) -> Any:
     except (*_TOOL_FAILURES, asyncio.CancelledError) as error:
         # Nothing is awaited here, so a cancellation is the tool's own.
         return _logged_failure(tool, error, terms)
-    return returned if inspect.isawaitable(returned) else _checked_outcome(tool, returned)
+    return returned if inspect.isawaitable(returned) else terms.ended(_checked_outcome(tool, returned))
 
 
 def _withheld(tool: Tool, arguments: BaseModel, terms: Terms) -> Held | ToolErrorSchema | None:
@@ -99,6 +106,10 @@ async def _awaited_outcome(tool: Tool, pending: Awaitable[Any], terms: Terms) ->
         if _cancellation_requests() > requests_before:
             raise
         return _logged_failure(tool, error, terms)
+    finally:
+        # Python would warn of one that was cancelled before it began.
+        if inspect.iscoroutine(pending):
+            pending.close()
 
 
 def _cancellation_requests() -> int:
@@ -111,7 +122,7 @@ async def _outcome_of(tool: Tool, pending: Awaitable[Any], terms: Terms) -> Any:
         returned = await pending
     except _TOOL_FAILURES as error:
         return _logged_failure(tool, error, terms)
-    return _checked_outcome(tool, returned)
+    return terms.ended(_checked_outcome(tool, returned))
 
 
 def _checked_outcome(tool: Tool, returned: Any) -> Any:
@@ -126,4 +137,4 @@ def _checked_outcome(tool: Tool, returned: Any) -> Any:
 
 def _logged_failure(tool: Tool, error: BaseException, terms: Terms) -> ToolErrorSchema:
     _log.error("The tool %s failed", tool.name, exc_info=error)
-    return failures.raised(tool.name, error, hide_text=terms.hide_exceptions)
+    return terms.ended(failures.raised(tool.name, error, hide_text=terms.hide_exceptions))

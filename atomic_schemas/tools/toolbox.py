@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ from atomic_schemas.tools.tool import Tool, as_tool, offered_by
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
+
+_SECONDS_FOR_A_THREAD_TO_RETURN = 0.25
 
 
 class Toolbox:
@@ -141,13 +144,24 @@ class Toolbox:
         return _result(call, tool, run_here(tool, call.arguments, terms), terms)
 
     async def _run_call(
-        self, call: Call, request: OrchestratorRequest | None, approved: Mapping[str, Any] | None = None
+        self,
+        call: Call,
+        request: OrchestratorRequest | None,
+        approved: Mapping[str, Any] | None = None,
+        if_cancelled: Callable[[ActionResponseModel], Awaitable[None]] | None = None,
     ) -> ActionResponseModel:
-        """An orchestrator comes in here, since it alone can have an approval to give."""
+        """An orchestrator comes in here, since it alone can give an approval, or keep a result when cancelled."""
         if refusal := self._refusal(call):
             return response_to(call, refusal)
         tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions, approved)
-        return _result(call, tool, await run_within(tool, call.arguments, terms, self._timeout), terms)
+        try:
+            return _result(call, tool, await run_within(tool, call.arguments, terms, self._timeout), terms)
+        except asyncio.CancelledError:
+            if if_cancelled:
+                await asyncio.wait([asyncio.wrap_future(terms.outcome)], timeout=_SECONDS_FOR_A_THREAD_TO_RETURN)
+                if terms.outcome.done():
+                    await if_cancelled(_result(call, tool, terms.outcome.result(), terms))
+            raise
 
     def _only_call(self, content: object) -> Call:
         calls = read_calls(content, self._offered)

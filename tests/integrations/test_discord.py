@@ -16,7 +16,7 @@ from atomic_schemas import Orchestrator, OrchestratorRequest, OrchestratorRespon
 from atomic_schemas.integrations.discord import handle_interaction, handle_message, send_response
 from atomic_schemas.integrations.splitting import split_markdown
 from atomic_schemas.testing import ScriptedModel
-from tests.orchestration.scripts import answer, calls, contents, make, results_in, together
+from tests.orchestration.scripts import DictStore, answer, calls, contents, make, results_in, together
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ANN = {"id": "2", "username": "ann", "discriminator": "0", "avatar": None}
@@ -180,11 +180,11 @@ def test_an_empty_message_is_ignored(offline):
     assert asyncio.run(handle_message(offline.message(""), echoing()[1])) is None
 
 
-def test_each_channel_is_a_conversation(offline):
+def test_each_person_in_each_channel_has_a_conversation(offline):
     _, orchestrator = echoing()
-    for text, channel in [("a", "dm"), ("b", "guild"), ("c", "dm")]:
-        asyncio.run(handle_message(offline.message(text, channel), orchestrator))
-    assert [each["content"] for each in offline.sent] == ["ann: a", "ann: b", "ann: a; ann: c"]
+    for text, channel, author in [("a", "dm", ANN), ("b", "guild", ANN), ("c", "guild", BOB), ("d", "dm", ANN)]:
+        asyncio.run(handle_message(offline.message(text, channel, author=author), orchestrator))
+    assert [each["content"] for each in offline.sent] == ["ann: a", "ann: b", "bob: c", "ann: a; ann: d"]
 
 
 def test_the_example_bot_answers_direct_messages_and_mentions(monkeypatch):
@@ -202,18 +202,19 @@ def test_the_example_bot_answers_direct_messages_and_mentions(monkeypatch):
     assert [each["content"] for each in offline.sent] == ["ann: private", "ann: @helper hello"]
 
 
-def test_a_picture_is_downloaded_since_its_link_expires(offline):
+def test_a_picture_is_downloaded_and_has_the_type_of_its_bytes(offline):
     model, orchestrator = make([answer("A cat")])
-    offline.client.http.get_from_cdn = AsyncMock(return_value=b"cat")
+    offline.client.http.get_from_cdn = AsyncMock(side_effect=[b"\x89PNG\r\n\x1a\n", b"<html>"])
     file = {"id": "1", "size": 3, "url": "https://example.com/file", "proxy_url": ""}
     files = [
-        file | {"filename": "cat.png", "content_type": "image/png"},
+        file | {"filename": "cat.png", "content_type": "image/webp"},
+        file | {"filename": "page.png", "content_type": "image/png"},
         file | {"filename": "huge.png", "content_type": "image/png", "size": 2**30},
         file | {"filename": "song.mp3", "content_type": "audio/mpeg"},
     ]
     asyncio.run(handle_message(offline.message("", attachments=files), orchestrator))
-    assert model.requests[0]["messages"][1]["content"][1]["image_url"]["url"] == "data:image/png;base64,Y2F0"
-    assert contents(model.requests[0])[0]["unreadable_attachments"] == ["huge.png", "song.mp3"]
+    assert model.requests[0]["messages"][1]["content"][1]["image_url"]["url"] == "data:image/png;base64,iVBORw0KGgo="
+    assert contents(model.requests[0])[0]["unreadable_attachments"] == ["page.png", "huge.png", "song.mp3"]
 
 
 def shop(step=None, **options):
@@ -268,13 +269,33 @@ def test_each_call_has_its_own_buttons_once_and_a_stranger_does_not_spoil_them(o
 
     async def main():
         await handle_message(offline.message("Refund"), orchestrator)
-        first, second = offline.sent
+        [first] = offline.sent
         await offline.press(first, "Approve", BOB)
         await offline.press(first, "Approve")
-        await offline.press(second, "Decline")
+        await offline.press(offline.sent[1], "Decline")
 
     asyncio.run(main())
     assert ([each["content"] for each in offline.sent[2:]], len(paid)) == (["Paid declined"], 1)
+
+
+def test_a_bystander_declines_nothing(offline):
+    _, orchestrator = shop()
+    [call] = asyncio.run(handle_message(offline.message("Refund", "guild"), orchestrator)).pending
+    asyncio.run(handle_message(offline.message("Hello", "guild", author=BOB), orchestrator))
+    assert asyncio.run(orchestrator.pending(("discord", 6, 2))) == [call]
+
+
+def test_an_approval_that_was_not_saved_is_not_announced_and_can_be_given_again(offline):
+    paid, orchestrator = shop(store=DictStore(failing_at=3))
+
+    async def main():
+        await handle_message(offline.message("Refund"), orchestrator)
+        assert await offline.press(offline.sent[0], "Approve") == (["That did not go through. Please try again."], [])
+        assert paid == []
+        await offline.press(offline.sent[0], "Approve")
+
+    asyncio.run(main())
+    assert (len(paid), offline.sent[-1]["content"]) == (1, "Paid")
 
 
 def test_buttons_outlast_a_restart_and_work_once(tmp_path):

@@ -7,6 +7,7 @@ import asyncio
 import os
 import signal
 import sys
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -57,15 +58,17 @@ class DyingStore(SqliteStore):
         self.point = point
         super().__init__(path)
 
-    def _prepare(self):
-        self._connection.set_trace_callback(lambda sql: sql.startswith(("CREATE INDEX", "COMMIT")) and self.point())
-        super()._prepare()
-        # These die inside a write, when its journal has been begun.
-        self._connection.create_function("point", 0, self.point)
-        for change in ("INSERT", "UPDATE"):
-            self._connection.execute(
-                f"CREATE TEMP TRIGGER on_{change} AFTER {change} ON exchanges BEGIN SELECT point(); END"
-            )
+    @contextmanager
+    def _connected(self):
+        with super()._connected() as connection:
+            connection.set_trace_callback(lambda sql: sql.startswith(("CREATE INDEX", "COMMIT")) and self.point())
+            # These die inside a write, when its journal has been begun.
+            connection.create_function("point", 0, self.point)
+            for change in ("INSERT", "UPDATE") if connection.execute("SELECT 1 FROM sqlite_master").fetchall() else ():
+                connection.execute(
+                    f"CREATE TEMP TRIGGER on_{change} AFTER {change} ON exchanges BEGIN SELECT point(); END"
+                )
+            yield connection
 
     async def save(self, *arguments):
         is_saved = await super().save(*arguments)

@@ -66,3 +66,25 @@ def results_in(request):
 
 def recall(request):
     return answer(" ".join(each["message"] for each in contents(request) if "message" in each))
+
+
+class DictStore:
+    """A store as a user would write one, which fails at one of its saves."""
+
+    def __init__(self, failing_at=None):
+        self.records, self.saves, self.failing_at = {}, 0, failing_at
+
+    async def load(self, conversation, last):
+        return list(self.records.get(conversation, {}).values())[-(last or 0) :]
+
+    async def save(self, conversation, exchange, record, replacing):
+        self.saves += 1
+        if self.saves == self.failing_at:
+            raise OSError("The disk is full")
+        records = self.records.setdefault(conversation, {})
+        if is_unchanged := records.get(exchange) == replacing:
+            records[exchange] = record
+        return is_unchanged
+
+    async def forget(self, conversation):
+        self.records.pop(conversation, None)

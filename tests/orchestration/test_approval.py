@@ -34,7 +34,7 @@ def shop(paid):
         paid.append((request.deps, amount))
         return "paid"
 
-    def start(step=None, tool=refund, **options):
+    def start(step=None, tool=refund, max_concurrency=None, **options):
         def reply(request):
             last = contents(request)[-1]
             if last.get("message") == "Refund":
@@ -42,7 +42,8 @@ def shop(paid):
             ends = [each.get("output") or each["error"]["code"] for each in results_in(request)]
             return answer(" ".join(map(str, ends)) or "nothing")
 
-        return make(reply, tools=Toolbox([tool, divide], needs_approval=["refund"]), **options)[1]
+        tools = Toolbox([tool, divide], needs_approval=["refund"], max_concurrency=max_concurrency)
+        return make(reply, tools=tools, **options)[1]
 
     return start
 
@@ -78,8 +79,78 @@ def test_a_declined_call_never_runs(shop, paid, store):
     assert paid == []
 
 
-def test_the_model_waits_for_the_last_decision_and_other_calls_do_not(shop, paid):
-    bot = shop(together(("refund", {"amount": 1}), ("divide", {"a": 1, "b": 2}), ("refund", {"amount": 2})))
+THREE_CALLS = together(("refund", {"amount": 1}), ("divide", {"a": 1, "b": 2}), ("refund", {"amount": 2}))
+
+
+def test_later_calls_wait_behind_a_pending_one_even_over_a_restart(shop, paid, tmp_path):
+    def restarted():
+        return shop(THREE_CALLS, store=SqliteStore(tmp_path / "bot.db"))
+
+    waiting = ask(restarted(), "Refund", 1)
+    [first] = waiting.pending
+    assert waiting.results == ()
+    half_way = decide(restarted(), 1, {first.id: True})
+    [second] = half_way.pending
+    assert ([each.output for each in half_way.results], second.arguments) == (["paid", 0.5], {"amount": 2})
+    assert (decide(restarted(), 1, {second.id: True}).reply, paid) == ("paid 0.5 paid", [(None, 1), (None, 2)])
+
+
+def test_no_call_runs_behind_one_that_is_declined_overtaken_or_failed(shop, paid, store):
+    bot = shop(THREE_CALLS, store=store)
+    [call] = ask(bot, "Refund", 1).pending
+    assert decide(bot, 1, {call.id: False}).reply == "declined not_run not_run"
+    ask(bot, "Refund", 2)
+    assert ask(bot, "Wait", 2).reply == "declined not_run not_run"
+    failed = ask(shop(together(("divide", {"a": 1, "b": 0}), ("refund", {"amount": 1}))), "Refund")
+    assert (failed.reply, failed.pending, paid) == ("tool_failed not_run", [], [])
+
+
+def test_a_call_that_could_not_be_read_does_not_wait_for_its_turn(shop):
+    written = [("refund", '{"amount": 1}'), ("divide", '{"a": 1, "b": 2'), ("divide", '{"a": 1, "b": 2}')]
+    bot = shop(Reply(tool_calls=tuple(ToolCall(*each) for each in written)))
+    [call] = ask(bot, "Refund", 1).pending
+    paid, *others = decide(bot, 1, {call.id: True}).reply.split()
+    assert paid == "paid" and "0.5" not in others
+
+
+def test_the_model_is_told_why_a_call_was_declined(shop):
+    bot = shop()
+    [call] = ask(bot, "Refund", 1).pending
+    with pytest.raises(ValueError, match="declined"):
+        decide(bot, 1, {call.id: True}, reason="At most 3")
+    decide(bot, 1, {call.id: False}, reason="At most 3")
+    assert "They said: At most 3" in asyncio.run(bot.history(1)).turns[1].text
+
+
+def test_a_pending_call_shows_its_defaults_but_for_one_that_is_made_anew(shop, paid):
+    class Line(BaseIOSchema):
+        """A line."""
+
+        key: UUID = Field(default_factory=uuid4)
+        tags: list[str] = Field(default_factory=list)
+
+    def refund(lines: list[Line], everything: bool = True) -> str:
+        return "paid"
+
+    bot = shop(calls("refund", lines=[{}]), refund)
+    [call] = ask(bot, "Refund", 1).pending
+    assert call.arguments == {"lines": [{"tags": []}], "everything": True}
+    assert decide(bot, 1, {call.id: True}).reply == "paid"
+
+
+def test_a_default_that_has_changed_needs_a_new_approval(shop, tmp_path):
+    def with_default(default):
+        def refund(amount: int = default) -> None: ...
+
+        return shop(calls("refund"), refund, store=SqliteStore(tmp_path / "bot.db"))
+
+    [call] = ask(with_default(5), "Refund", 1).pending
+    [again] = decide(with_default(500), 1, {call.id: True}).pending
+    assert again.arguments == {"amount": 500}
+
+
+def test_independent_calls_do_not_wait_but_the_model_waits_for_the_last_decision(shop, paid):
+    bot = shop(THREE_CALLS, max_concurrency=2)
     waiting = ask(bot, "Refund", 1)
     first, second = waiting.pending
     assert [each.output for each in waiting.results] == [0.5]
@@ -168,7 +239,7 @@ def test_a_forgotten_call_cannot_be_approved(shop, paid, store):
 
 def test_rivals_on_one_file_run_each_call_once_and_answer_once(shop, paid, tmp_path):
     step = together(("refund", {"amount": 1}), ("refund", {"amount": 2}))
-    bots = [shop(step, store=SqliteStore(tmp_path / "bot.db")) for _ in range(4)]
+    bots = [shop(step, max_concurrency=2, store=SqliteStore(tmp_path / "bot.db")) for _ in range(4)]
     for conversation in range(5):
         paid.clear()
         decisions = [{call.id: True} for call in ask(bots[0], "Refund", conversation).pending]

@@ -14,7 +14,7 @@ from atomic_schemas import (
     SqliteStore,
     TextContent,
 )
-from tests.orchestration.scripts import answer, ask, calls, contents, make, results_in
+from tests.orchestration.scripts import answer, ask, calls, contents, make, results_in, together
 
 DATA = "iVBORw0KGgo="
 PICTURE = f"data:image/png;base64,{DATA}"
@@ -86,6 +86,33 @@ def test_a_tool_can_return_a_picture():
     ask(bot, "Look")
     assert results_in(model.requests[1])[0]["output"] == "<attached image 1>"
     assert pictures_in(model.requests[1]) == [PICTURE]
+
+
+def test_pictures_from_several_calls_are_told_apart():
+    def photograph(url: str) -> dict[str, ImageContent]:
+        return {"front": ImageContent(url=url)}
+
+    script = [together(("photograph", {"url": LINK}), ("photograph", {"url": PICTURE})), answer("Cats")]
+    model, bot = make(script, tools=[photograph])
+    ask(bot, "Look")
+    assert [each["output"] for each in results_in(model.requests[1])] == [{"front": "<attached image 1>"}] * 2
+    assert [
+        part.get("text") or part["image_url"]["url"] for part in model.requests[1]["messages"][3]["content"][1:]
+    ] == [
+        "<attached image 1> of result 1 (photograph):",
+        LINK,
+        "<attached image 1> of result 2 (photograph):",
+        PICTURE,
+    ]
+
+
+def test_audio_from_a_tool_is_never_sent_as_text():
+    def record() -> instructor.Audio:
+        return instructor.Audio(source="data:audio/wav;base64,UklGRg==", media_type="audio/wav", data="UklGRg==")
+
+    model, bot = make([calls("record"), answer("Sorry")], tools=[record])
+    ask(bot, "Listen")
+    assert "UklGRg" not in json.dumps(model.requests) and "left out" in results_in(model.requests[1])[0]["output"]
 
 
 def test_what_cannot_be_shown_is_named():

@@ -1,22 +1,15 @@
 import json
 
+import httpx2
+import instructor
+import openai
 import pytest
+from langchain_core.messages import HumanMessage
 
-from atomic_schemas import Reply, SqliteStore, TokenLimitError, ToolErrorSchema
+from atomic_schemas import Orchestrator, Reply, SqliteStore, TokenLimitError, Toolbox, ToolErrorSchema
 from atomic_schemas.reading.providers import Usage
-from tests.orchestration.scripts import answer, ask, calls, collect, make, recall, results_in
-
-TOO_LONG = [
-    "This model's maximum context length is 8192 tokens",
-    "Your input exceeds the context window of this model",
-    "prompt is too long: 209353 tokens > 199999 maximum",
-    "input length and `max_tokens` exceed context limit",
-    "The input token count (1200000) exceeds the maximum number of tokens allowed",
-    "Input is too long for requested model.",
-    "the request exceeds the available context size",
-    "too many tokens: total number of tokens in the prompt cannot exceed 4081",
-    "Please reduce the length of the messages or completion.",
-]
+from atomic_schemas.testing.scripted import completion
+from tests.orchestration.scripts import answer, ask, calls, collect, decide, divide, make, recall, results_in, together
 
 
 def costing(step):
@@ -59,29 +52,81 @@ def test_a_long_result_is_cut_for_the_model_alone(output, told):
     assert all(sent[key] == told[key] for key in told.keys() - {"truncated"})
 
 
-def holding(words, error=TOO_LONG[0]):
+def holding(words):
     """Return a model whose context holds so many of the user's messages."""
 
     def reply(request):
         step = recall(request)
-        return RuntimeError(error) if len(step["action"]["answer"].split()) > words else step
+        return RuntimeError("over the context length") if len(step["action"]["answer"].split()) > words else step
 
     return reply
 
 
-@pytest.mark.parametrize("error", TOO_LONG)
-def test_a_history_that_is_too_long_loses_its_oldest_part(error):
-    _, bot = make(holding(2, error))
-    assert [ask(bot, word, 1).reply for word in "abc"] == ["a", "a b", "b c"]
+def behind_a_gate(is_rejected, status=400, code=400, headers=None):
+    """Return the bodies of all requests, and a bot whose provider rejects some in words that nobody knows."""
+
+    def respond(request):
+        bodies.append(body := json.loads(request.content))
+        if not is_rejected(json.dumps(body["messages"][1:])):
+            return httpx2.Response(200, json=completion(Reply(json.dumps(recall(body))), "m"))
+        return httpx2.Response(
+            status, json={"error": {"code": code, "message": f"Nein {len(bodies)}"}}, headers=headers
+        )
+
+    bodies, http = [], httpx2.Client(transport=httpx2.MockTransport(respond))
+    provider = openai.OpenAI(base_url="http://127.0.0.1:9/v1", api_key="none", max_retries=0, http_client=http)
+    return bodies, Orchestrator(client=instructor.from_openai(provider), model="m")
 
 
-@pytest.mark.parametrize(
-    "error", ["overloaded", "Too many tokens, please wait before trying again", "It took too long"]
-)
-def test_another_failure_shortens_nothing(error):
-    model, bot = make(holding(1, error))
-    ask(bot, "a", 1)
-    assert ask(bot, "b", 1).error and len(model.requests) == 2
+@pytest.mark.parametrize("status", [400, 413, 422, 429, 200])
+def test_any_rejection_of_the_request_costs_the_oldest_history_and_the_model_is_told(status):
+    bodies, bot = behind_a_gate(lambda sent: sent.count("user") > 2, status)
+    assert [ask(bot, word, 1).reply for word in ("one", "two", "three")] == ["one", "one two", "two three"]
+    assert ["left out" in each["messages"][0]["content"] for each in (bodies[1], bodies[-1])] == [False, True]
+
+
+@pytest.mark.parametrize(("status", "headers"), [(401, None), (500, None), (429, {"Retry-After": "3"})])
+def test_another_failure_shortens_nothing(status, headers):
+    bodies, bot = behind_a_gate(lambda sent: "two" in sent, status, status, headers)
+    ask(bot, "one", 1)
+    assert ask(bot, "two", 1).error and len(bodies) == 2
+
+
+def test_the_first_rejection_is_reported_if_nothing_helps():
+    bodies, bot = behind_a_gate(lambda sent: "bad" in sent)
+    for _ in range(10):
+        ask(bot, "fine", 1)
+    assert "Nein 11" in str(ask(bot, "bad", 1).error) and len(bodies) == 15
+
+
+def test_a_picture_that_is_rejected_costs_no_history():
+    _, bot = behind_a_gate(lambda sent: "image_url" in sent)
+    ask(bot, "one", 1)
+    picture = HumanMessage(["two", {"type": "image_url", "image_url": "data:image/png;base64,iVBORw0KGgo="}])
+    assert [ask(bot, each, 1).reply for each in (picture, "three")] == ["one two", "one two three"]
+
+
+@pytest.mark.parametrize(("max_history", "told"), [(0, [False, True, True]), (1, [False, False, True])])
+def test_the_model_is_told_that_earlier_messages_are_left_out_also_after_an_approval(max_history, told):
+    tools = Toolbox([divide], needs_approval=["divide"])
+    model, bot = make([calls("divide", a=1, b=2), answer("Half")] * 3, tools=tools, max_history=max_history)
+    for _ in range(3):
+        decide(bot, 1, {ask(bot, "Divide", 1).pending[0].id: True})
+    notes = ["left out" in each["messages"][0]["content"] for each in model.requests]
+    assert notes[::2] == notes[1::2] == told
+
+
+def test_a_message_past_the_limit_costs_no_request():
+    model, bot = make([answer("Long")])
+    assert "the limit is 4,000,000" in str(ask(bot, "x" * 4_000_001).error) and model.requests == []
+    assert ask(bot, "x" * 4_000_000).reply == "Long"
+
+
+@pytest.mark.parametrize(("count", "ran"), [(500, 500), (501, 0)])
+def test_a_step_past_the_limit_runs_nothing(count, ran):
+    model, bot = make([together(*[("divide", {"a": 1, "b": 2})] * count), answer("Done")])
+    assert len(ask(bot, "Go", 1).results) == ran
+    assert ("at most 500" in json.dumps(model.requests[-1])) == (not ran)
 
 
 def test_what_fitted_is_remembered_and_nothing_is_deleted(tmp_path):

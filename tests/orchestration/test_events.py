@@ -1,11 +1,14 @@
 import asyncio
 import json
 from contextlib import aclosing
+from typing import Annotated
 
 import instructor
 import pytest
+from pydantic import AfterValidator
 
 from atomic_schemas import (
+    BaseIOSchema,
     CallEvent,
     ChatOutputSchema,
     DraftEvent,
@@ -26,9 +29,10 @@ def test_each_call_each_result_the_drafts_and_last_the_response(kind, mode):
     _, bot = make([calls("divide", a=1, b=2), answer("It is one half.")], kind=kind, mode=instructor.Mode[mode])
     called, ended, *drafts, response = collect(bot.stream("Divide"))
     assert (type(called), called.call.function, called.call.arguments) == (CallEvent, "divide", {"a": 1, "b": 2})
-    assert ended == ResultEvent(called.call, response.results[0])
+    assert ended == ResultEvent(called.call, response.results[0]) and ended.result.id == called.call.id
     texts = [each.draft for each in drafts]
-    assert len(texts) == len(set(texts)) > 2 and all(map("It is one half.".startswith, texts))
+    assert len(texts) == len(set(texts)) > (2 if kind == "async_client" else 0)
+    assert all(map("It is one half.".startswith, texts))
     assert (type(response), response.reply, texts[-1]) == (OrchestratorResponse, "It is one half.", response.reply)
 
 
@@ -100,3 +104,27 @@ def test_closing_the_stream_cancels_the_request_and_frees_the_conversation():
     model, bot = make([calls("wait"), answer("Yes")], tools=[wait])
     assert asyncio.run(main()).reply == "Yes"
     assert results_in(model.requests[-1])[0]["error"]["code"] == "cancelled"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_slow_reader_gets_every_call_and_only_the_latest_draft(kind):
+    async def main():
+        events = bot.stream(OrchestratorRequest(message="Write", conversation_id=1))
+        await anext(events)
+        await send(bot, "This waits for its turn", 1)
+        return [event async for event in events]
+
+    _, bot = make([calls("divide", a=1, b=2), answer("word " * 100), answer("Next")], kind=kind)
+    ended, draft, response = asyncio.run(main())
+    assert (type(ended), draft.draft) == (ResultEvent, response.reply)
+
+
+def test_an_answer_is_validated_once_and_never_when_it_is_read_back():
+    class Price(BaseIOSchema):
+        """A price."""
+
+        cents: Annotated[int, AfterValidator(lambda euros: euros * 100)]
+
+    _, bot = make([answer({"cents": 5})], output_schema=Price)
+    assert collect(bot.stream(OrchestratorRequest(message="Price?", conversation_id=1)))[-1].unwrap().cents == 500
+    assert asyncio.run(bot.history(1)).turns[-1].text == '{"cents":500}'

@@ -214,6 +214,24 @@ def test_cancelled_waiters_do_not_block_a_conversation():
     assert asyncio.run(main()) == ["First", "Last"]
 
 
+@pytest.mark.parametrize("asked", [{"a": "a"}, {"a": "b", "b": "a"}])
+def test_a_tool_that_asks_a_conversation_that_waits_for_it_gets_an_error(asked):
+    everyone = asyncio.Barrier(len(asked))
+
+    async def consult(request: OrchestratorRequest) -> str:
+        await everyone.wait()
+        return str((await send(bot, "Aside", asked[request.conversation_id])).error)
+
+    async def main():
+        return await asyncio.wait_for(asyncio.gather(*(send(bot, "Go", each) for each in asked)), 60)
+
+    _, bot = make(
+        lambda body: calls("consult") if contents(body)[-1] == {"message": "Go"} else answer("Fine"), tools=[consult]
+    )
+    errors = [each.results[0].output for each in asyncio.run(main())]
+    assert sum("waiting for that tool" in each for each in errors) == 1
+
+
 def test_unfit_messages_cost_no_request():
     model, orchestrator = make([])
     assert "empty" in str(ask(orchestrator, " ").error)

@@ -1,10 +1,12 @@
 import asyncio
 import json
+import multiprocessing
 import os
 import shutil
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from uuid import UUID
@@ -22,7 +24,19 @@ from atomic_schemas import (
     TurnSchema,
 )
 from tests.orchestration import killed_bot
-from tests.orchestration.scripts import answer, ask, calls, contents, decide, make, recall, results_in, send
+from tests.orchestration.scripts import (
+    DictStore,
+    answer,
+    ask,
+    calls,
+    contents,
+    decide,
+    make,
+    recall,
+    results_in,
+    send,
+    together,
+)
 
 PICTURE = "data:image/png;base64,iVBORw0KGgo="
 
@@ -51,7 +65,7 @@ def test_a_conversation_outlasts_its_orchestrator_and_only_the_view_is_bounded(f
 
 def test_ids_that_look_alike_are_kept_apart(store):
     _, bot = make(recall, store=store)
-    ids = [5, "5", (5,), "[5]", UUID(int=5), str(UUID(int=5)), "", 0, "'; --\ud800"]
+    ids = [1, 1.0, True, (1,), (True,), 5, "5", (5,), "[5]", UUID(int=5), str(UUID(int=5)), "", 0, "'; --\ud800"]
     for number, each in enumerate(ids):
         ask(bot, str(number), each)
     assert [ask(bot, "again", each).reply for each in ids] == [f"{number} again" for number in range(len(ids))]
@@ -106,6 +120,28 @@ def test_a_tool_can_forget_its_own_conversation(store):
     assert (ask(bot, "Forget me", 1).reply, said(bot, 1)) == ("Gone", [])
 
 
+@pytest.mark.parametrize(("earlier", "is_by_a_rival"), [(0, False), (1, False), (1, True)])
+def test_what_is_forgotten_while_the_model_writes_stays_forgotten(file, earlier, is_by_a_rival):
+    def reply(request):
+        if contents(request)[-1]["message"] == "last":
+            asyncio.run((make([], store=SqliteStore(file))[1] if is_by_a_rival else bot).forget(1))
+        return recall(request)
+
+    _, bot = make(reply, kind="client", store=SqliteStore(file))
+    for word in [*["secret"] * earlier, "last"]:
+        assert ask(bot, word, 1).error is None
+    assert (said(bot, 1), ask(bot, "anew", 1).reply, len(said(bot, 1))) == ([], "anew", 2)
+
+
+def test_requests_with_no_conversation_push_out_no_history():
+    def refund() -> None: ...
+
+    script = [answer("Hi"), *[calls("refund")] * 3]
+    _, bot = make(script, tools=Toolbox([refund], needs_approval=["refund"]), max_conversations=2)
+    ask(bot, "Hello", 1)
+    assert all(ask(bot, "Refund").pending for _ in range(3)) and len(said(bot, 1)) == 2
+
+
 def test_a_request_outside_any_conversation_is_kept_only_while_it_waits(file):
     def refund() -> None: ...
 
@@ -155,9 +191,48 @@ def test_what_cannot_be_opened_is_named(file):
             SqliteStore(path)
 
 
-def test_an_empty_path_is_not_taken_for_a_file_that_vanishes():
+@pytest.mark.parametrize("path", ["", ":memory:"])
+def test_a_path_that_sqlite_would_not_keep_is_refused(path):
     with pytest.raises(StoreError):
-        SqliteStore("")
+        SqliteStore(path)
+
+
+def test_a_damaged_file_is_a_store_error(file):
+    SqliteStore(file).close()
+    file.write_bytes(file.read_bytes().replace(b"CREATE TABLE", b"CREATE T\xffBLE"))
+    with pytest.raises(StoreError):
+        SqliteStore(file)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it reads permission bits")
+def test_a_reader_holds_up_nobody_and_all_files_are_private(file):
+    _, bot = make(recall, store=SqliteStore(file))
+    with closing(sqlite3.connect(file)) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT * FROM exchanges").fetchall()
+        assert ask(bot, "my-secret", 1).error is None
+        asyncio.run(bot.forget(1))
+        assert [each.stat().st_mode & 0o777 for each in file.parent.iterdir()] == [0o600] * 3
+    assert list(file.parent.iterdir()) == [file] and b"my-secret" not in file.read_bytes()
+
+
+def test_many_can_open_a_new_file_at_once(tmp_path):
+    file = tmp_path / "odd #1?%20.db"
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(SqliteStore, [file] * 8))
+    with closing(sqlite3.connect(file)) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_store_that_was_used_goes_on_working_on_both_sides_of_a_fork(file):
+    _, bot = make(recall, store=SqliteStore(file))
+    ask(bot, "a", 1)
+    child = multiprocessing.get_context("fork").Process(target=ask, args=(bot, "b", 1), daemon=True)
+    child.start()
+    child.join(60)
+    assert ask(bot, "c", 1).reply == "a b c"
 
 
 def test_a_closed_store_says_so(file):
@@ -167,33 +242,23 @@ def test_a_closed_store_says_so(file):
         asyncio.run(store.load("chat", None))
 
 
-class DictStore:
-    """A store as a user would write one, which fails at one of its saves."""
-
-    def __init__(self, failing_at=None):
-        self.records, self.saves, self.failing_at = {}, 0, failing_at
-
-    async def load(self, conversation, last):
-        return list(self.records.get(conversation, {}).values())[-(last or 0) :]
-
-    async def save(self, conversation, exchange, record, replacing):
-        self.saves += 1
-        if self.saves == self.failing_at:
-            raise OSError("The disk is full")
-        records = self.records.setdefault(conversation, {})
-        if is_unchanged := records.get(exchange) == replacing:
-            records[exchange] = record
-        return is_unchanged
-
-    async def forget(self, conversation):
-        self.records.pop(conversation, None)
-
-
 @pytest.mark.parametrize(("failing_at", "runs"), [(1, 0), (2, 1), (3, 1), (None, 1)])
 def test_nothing_runs_and_nothing_is_answered_unless_it_is_saved(failing_at, runs):
     _, bot = make([calls("divide", a=1, b=2), answer("Half")], store=DictStore(failing_at))
     response = ask(bot, "Divide", 1)
     assert (len(response.results), isinstance(response.error, OSError)) == (runs, failing_at is not None)
+
+
+@pytest.mark.parametrize("failing_at", range(1, 7))
+def test_after_a_failed_save_the_response_lists_what_the_store_has_pending(failing_at):
+    def refund() -> None: ...
+
+    tools = Toolbox([refund], needs_approval=["refund"])
+    _, bot = make([together(("refund", {}), ("refund", {})), answer("Done")], tools=tools, store=DictStore(failing_at))
+    response = ask(bot, "Refund", 1)
+    while not response.error:
+        response = decide(bot, 1, {response.pending[0].id: True})
+    assert isinstance(response.error, OSError) and response.pending == asyncio.run(bot.pending(1))
 
 
 @pytest.mark.parametrize(("record", "message"), [('{"format": 2}', "version 2"), ("{", "damaged"), ("[]", "damaged")])

@@ -1,0 +1,61 @@
+import pytest
+
+from atomic_schemas import CitedAnswerSchema, DocumentSchema, SearchResultSchema, SqliteStore, using_sources
+from tests.orchestration.scripts import answer, ask, calls, collect, make
+
+TEXT = "Orders ship\nwithin two days. " + "More follows. " * 20 + "Returns are free."
+PAGE = DocumentSchema(source="shipping", content=TEXT)
+URL = "https://example.com/shipping"
+
+
+def citing(source, quote):
+    return answer({"answer": "So it is.", "citations": [{"source": source, "quote": quote}]})
+
+
+def bot_finding(found, *answers, **options):
+    def search():
+        return found
+
+    options |= {"output_schema": CitedAnswerSchema, "model_api_parameters": {"max_retries": 0}}
+    return make([calls("search"), *answers], tools=[search], **options)[1]
+
+
+@pytest.mark.parametrize(
+    ("found", "name"),
+    [
+        ({"pages": [PAGE]}, "shipping"),
+        ([SearchResultSchema(title="Shipping", url=URL, snippet=TEXT)], URL),
+        (TEXT, "search"),
+    ],
+)
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_a_citation_is_checked_against_what_a_tool_returned(found, name, is_streamed):
+    def error_for(*citation):
+        bot = bot_finding(found, citing(*citation))
+        return (collect(bot.stream("When?"))[-1] if is_streamed else ask(bot, "When?")).error
+
+    assert error_for(name, "ship within two days") is None
+    assert "the quote is not in" in str(error_for(name, "ship the same day"))
+    assert "not one of the sources" in str(error_for("faq", "ship within two days"))
+
+
+def test_documents_hold_for_their_own_conversation_alone(tmp_path):
+    store, true = SqliteStore(tmp_path / "bot.db"), citing("shipping", "within two days")
+    assert ask(bot_finding(PAGE, true, store=store), "When?", "ann").error is None
+    _, restarted = make(lambda _: true, output_schema=CitedAnswerSchema, store=store)
+    assert ask(restarted, "Sure?", "ann").error is None
+    assert ask(restarted, "When?", "bob").error
+
+
+@pytest.mark.parametrize(("quote", "is_shown"), [("within two days", True), ("Returns are free", False)])
+def test_only_the_part_that_the_model_saw_can_be_cited(quote, is_shown):
+    bot = bot_finding([PAGE], citing("shipping", quote), max_result_length=100)
+    assert (ask(bot, "When?").error is None) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("found", "source", "passes"), [(PAGE, "terms", True), (PAGE, "shipping", True), (TEXT, "search", False)]
+)
+def test_given_sources_stand_beside_documents_and_no_other_result_does(found, source, passes):
+    with using_sources({"terms": "Pay within two days."}):
+        assert (ask(bot_finding(found, citing(source, "within two days")), "When?").error is None) == passes
