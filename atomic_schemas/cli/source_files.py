@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from atomic_schemas.cli.console import UsageError, decode, input_name, read_bytes
@@ -11,6 +12,9 @@ from atomic_schemas.cli.templates.pdfs import is_pdf, read_pdf
 from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.parsing.batches.files import find_files
 from atomic_schemas.sources.scope import SourceText, read_sources
+
+# The records of one file may all be about one document.
+_read_pdf = lru_cache(maxsize=1)(read_pdf)
 
 
 def read_documents(files: Sequence[str], encoding: str | None) -> tuple[SourceText, ...]:
@@ -24,7 +28,7 @@ def _read_document(file: str, encoding: str | None) -> str:
     content = read_bytes(file, "source")
     try:
         # A page that is only a picture states nothing, which can cost a refusal but lets no value through.
-        text = read_pdf(content)[0] if is_pdf(content) else decode(content, file, encoding)
+        text = _read_pdf(content)[0] if is_pdf(content) else decode(content, file, encoding)
     except ValueError as error:
         raise UsageError(f"cannot read {input_name(file)}: {error}") from error
     if not text.strip():

@@ -42,7 +42,7 @@ def contents(folder="."):
 def test_an_invoice_that_does_not_add_up_shows_its_values_and_they_are_found_by_their_types(run):
     assert run(*ONE, stdin=invoice(PEN)).status == 1
     page = read("page.html")
-    assert page.texts("class", "group")[0].startswith("The answertotal is 1020.5")
+    assert page.texts("tag", "li")[0].startswith("total is 1020.5")
     assert page.texts("tag", "mark") == ["3rd March 2026", "Pen", "€", "1.000,50", "1.020,50"]
     assert not page.texts("class", "unfound")
 

@@ -67,7 +67,7 @@ def test_a_flag_is_shown_but_not_looked_for():
 
 def test_each_source_has_its_own_marks():
     page = Page(source_page(["Leeds"], {"a": "York, Hull", "b": "Leeds"}))
-    assert page.texts("tag", "section") == ["aYork, Hull", "bLeeds"]
+    assert page.texts("tag", "article") == ["aYork, Hull", "bLeeds"]
     assert page.texts("tag", "mark") == ["Leeds"]
 
 
