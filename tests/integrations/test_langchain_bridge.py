@@ -11,7 +11,7 @@ from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, Field
 
-from atomic_schemas import ConversationSchema, DefinitionError, Sourced, TurnSchema
+from atomic_schemas import ConversationSchema, DefinitionError, ImageContent, Sourced, TurnSchema
 from atomic_schemas.integrations.langchain import SchemaOutputParser, to_conversation, to_messages, to_tools
 
 IMAGE = "data:image/png;base64,AAAA"
@@ -158,3 +158,41 @@ def test_a_toolbox_as_tools(invoke):
     failures = [(each.status, json.loads(each.content)["code"]) for each in (call(), call(config=0))]
     assert failures == [("error", "invalid_arguments"), ("error", "tool_failed")]
     assert invoke(tool, '{"from": "Rex", "config": 2}') == REX.model_dump_json()
+
+
+def message_from(function):
+    return to_tools([function])[0].invoke({"type": "tool_call", "name": function.__name__, "id": "1", "args": {}})
+
+
+def test_a_message_holds_the_declared_type_and_no_exceptions_text():
+    class Chipped(Pet):
+        chip: str = "hunter2"
+
+    def find() -> Pet:
+        return Chipped(name="Rex", age=3)
+
+    def fail() -> Pet:
+        raise ConnectionError("hunter2")
+
+    assert message_from(find).artifact == REX.model_dump()
+    assert "hunter2" not in repr([message_from(find), message_from(fail)])
+
+
+def test_a_tools_picture_is_a_block_of_its_message():
+    def photo() -> dict[str, ImageContent]:
+        return {"rex": ImageContent(url=IMAGE)}
+
+    [turn] = to_conversation([message_from(photo)]).turns
+    assert turn.text == '{"rex":"<attached image 1>"}\n<attached image 1>'
+    assert turn.content[-1] == ImageContent(url=IMAGE)
+
+
+@pytest.mark.parametrize("status", ["success", "error"])
+@pytest.mark.parametrize("content", ["No such pet", "", [{"type": "image_url", "image_url": {"url": IMAGE}}]])
+def test_a_results_status_survives_a_stored_conversation(status, content):
+    messages = [
+        AIMessage("", tool_calls=[{"name": "find", "args": {}, "id": "1"}]),
+        ToolMessage(content, name="find", tool_call_id="1", status=status),
+    ]
+    stored = to_conversation(messages).model_dump_json()
+    assert to_messages(ConversationSchema.model_validate_json(stored)) == messages

@@ -155,9 +155,11 @@ def test_an_unknown_tool_is_a_protocol_error():
 
 
 PROGRAM = """
+import subprocess, sys
 from atomic_schemas.integrations.mcp import serve
 
 def shout(text: str) -> str:
+    subprocess.run([sys.executable, "-c", "import sys; print('a child read', len(sys.stdin.read()), end='')"])
     print("a stray line", end="", flush=True)
     return text.upper()
 
@@ -174,4 +176,22 @@ def test_serving_on_standard_streams(tmp_path):
 
     with (tmp_path / "log").open("w") as log:
         assert asyncio.run(main(log)) == ("loud", "HI")
-    assert "a stray line" in (tmp_path / "log").read_text()
+    assert "a child read 0a stray line" in (tmp_path / "log").read_text()
+
+
+def test_a_server_sends_the_declared_type_and_no_exceptions_text():
+    class Secret(Node):
+        password: str = "hunter2"
+
+    def find(fails: bool) -> Node:
+        if fails:
+            raise ConnectionError("hunter2")
+        return Secret(nodeName="b")
+
+    async def main():
+        async with create_connected_server_and_client_session(create_server([find])) as session:
+            return [await session.call_tool("find", {"fails": fails}) for fails in (False, True)]
+
+    found, failed = asyncio.run(main())
+    assert (found.structuredContent, failed.isError) == (LEAF, True)
+    assert "hunter2" not in found.model_dump_json() + failed.model_dump_json()

@@ -1,12 +1,20 @@
-"""atomic-agents' MCP tools, against the MCP package's own server."""
+"""An MCP server's tools, against the MCP package's own server."""
 
 import asyncio
+import json
+import shlex
+import sys
 
-from atomic_agents.connectors.mcp import fetch_mcp_tools_async
+import pytest
+from atomic_agents import BaseToolConfig
+from atomic_agents.connectors.mcp import MCPTransportType, fetch_mcp_tools, fetch_mcp_tools_async
+from mcp import types
 from mcp.server.fastmcp import FastMCP
+from mcp.server.lowlevel import Server
 from mcp.shared.memory import create_connected_server_and_client_session
 
-from atomic_schemas import Toolbox
+from atomic_schemas import DefinitionError, ImageContent, Toolbox, export_request, tool_messages
+from atomic_schemas.integrations.mcp import create_server, fetch_tools
 
 SERVER = FastMCP("sums", log_level="ERROR")
 BOTH = "[divide(a=1, b=2), divide(a=6)]"
@@ -61,3 +69,151 @@ def test_a_blocking_program_keeps_its_session_on_an_idle_loop():
         assert quotients(loop.run_until_complete(ready).run_all(BOTH)) == [0.5, 2]
         done.set_result(None)
         loop.run_until_complete(session)
+
+
+BOOKING = {
+    "type": "object",
+    "properties": {
+        "cabin": {"type": "string", "enum": ["economy", "first"], "description": "Where to sit"},
+        "seats": {"type": "integer", "minimum": 1, "maximum": 9, "default": 1},
+        "from": {"type": "object", "properties": {"city": {"type": "string"}, "gate": {"type": ["string", "null"]}}},
+        "note": {"type": ["string", "null"], "default": "none"},
+    },
+    "required": ["cabin"],
+}
+TAKEN_AT = {"type": "object", "properties": {"at": {"type": "string", "format": "date-time"}}}
+PICTURE = types.ImageContent(type="image", data="iVBORw0KGgo=", mimeType="image/png")
+LISTED = [
+    types.Tool(name="flights.book", description="Book a flight.", inputSchema=BOOKING),
+    types.Tool(name="photo", inputSchema={"type": "object"}, outputSchema=TAKEN_AT),
+    types.Tool(name="refuse", inputSchema={"type": "object"}),
+]
+
+
+def travel_server(listed=LISTED):
+    server = Server("travel")
+
+    async def one_a_page(request):
+        at = int(request.params.cursor or 0) if request and request.params else 0
+        following = str(at + 1) if at + 1 < len(listed) else None
+        return types.ServerResult(types.ListToolsResult(tools=[listed[at]], nextCursor=following))
+
+    async def call(request):
+        text = types.TextContent(type="text", text=json.dumps(request.params.arguments))
+        results = {
+            "flights.book": types.CallToolResult(content=[text]),
+            "photo": types.CallToolResult(content=[text, PICTURE], structuredContent={"at": "2026-01-02T03:04:05"}),
+            "refuse": types.CallToolResult(content=[text.model_copy(update={"text": "Sold out"})], isError=True),
+        }
+        return types.ServerResult(results[request.params.name])
+
+    server.request_handlers |= {types.ListToolsRequest: one_a_page, types.CallToolRequest: call}
+    return server
+
+
+async def directly(session):
+    return Toolbox(await fetch_tools(session))
+
+
+async def in_the_loop(session):
+    return Toolbox([tool() for tool in await fetch_mcp_tools_async(client_session=session)])
+
+
+async def beside_the_loop(session):
+    return await asyncio.to_thread(Toolbox, [tool() for tool in await fetch_mcp_tools_async(client_session=session)])
+
+
+def connected(make, name=None, arguments=None, server=None):
+    """Return what ``make`` gives for a session, or the result of one call of that toolbox."""
+
+    async def main():
+        async with create_connected_server_and_client_session(server or travel_server()) as session:
+            try:
+                made = await make(session)
+            except DefinitionError as error:
+                return error
+            return await made.run_async({"name": name, "arguments": arguments or {}, "id": "1"}) if name else made
+
+    return asyncio.run(main())
+
+
+@pytest.mark.parametrize("make", [directly, beside_the_loop])
+def test_the_model_is_shown_the_servers_own_contract(make):
+    [book, *others] = export_request("anthropic", tools=connected(make), strict=False)["tools"]
+    assert (book["name"], book["description"], len(others)) == ("flights_book", "Book a flight.", 2)
+    properties = book["input_schema"]["properties"]
+    assert {key: properties[key] for key in ("cabin", "seats")} == {
+        key: BOOKING["properties"][key] for key in ("cabin", "seats")
+    }
+    assert book["input_schema"]["$defs"]["From"]["properties"].keys() == {"city", "gate"}
+    assert connected(make, "flights_book", {"cabin": "first", "seats": 10}).error.code == "invalid_arguments"
+
+
+def test_inside_its_loop_a_toolbox_cannot_ask_the_server_and_says_so(caplog):
+    assert connected(in_the_loop).tools[0].description == "Book a flight."
+    assert "fetch_tools" in caplog.text
+
+
+@pytest.mark.parametrize("make", [directly, beside_the_loop])
+def test_arguments_arrive_as_they_were_written(make):
+    written = {"cabin": "first", "from": {"city": "Oslo", "gate": None}, "note": None, "meal": "fish"}
+    assert json.loads(connected(make, "flights_book", written).output.result[0].text) == written
+
+
+@pytest.mark.parametrize("make", [directly, in_the_loop])
+def test_the_servers_own_error_reaches_the_model(make):
+    assert connected(make, "refuse").error.model_dump() == {"error": "Sold out", "code": "tool_failed"}
+
+
+@pytest.mark.parametrize("make", [directly, in_the_loop])
+def test_a_picture_beside_structured_content_is_kept(make):
+    [message] = tool_messages(connected(make, "photo"), "anthropic")
+    text, _, picture = message["content"][0]["content"]
+    assert json.loads(text["text"]) == {"at": "2026-01-02T03:04:05", "mcp_content": ["<attached image 1>"]}
+    assert picture["source"]["data"] == PICTURE.data
+
+
+def test_a_picture_from_our_own_server_is_shown_once():
+    def photo() -> ImageContent:
+        return ImageContent(url=f"data:image/png;base64,{PICTURE.data}")
+
+    result = connected(directly, "photo", server=create_server([photo]))
+    assert json.dumps(tool_messages(result, "anthropic")).count(PICTURE.data) == 1
+
+
+def test_a_malformed_tool_is_named_and_can_be_passed_over():
+    server = travel_server([*LISTED, types.Tool(name="broken", inputSchema={"properties": {"a": {"$ref": "#/no"}}})])
+    assert "The MCP tool broken cannot be used" in str(connected(fetch_tools, server=server))
+    assert [tool.name for tool in connected(lambda session: fetch_tools(session, "photo"), server=server)] == ["photo"]
+    assert "unknown tool" in str(connected(lambda session: fetch_tools(session, "foto"), server=server))
+
+
+PROGRAM = """
+import sys
+from typing import Literal
+from mcp.server.fastmcp import FastMCP
+
+with open(sys.argv[1], "a") as starts:
+    starts.write("x")
+server = FastMCP("paint", log_level="ERROR")
+
+@server.tool()
+def paint(colour: Literal["red", "blue"]) -> str:
+    return colour
+
+@server.tool()
+def dry() -> None: ...
+
+server.run()
+"""
+
+
+def test_a_command_is_started_once_to_list_all_its_tools(tmp_path):
+    starts = tmp_path / "starts"
+    paint, dry = fetch_mcp_tools(shlex.join([sys.executable, "-c", PROGRAM, str(starts)]), MCPTransportType.STDIO)
+    starts.write_text("")
+    toolbox = Toolbox([paint(), dry(BaseToolConfig(title="Dry it", description="Wait."))])
+    assert starts.read_text() == "x"
+    assert toolbox.tools[0].input_schema.model_json_schema()["properties"]["colour"]["enum"] == ["red", "blue"]
+    assert (toolbox.tools[1].name, toolbox.tools[1].description) == ("Dry_it", "Wait.")
+    assert toolbox.run("paint(colour='red')").output.result == "red"
