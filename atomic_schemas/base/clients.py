@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any, Unpack, get_origin
 
 import instructor
 from instructor.core.exceptions import InstructorRetryException
-from instructor.core.hooks import Hooks
 from instructor.utils.core import prepare_response_model
 from pydantic import BaseModel
 
@@ -47,11 +46,9 @@ def with_repair[C: instructor.Instructor | instructor.AsyncInstructor](client: C
     create = client.create_fn
     if client.mode not in instructor.Mode.parallel_modes():
         take_over(client.provider, client.mode)
-        if client.provider is instructor.Provider.BEDROCK and not hasattr(create, _OPTIONS):
-            create = _with_bedrock_streams(client)
         given: Any = {name: value for name, value in options.items() if value is not None}
         merged = options_of(client) | given
-        create = (_wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap)(create, merged)
+        create = (_wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap)(client, merged)
         setattr(create, _OPTIONS, merged)
     return type(client)(client.client, create, client.mode, client.provider, client.hooks, **client.kwargs)
 
@@ -61,26 +58,26 @@ def options_of(client: instructor.Instructor | instructor.AsyncInstructor) -> Pa
     return getattr(client.create_fn, _OPTIONS, ParseOptions())
 
 
-def _wrap(create: Callable[..., Any], options: ParseOptions) -> Callable[..., Any]:
-    @wraps(create)
+def _wrap(client: instructor.Instructor, options: ParseOptions) -> Callable[..., Any]:
+    @wraps(client.create_fn)
     def create_with_repair(*args: Any, **arguments: Any) -> Any:
-        with _repairing(arguments, options):
-            return create(*args, **arguments)
+        with _repairing(client, arguments, options):
+            return client.create_fn(*args, **arguments)
 
     return create_with_repair
 
 
-def _wrap_async(create: Callable[..., Any], options: ParseOptions) -> Callable[..., Any]:
-    @wraps(create)
+def _wrap_async(client: instructor.Instructor, options: ParseOptions) -> Callable[..., Any]:
+    @wraps(client.create_fn)
     async def create_with_repair(*args: Any, **arguments: Any) -> Any:
-        with _repairing(arguments, options):
-            return await create(*args, **arguments)
+        with _repairing(client, arguments, options):
+            return await client.create_fn(*args, **arguments)
 
     return create_with_repair
 
 
 @contextmanager
-def _repairing(arguments: dict[str, Any], options: ParseOptions) -> Iterator[None]:
+def _repairing(client: instructor.Instructor, arguments: dict[str, Any], options: ParseOptions) -> Iterator[None]:
     """Put a hooked schema in the ``arguments`` of a call, and make it the call that our handlers take."""
     wanted = arguments.get("response_model")
     is_stream_of_items = arguments.get("stream") and get_origin(wanted) in (Iterable, list)
@@ -88,9 +85,10 @@ def _repairing(arguments: dict[str, Any], options: ParseOptions) -> Iterator[Non
         yield
         return
     call = _call_with(arguments, options)
-    listener = Hooks()
-    listener.on("completion:response", call.note)
-    arguments.update(response_model=call.schema, hooks=(arguments.get("hooks") or Hooks()) + listener)
+    arguments["response_model"] = call.schema
+    if client.provider is instructor.Provider.BEDROCK:
+        is_async = isinstance(client, instructor.AsyncInstructor)
+        call.open_stream = partial(_stream_from_bedrock_async if is_async else _stream_from_bedrock, client.client)
     try:
         with making(call):
             yield
@@ -132,27 +130,12 @@ def _hooked_subclass(prepared: type[BaseModel], target: type[BaseModel]) -> type
     return cls
 
 
-def _with_bedrock_streams(client: instructor.Instructor | instructor.AsyncInstructor) -> Callable[..., Any]:
-    """Return a Bedrock client's ``create_fn``, made to stream through ``converse_stream``, as instructor does not."""
-    runtime: Any = client.client
+def _stream_from_bedrock(runtime: Any, *, stream: bool, **request: Any) -> Any:
+    return runtime.converse_stream(**request)["stream"]
 
-    def send(*, stream: bool, **request: Any) -> Any:
-        return runtime.converse_stream(**request)["stream"]
 
-    async def send_async(**request: Any) -> AsyncIterator[Any]:
-        return _in_threads(await asyncio.to_thread(send, **request))
-
-    is_async = isinstance(client, instructor.AsyncInstructor)
-    create_whole = client.create_fn
-    create_stream = instructor.patch(
-        create=send_async if is_async else send, mode=client.mode, provider=client.provider
-    )
-
-    @wraps(create_whole)
-    def create(**arguments: Any) -> Any:
-        return (create_stream if arguments.get("stream") else create_whole)(**arguments)
-
-    return create
+async def _stream_from_bedrock_async(runtime: Any, **request: Any) -> AsyncIterator[Any]:
+    return _in_threads(await asyncio.to_thread(_stream_from_bedrock, runtime, **request))
 
 
 async def _in_threads(stream: Any) -> AsyncIterator[Any]:

@@ -40,10 +40,11 @@ class RepairingCall(ClientCall):
     """instructor's own argument."""
     other_tools: frozenset[str] = frozenset()
     """The names of the tools that the request offers beside the schema."""
+    open_stream: Callable[..., Any] | None = None
+    """Takes the place of the SDK's function for a stream, where instructor does not know the right one."""
     response: object = None
-    """The latest one."""
     reply: Reply = field(default_factory=Reply)
-    """What it says. It is noted before instructor adds the usage of the earlier ones to it."""
+    """What the latest response says, noted before instructor adds the usage of the earlier ones to it."""
 
     @property
     def wants_plain_schema(self) -> bool:
@@ -55,10 +56,23 @@ class RepairingCall(ClientCall):
         answers = tuple(call for call in reply.tool_calls if call.name not in self.other_tools)
         return super().read(replace(reply, tool_calls=answers))
 
-    def note(self, response: object) -> None:
-        self.response, self.reply = response, Reply()
+    def send(self, create: Callable[..., Any], /, *args: Any, **request: Any) -> object:
+        try:
+            return self._noted(create(*args, **request))
+        except Exception as error:  # noqa: BLE001
+            return self._noted(reply_in_or_raise(error))
+
+    async def send_async(self, create: Callable[..., Any], /, *args: Any, **request: Any) -> object:
+        try:
+            return self._noted(await create(*args, **request))
+        except Exception as error:  # noqa: BLE001
+            return self._noted(reply_in_or_raise(error))
+
+    def _noted(self, response: object) -> object:
+        self.reply = Reply()
         with suppress(ParseError):
             self.reply = read_reply(response) if is_response(response) else self.reply
+        return response
 
 
 def take_over(provider: Provider, mode: Mode) -> None:
@@ -72,35 +86,21 @@ def take_over(provider: Provider, mode: Mode) -> None:
             handlers.response_parser = _ResponseParser(handlers.response_parser, handlers)
             handlers.reask_handler = _ReaskHandler(handlers.reask_handler, provider)
         if not isinstance(_patching.retry_sync_v2, _Loop):
-            _patching.retry_sync_v2 = _Loop(_patching.retry_sync_v2, _send)
-            _patching.retry_async_v2 = _Loop(_patching.retry_async_v2, _send_async)
+            _patching.retry_sync_v2 = _Loop(_patching.retry_sync_v2, RepairingCall.send)
+            _patching.retry_async_v2 = _Loop(_patching.retry_async_v2, RepairingCall.send_async)
 
 
 @dataclass(frozen=True)
 class _Loop:
-    """Has instructor's loop take a reply that came inside an error for a response like any other."""
+    """Has a call send its requests itself, inside instructor's loop."""
 
     original: Callable[..., Any]
     send: Callable[..., Any]
 
     def __call__(self, *, func: Callable[..., Any], **arguments: Any) -> Any:
-        is_ours = isinstance(call_for(arguments["response_model"]), RepairingCall)
-        is_whole = not arguments["kwargs"].get("stream")
-        return self.original(func=partial(self.send, func) if is_ours and is_whole else func, **arguments)
-
-
-def _send(create: Callable[..., Any], /, *args: Any, **request: Any) -> Any:
-    try:
-        return create(*args, **request)
-    except Exception as error:  # noqa: BLE001
-        return reply_in_or_raise(error)
-
-
-async def _send_async(create: Callable[..., Any], /, *args: Any, **request: Any) -> Any:
-    try:
-        return await create(*args, **request)
-    except Exception as error:  # noqa: BLE001
-        return reply_in_or_raise(error)
+        if isinstance(call := call_for(arguments["response_model"]), RepairingCall):
+            func = (call.open_stream or func) if arguments["kwargs"].get("stream") else partial(self.send, call, func)
+        return self.original(func=func, **arguments)
 
 
 @dataclass(frozen=True)
@@ -135,13 +135,15 @@ class _ResponseParser:
     handlers: Any
 
     def __call__(self, response: Any, response_model: Any, *args: Any, **options: Any) -> Any:
-        call = call_for(response_model)
-        if isinstance(call, RepairingCall) and options.get("stream"):
+        if not isinstance(call := call_for(response_model), RepairingCall):
+            return self.original(response, response_model, *args, **options)
+        call.response = response
+        if options.get("stream"):
             stream = StreamedReply(call)
             if options.get("is_async"):
                 return stream.follow_async(response, self.handlers.stream_extractor_async)
             return stream.follow(response, self.handlers.stream_extractor)
-        if isinstance(call, RepairingCall) and is_response(response):
+        if is_response(response):
             return _unwrapped(self._read(call, response))
         return self.original(response, response_model, *args, **options)
 
@@ -172,7 +174,7 @@ class _ReaskHandler:
     def __call__(self, kwargs: Request, response: Any, exception: Exception) -> Request:
         call = current_call()
         key = "contents" if self.provider is Provider.GENAI else "messages"
-        # A validator may make calls of its own, with another client.
+        # A validator may make a call of its own, with another client.
         if not (isinstance(call, RepairingCall) and call.response is response and key in kwargs):
             return self.original(kwargs, response, exception)
         said = raw_text(replace(call.reply, refusal=None))

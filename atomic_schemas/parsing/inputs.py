@@ -21,7 +21,7 @@ from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.parsing.validation import mark_doubtful_items
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.markers import may_hold_call
-from atomic_schemas.reading.providers import Reply, ToolCall, is_response, read_body, read_reply
+from atomic_schemas.reading.providers import Reply, ToolCall, has_arguments, is_response, read_body, read_reply
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
 from atomic_schemas.reading.syntax.shortcuts import read_spelled
 from atomic_schemas.reading.syntax.values import Candidate, Fault
@@ -34,8 +34,6 @@ _FENCED = re.compile(r"(?s)```(?:json)?(.*)```")
 _ENDS_WITH_A_VALUE = re.compile(r"""(?:[\d"'\]}]|true|false|null)\Z""")
 # Following up one of Pydantic's errors takes about as long as fitting this much JSON.
 _LENGTH_WORTH_AN_ERROR = 500
-# What providers send for a call without arguments.
-_NO_ARGUMENTS: tuple[object, ...] = ("", "null", "{}", {})
 
 
 def parse_slowly(reply: object, target: Target, unfitted: Unfitted | None = None) -> Outcome:
@@ -183,7 +181,7 @@ def _parse_said(reply: Reply, target: Target) -> Outcome:
     has_text = bool(reply.text.strip())
     if reply.tool_calls:
         outcome = _parse_calls(reply.tool_calls, target)
-        are_empty = all(call.arguments in _NO_ARGUMENTS for call in reply.tool_calls)
+        are_empty = not any(map(has_arguments, reply.tool_calls))
         if not (has_text and (outcome.is_no_answer or are_empty)):
             return outcome
         in_text = _parse_input(reply.text, target)
@@ -217,7 +215,7 @@ def _is_json_container(text: str) -> bool:
 
 def _parse_calls(calls: tuple[ToolCall, ...], target: Target) -> Outcome:
     """The arguments of a tool call are the answer; those of several calls are the items, where a list is wanted."""
-    arguments = [{} if call.arguments in _NO_ARGUMENTS else call.arguments for call in calls]
+    arguments = [call.arguments if has_arguments(call) else {} for call in calls]
     if len(calls) > 1 and isinstance(sole_member(target.shape), Items):
         items = [each if isinstance(each, str) else to_json_values(each) for each in arguments]
         return parse_candidate(Candidate(items), target)

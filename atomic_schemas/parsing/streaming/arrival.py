@@ -175,7 +175,7 @@ class Arrival:
     def close(self) -> Reply:
         """Return the whole reply, now that no more will come."""
         # Some servers never give a stop reason. Then only the answer's own end tells them from a broken connection.
-        if self._events and not self._events.has_ended and _looks_finished(self.reply()):
+        if self._events and self.reply().cut_off and _looks_finished(self.reply()):
             self._events.end()
         return self.reply()
 

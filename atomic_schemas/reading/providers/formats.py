@@ -31,28 +31,17 @@ class _Events(list[object]):
     """Events whose framing shows that they are one stream, as a list alone does not."""
 
 
-class _Broken(str):
-    """Text that begins as JSON does, and is cut or damaged."""
-
-    def beginning(self) -> object:
-        try:
-            return jiter.from_json(self.encode(errors="replace"), partial_mode=True)
-        except ValueError:
-            return None
-
-
 def _decode_body(text: str) -> object:
-    """Return the JSON that ``text`` is, or the list of its events. Return None for any other text."""
+    """Return the JSON that ``text`` is, or the list of its events, or None. JSON that is broken stays text."""
     text = text.removeprefix("\ufeff").strip()
     if text.startswith(_SERVER_SENT):
-        data = (line.removeprefix("data:") for line in text.split("\n") if line.startswith("data:"))
-        return _decode_events(data)
+        return _decode_events(line.removeprefix("data:") for line in text.split("\n") if line.startswith("data:"))
     if not text.startswith(("{", "[")):
         return None
     try:
         value, end = _decoder.raw_decode(text)
     except (ValueError, RecursionError):
-        return _Broken(text)
+        return text
     if end == len(text):
         return value
     return list(_decode_events(text.split("\n"))) if is_event(value) else None
@@ -64,7 +53,7 @@ def _decode_events(lines: Iterable[str]) -> _Events:
         try:
             events += [] if line == "[DONE]" else [json.loads(line)]
         except (ValueError, RecursionError):
-            events.append(_Broken(line))
+            events.append(line)
     return events
 
 
@@ -176,11 +165,6 @@ def is_response(value: object) -> bool:
     return _holds_a_turn(value) or _is_error_body(Node(value))
 
 
-def is_rejected_reply(body: object) -> bool:
-    """Say whether ``body`` is that of an error which holds the model's reply."""
-    return _is_error_body(Node(body)) and read_rejected(Node(body).peek("error")) is not None
-
-
 def _holds_a_turn(value: object) -> bool:
     if isinstance(value, Mapping) and _TELLING_KEYS.isdisjoint(value):
         return False
@@ -192,12 +176,15 @@ def _begins_a_response(body: object) -> bool:
     """Say whether this is a body that was cut before even its first event, or its one object, had ended."""
     is_framed = isinstance(body, _Events)
     broken = Node(body).first().value if is_framed else body
-    if not isinstance(broken, _Broken):
+    if not isinstance(broken, str):
         return False
-    start = broken.beginning()
+    try:
+        start = jiter.from_json(broken.encode(errors="replace"), partial_mode=True)
+    except ValueError:
+        return False
     head = Node(start)
     is_named = head.tag("object") in _OBJECTS or (head.tag("type"), head.tag("role")) == ("message", "assistant")
-    return is_named or _holds_a_turn(start) or (is_event(start) if is_framed else _holds_a_turn([start]))
+    return is_named or _holds_a_turn(start) or (is_framed and is_event(start))
 
 
 def _is_whole(node: Node) -> bool:
@@ -242,7 +229,7 @@ def _read_stream(events: Node) -> Reply:
     reader = StreamReader()
     *earlier, last = events.items()
     # The connection may have broken inside the last event. Those before it show whether the reply had ended.
-    for event in earlier if isinstance(last.value, _Broken) else [*earlier, last]:
+    for event in earlier if isinstance(last.value, str) else [*earlier, last]:
         reader.feed(event.record().value)
     return reader.reply()
 

@@ -33,31 +33,11 @@ _MORE_INPUT = (
     "cache_read_input_token_count",
     "cache_write_input_token_count",
 )
-# Where each part of those counts may stand. The first place that has a count is read.
-_CACHED = (
-    "prompt_tokens_details.cached_tokens",
-    "input_tokens_details.cached_tokens",
-    "cache_read_input_tokens",
-    "cached_content_token_count",
-    "total_cached_tokens",
-    "cached_tokens",
-    "input_token_details.cache_read",
-)
-_CACHE_WRITES = (
-    "prompt_tokens_details.cache_write_tokens",
-    "input_tokens_details.cache_write_tokens",
-    "cache_creation_input_tokens",
-    "cache_write_input_tokens",
-    "input_token_details.cache_creation",
-)
-_REASONING = (
-    "completion_tokens_details.reasoning_tokens",
-    "output_tokens_details.reasoning_tokens",
-    "output_tokens_details.thinking_tokens",
-    "thoughts_token_count",
-    "total_thought_tokens",
-    "output_token_details.reasoning",
-)
+# The cache's reads and writes, and the reasoning, are counted beside the totals or in an object of details.
+_READS = ("cached_tokens", "cache_read_input_tokens", "cache_read", "cached_content_token_count", "total_cached_tokens")
+_WRITES = ("cache_write_tokens", "cache_creation_input_tokens", "cache_write_input_tokens", "cache_creation")
+_REASONING = ("reasoning_tokens", "thinking_tokens", "reasoning", "thoughts_token_count", "total_thought_tokens")
+_DETAILS = ("prompt_tokens", "input_tokens", "input_token", "completion_tokens", "output_tokens", "output_token")
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,8 +115,8 @@ def is_for_the_caller(call: ToolCall) -> bool:
 
 
 def has_arguments(call: ToolCall) -> bool:
-    """A streamed call opens with none, or with an empty object, so only the stream's end shows that none follow."""
-    return call.arguments not in ("", "{}", {})
+    """Say whether a call holds more than providers send for no arguments, and at the opening of a streamed one."""
+    return call.arguments not in ("", "null", "{}", {})
 
 
 def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
@@ -167,8 +147,11 @@ def read_usage(counts: Node) -> Reply:
         return Reply()
     # Cohere gives the tokens that were used and those that are billed.
     places = (counts, counts.peek("tokens"), counts.peek("billed_units"))
-    usage = next(filter(None, map(_totals_in, places)), None)
-    return Reply(usage=usage and _with_parts(usage, counts))
+    if (totals := next(filter(None, map(_totals_in, places)), None)) is None:
+        return Reply()
+    cached, written = _part(counts, _READS), _part(counts, _WRITES)
+    reasoning = _part(counts, _REASONING) or totals.reasoning_tokens
+    return Reply(usage=replace(totals, cached_tokens=cached, cache_write_tokens=written, reasoning_tokens=reasoning))
 
 
 def _totals_in(counts: Node) -> Usage | None:
@@ -187,17 +170,6 @@ def _totals_in(counts: Node) -> Usage | None:
     return None
 
 
-def _with_parts(usage: Usage, counts: Node) -> Usage:
-    def first_count(paths: Iterable[str]) -> int:
-        for path in paths:
-            details, _, name = path.rpartition(".")
-            if count := (counts.peek(details) if details else counts).count(name):
-                return count
-        return 0
-
-    return replace(
-        usage,
-        cached_tokens=first_count(_CACHED),
-        cache_write_tokens=first_count(_CACHE_WRITES),
-        reasoning_tokens=first_count(_REASONING) or usage.reasoning_tokens,
-    )
+def _part(counts: Node, names: Iterable[str]) -> int:
+    places = (counts, *(counts.peek(f"{total}_details") for total in _DETAILS))
+    return next(filter(None, (place.count(name) for place in places if place.present for name in names)), 0)

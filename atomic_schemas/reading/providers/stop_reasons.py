@@ -1,6 +1,7 @@
 """What each provider's stop reasons mean for the reply.
 
 One table serves all of them, because gateways and LangChain pass one provider's words on in another's format.
+A reason that one of its words decides, such as ``max_tokens`` or ``content_filter``, has no entry of its own.
 """
 
 import re
@@ -14,31 +15,24 @@ _UNFINISHED = frozenset(
     {
         # OpenAI
         "length",
-        "max_output_tokens",
         "incomplete",
         "in_progress",
         "queued",
         "cancelled",
         # Anthropic
-        "max_tokens",
-        "model_context_window_exceeded",
         "pause_turn",
         "compaction",
-        "server_timeout",
         # Gemini
         "continuation",
         "too_many_tool_calls",
         "other",
-        "requires_continuation",
         # Cohere
         "timeout",
         "error_limit",
         "user_cancel",
         # LangChain
-        "context_exceeded",
         "suspended",
         # Servers that speak OpenAI's format
-        "model_length",
         "abort",
         "insufficient_system_resource",
         "repetition",
@@ -55,8 +49,6 @@ _UNFINISHED = frozenset(
 )
 _BLOCKED = frozenset(
     {
-        # OpenAI
-        "content_filter",
         # Gemini
         "safety",
         "recitation",
@@ -64,15 +56,10 @@ _BLOCKED = frozenset(
         "blocklist",
         "prohibited_content",
         "spii",
-        "image_safety",
         "image_prohibited_content",
-        "image_recitation",
         "escalation",
         "pup_limited_disabled",
         "model_armor",
-        # Bedrock
-        "content_filtered",
-        "guardrail_intervened",
         # Cohere
         "error_toxic",
         # Servers that speak OpenAI's format
@@ -90,18 +77,11 @@ _FAILED = frozenset(
     {
         # OpenAI
         "failed",
-        # Anthropic
-        "schema_enforcement_failed",
         # Gemini
-        "malformed_function_call",
-        "malformed_response",
         "unexpected_tool_call",
         "missing_thought_signature",
         "no_image",
         "image_other",
-        # Bedrock
-        "malformed_model_output",
-        "malformed_tool_use",
         # Mistral, Cohere, LangChain and gateways
         "error",
         # Words within a reason

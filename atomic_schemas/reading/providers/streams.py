@@ -46,11 +46,6 @@ class StreamReader:
         self._turn = Turn()
         self._format: _Format | None = None
 
-    @property
-    def has_ended(self) -> bool:
-        """Whether the provider has said how the reply ended."""
-        return self._turn.has_ended
-
     def feed(self, event: object) -> list[Piece]:
         """Return what an event adds to the text and to the arguments of calls.
 
@@ -74,7 +69,7 @@ class StreamReader:
         return pieces
 
     def end(self) -> None:
-        """Take the reply as finished, although the provider has not said so."""
+        """Take the stream as finished. A cut-off that the provider has reported stands."""
         self._turn.end(Reply())
 
     def reply(self) -> Reply:

@@ -34,7 +34,7 @@ class Turn:
     """Each provider's reader of events tells this what happened. A ``key`` is the provider's name for a block."""
 
     def __init__(self) -> None:
-        self.has_ended = False
+        self._has_ended = False
         self.usage: Usage | None = None
         self.counts: dict[str, object] = {}
         """The latest of each count, where a stream gives them apart."""
@@ -110,7 +110,7 @@ class Turn:
 
     def end(self, stop: Reply) -> None:
         self.add(stop)
-        self.has_ended = True
+        self._has_ended = True
 
     def end_with(self, whole: Reply) -> None:
         """End with the provider's own account of the whole turn, which stands for all that came before."""
@@ -132,7 +132,7 @@ class Turn:
             said,
             text=said.text or "\n".join(self._whole_texts),
             tool_calls=() if refusal else tuple(filter(is_for_the_caller, calls)),
-            cut_off=said.cut_off or not self.has_ended,
+            cut_off=said.cut_off or not self._has_ended,
             refusal=refusal,
             usage=self.usage,
         )

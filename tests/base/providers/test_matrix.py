@@ -20,6 +20,7 @@ from atomic_schemas import (
     export_schema,
     repairs_of,
     try_parse,
+    with_repair,
 )
 from atomic_schemas.base.calls import reading_replies
 from atomic_schemas.reading.providers import Usage
@@ -391,3 +392,26 @@ def test_groqs_own_words_are_not_the_orchestrators_answer(server, finish, is_asy
     )
     orchestrator = Orchestrator(client=client_of("groq", "TOOLS", server.url, is_async), model="m")
     assert finish(last(orchestrator.stream("Go")) if is_streamed else orchestrator.process("Go")).unwrap() == "3"
+
+
+@pytest.mark.parametrize(("provider", "mode"), [("openai", "TOOLS")])
+def test_a_call_inside_a_validator_is_not_shown_the_outer_reply(run, server):
+    class Checked(BaseIOSchema):
+        """A secret that another model checks."""
+
+        secret: str
+
+        def model_post_init(self, _):
+            client_of("openai", "TOOLS", server.url, False).create(model="m", messages=[], response_model=Order)
+
+    run(Checked, ['{"secret": "swordfish"}', INVALID, CLEAN], wrap=True)
+    assert "many" in json.dumps(server.requests[2])
+    assert "swordfish" not in json.dumps(server.requests)
+
+
+@pytest.mark.parametrize(("provider", "mode"), [("bedrock", "TOOLS")])
+def test_a_bedrock_stream_takes_the_clients_own_model(server, provider, mode):
+    sdk = client_of(provider, mode, server.url, False).client
+    client = with_repair(instructor.from_bedrock(sdk, mode=instructor.Mode[mode], model="m"))
+    server.script([CLEAN])
+    assert list(client.create_partial(messages=[{"role": "user", "content": "Go"}], response_model=Order))[-1] == ORDER
