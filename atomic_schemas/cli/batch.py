@@ -156,6 +156,8 @@ def _write(result: BatchResult[Any], rejects: BinaryIO | None) -> None:
 def _hints(summary: BatchSummary, last: BatchResult[Any] | None, checker: Checker, html: Path | None) -> list[str]:
     last_held_no_answer = last and last.error and last.error.code == "no_answer"
     if summary.refused == summary.total and last_held_no_answer and checker.layout.field is None:
+        if (source := checker.layout.source_field) is not None:
+            return [f"There is no folder {source}, so --source was taken for a field, which needs --field beside it."]
         return ["If the replies are under a key of each record, name it with --field."]
     return [f"To review the records, open {html / INDEX}."] if html and summary.total else []
 

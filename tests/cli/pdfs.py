@@ -8,14 +8,19 @@ from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObje
 PICTURE = object()
 
 
-def pdf(*pages, drawn=None, entry=None, password=None):
-    """Return a PDF with a line or a picture on each page. ``drawn`` is embedded text, and ``entry`` fills a form."""
+def pdf(*pages, drawn=None, turned=None, entry=None, password=None):
+    """Return a PDF with a line or a picture on each page.
+
+    ``drawn`` is embedded text, ``turned`` is two lines on their side, and ``entry`` fills a form.
+    """
     writer = PdfWriter()
     font = _object(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
     for text in pages:
         page = writer.add_blank_page(600, 800)
         commands = b"BI /W 1 /H 1 /BPC 8 /CS /G ID x EI" if text is PICTURE else _showing(text, 700)
         resources = _object(Font=_object(F=font))
+        if turned:
+            commands += b" q 0 1 -1 0 800 0 cm " + _showing(turned[0], 700) + b" " + _showing(turned[1], 680) + b" Q"
         if drawn:
             drawing = _stream(_showing(drawn, 600))
             drawing.update(_object(Subtype="/Form", Resources=_object(Font=_object(F=font))))

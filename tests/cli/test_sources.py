@@ -87,10 +87,11 @@ def test_a_cited_answer_is_held_to_its_quotes_and_not_to_its_own_words(run, quot
         pdf("Rouge", "Total 12500"),
         pdf("Rouge 12500", PICTURE),
         pdf("Rouge", drawn="12500"),
+        pdf("Rouge", turned=("12500", "7")),
         pdf("Rouge", entry="12500"),
         pdf("Rouge 12500", password=""),
     ],
-    ids=["two pages", "a picture too", "in a drawing", "in a form", "locked against changes"],
+    ids=["two pages", "a picture too", "in a drawing", "on its side", "in a form", "locked against changes"],
 )
 def test_a_pdf_is_a_source_under_any_name(run, content):
     Path("download").write_bytes(content)
@@ -144,6 +145,11 @@ def test_a_record_is_paired_by_its_id_and_a_bad_source_costs_only_its_record(run
     assert "twice.md" in twice
     assert "has no text" in scan
     assert found is None
+
+
+def test_a_mistyped_folder_is_named(run, write):
+    write("replies/a.json", reply(12500))
+    assert "There is no folder txets" in run("validate", BILL, "replies", "--source=txets").err
 
 
 def test_a_reply_is_never_its_own_source(run, write):

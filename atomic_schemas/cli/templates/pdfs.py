@@ -20,8 +20,8 @@ def read_pdf(content: bytes) -> tuple[str, list[int]]:
     try:
         reader = pypdf.PdfReader(BytesIO(content))
         for number, page in enumerate(reader.pages, start=1):
-            # A layout keeps a table's columns, but lacks any text that is embedded as a drawing.
-            layout = page.extract_text(extraction_mode="layout", layout_mode_strip_rotated=False)
+            # A layout keeps a table's columns, but lacks any text that is turned, or embedded as a drawing.
+            layout = page.extract_text(extraction_mode="layout")
             texts.append(max(layout, page.extract_text(), key=lambda text: len("".join(text.split()))))
             if not texts[-1].strip() and page.images:
                 scans.append(number)
