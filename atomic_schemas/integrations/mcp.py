@@ -87,7 +87,7 @@ class _ServedTool:
     def __init__(self, tool: Tool) -> None:
         self._tool = tool
         self._output = mcp_output(tool.output_schema)
-        self._validator = jsonschema_rs.Draft202012Validator(self._output.schema, offline=True, validate_formats=False)
+        self._validator = _validator(self._output.schema)
         self.definition = _definition(tool, self._output)
 
     def present(self, result: ActionResponseModel) -> types.CallToolResult:
@@ -100,6 +100,14 @@ class _ServedTool:
             _log.error("The result of the tool %s does not fit its JSON Schema: %s", self._tool.name, problem.message)
             return _call_result(result.model_copy(update={"error": failures.wrong_output(self._tool.name)}))
         return _call_result(result, structuredContent=structured)
+
+
+def _validator(schema: dict[str, Any]) -> jsonschema_rs.Validator:
+    try:
+        return jsonschema_rs.Draft202012Validator(schema, offline=True, validate_formats=False)
+    except jsonschema_rs.ValidationError:
+        # A pattern that only Python reads must not stop the server. Pydantic still checks each result.
+        return jsonschema_rs.Draft202012Validator({})
 
 
 def _call_result(result: ActionResponseModel, **changes: Any) -> types.CallToolResult:

@@ -142,10 +142,15 @@ def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> McpT
         raise DefinitionError(f"The MCP tool {name} cannot be used: {error}") from error
 
     async def call(record: BaseModel) -> Any:
-        written = record.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        written = json.loads(record.model_dump_json(by_alias=True, exclude_unset=True), parse_float=_number)
         return _outcome(await server.ask(lambda session: session.call_tool(definition.name, written)), output_schema)
 
     return McpTool(name, description, input_schema, output_schema, call)
+
+
+def _number(text: str) -> int | float:
+    """Validation makes 5.0 of the number 5, and a server that counts with it wants 5."""
+    return int(text.removesuffix(".0")) if text.endswith(".0") else float(text)
 
 
 def _output_schema(schema: dict[str, Any] | None, name: str) -> type[BaseModel]:

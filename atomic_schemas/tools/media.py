@@ -1,10 +1,12 @@
 """Finds the pictures, PDFs, audio and video in a value, so that a model is shown them and never their base64."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import is_dataclass
 from functools import cache
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import instructor
 from instructor.processing.multimodal import PDF
@@ -13,7 +15,7 @@ from pydantic import BaseModel
 from atomic_schemas.catalog import ImageContent, PdfContent
 from atomic_schemas.catalog.image_history import media_of
 
-_DATA_URL = re.compile(r"data:((?:image|audio|video)/[\w.+-]+|application/pdf)(?:;[^;,]+)*?;base64,([A-Za-z\d+/=\n]+)")
+_DATA_URL = re.compile(r"(?i:data:((?:image|audio|video)/[\w.+-]+|application/pdf)[^,]*;base64),([A-Za-z0-9+/=%\n]+)")
 # As instructor, MCP, LangChain and the providers spell them.
 _TYPE_KEYS = ("media_type", "mimeType", "mime_type")
 _CONTENT_KEYS = ("data", "blob", "base64", "url", "source")
@@ -47,6 +49,9 @@ class Media(NamedTuple):
 
 def with_mentions(data: Any, value: object, mention: Callable[[Media], str]) -> Any:
     """Return ``data``, the JSON data of ``value``, with each file's ``mention`` in its place. A caption stays."""
+    text = json.dumps(data).lower()
+    if not any(kind in text for kind in ("image", "pdf", "audio", "video")):
+        return data
     # An address counts only where the program typed it as media, since the provider will fetch it.
     linked = {each.address: each for each in _linked_media(value, set())}
     mention = cache(mention)
@@ -68,8 +73,8 @@ def with_mentions(data: Any, value: object, mention: Callable[[Media], str]) -> 
 
 def _in_data_url(text: object) -> Media | None:
     found = _DATA_URL.fullmatch(text) if isinstance(text, str) else None
-    base64 = found[2].replace("\n", "") if found else ""
-    return Media(found[1].replace("/jpg", "/jpeg"), base64) if found and len(base64) % 4 == 0 else None
+    base64 = unquote(found[2]).replace("\n", "") if found else ""
+    return Media(found[1].lower().replace("/jpg", "/jpeg"), base64) if found and len(base64) % 4 == 0 else None
 
 
 def _held_under(key: str, item: dict[str, Any], linked: dict[str, Media]) -> Media | None:
@@ -83,7 +88,7 @@ def _held_under(key: str, item: dict[str, Any], linked: dict[str, Media]) -> Med
 
 
 def _says_more(key: str, value: Any, media: Media) -> bool:
-    is_content = isinstance(value, str) and (media.base64 or media.address) in value
+    is_content = key in _CONTENT_KEYS and isinstance(value, str) and (media.base64 or media.address) in value
     return not (value is None or is_content or key in _TYPE_KEYS or (key, value) == ("type", media.kind))
 
 

@@ -95,7 +95,7 @@ def content_of(result: ActionResponseModel, write: BlockWriter, numbers: Iterato
             return media.stand_in
         label = f"<attached {media.kind} {next(numbers)}>"
         files[label] = block
-        return label
+        return f"{label} {media.address}".strip()
 
     data = result.error.model_dump(mode="json", by_alias=True) if result.error else result.output_data
     return Content(with_mentions(data, result.error or result.output, mention), files)

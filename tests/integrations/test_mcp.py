@@ -1,7 +1,9 @@
 import asyncio
 import json
+import re
 import sys
 from enum import Enum
+from typing import Annotated
 
 import jsonschema
 import pytest
@@ -50,6 +52,10 @@ def first_child(node: Node) -> Node | None:
     return next(iter(node.children), None)
 
 
+def code() -> Annotated[str, Field(pattern=re.compile(r"(?i)a\Z"))]:
+    return "A"
+
+
 class Corner(Enum):
     ORIGIN = (0, 0)
 
@@ -58,7 +64,7 @@ def move(steps: int, to: Corner | None = None) -> int:
     return steps
 
 
-TOOLBOX = Toolbox([divide, same, children, untyped, nothing, not_a_number, first_child])
+TOOLBOX = Toolbox([divide, same, children, untyped, nothing, not_a_number, first_child, code])
 SERVER = create_server([*TOOLBOX.tools, move])
 LEAF = {"nodeName": "b", "children": [], "size": 1}
 
@@ -147,6 +153,10 @@ def test_an_output_that_may_be_an_object_is_still_checked():
     declared = export_request("mcp", tools=Toolbox([first_child]))["tools"][0]["outputSchema"]
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"result": 1}, declared)
+
+
+def test_a_pattern_that_only_python_reads_does_not_stop_the_server():
+    assert through_client("call_tool", "code", {}).structuredContent == {"result": "A"}
 
 
 def test_an_unknown_tool_is_a_protocol_error():

@@ -77,6 +77,7 @@ BOOKING = {
         "cabin": {"type": "string", "enum": ["economy", "first"], "description": "Where to sit"},
         "seats": {"type": "integer", "minimum": 1, "maximum": 9, "default": 1},
         "from": {"type": "object", "properties": {"city": {"type": "string"}, "gate": {"type": ["string", "null"]}}},
+        "weights": {"type": "array", "items": {"type": "number"}},
         "note": {"type": ["string", "null"], "default": "none"},
     },
     "required": ["cabin"],
@@ -156,8 +157,8 @@ def test_inside_its_loop_a_toolbox_cannot_ask_the_server_and_says_so(caplog):
 
 @pytest.mark.parametrize("make", [directly, beside_the_loop])
 def test_arguments_arrive_as_they_were_written(make):
-    written = {"cabin": "first", "from": {"city": "Oslo", "gate": None}, "note": None, "meal": "fish"}
-    assert json.loads(connected(make, "flights_book", written).output.result[0].text) == written
+    written = {"cabin": "first", "from": {"city": "Oslo", "gate": None}, "weights": [5, 2.5], "note": None, "meal": "x"}
+    assert connected(make, "flights_book", written).output.result[0].text == json.dumps(written)
 
 
 @pytest.mark.parametrize("make", [directly, in_the_loop])

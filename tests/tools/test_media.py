@@ -40,6 +40,7 @@ def mentioned(value):
     [
         INLINE,
         ImageContent(url=INLINE),
+        ImageContent(url="data:image/PNG;base64,iVBORw0KGgo%3D"),
         instructor.Image.from_base64(INLINE),
         types.ImageContent(type="image", data=PNG, mimeType="image/png"),
         {"type": "image", "base64": PNG, "mime_type": "image/png"},
@@ -51,7 +52,8 @@ def test_a_picture_is_found_however_it_is_held(picture):
 
 
 def test_what_tells_pictures_apart_stays():
-    assert mentioned(Shot(url=LINKED, caption="Oak")) == {"caption": "Oak", "url": f"<image {LINKED}>"}
+    caption = f"An oak, from {LINKED}"
+    assert mentioned(Shot(url=LINKED, caption=caption)) == {"caption": caption, "url": f"<image {LINKED}>"}
     assert mentioned(Pair(ImageContent(url=LINKED))) == {"before": f"<image {LINKED}>"}
     saved = instructor.Image(source="oak.png", media_type="image/png", data=PNG)
     assert mentioned(saved) == {"source": "oak.png", "data": f"<image {INLINE}>"}

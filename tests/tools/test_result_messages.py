@@ -177,7 +177,7 @@ def test_each_file_is_sent_as_such_or_said_to_be_left_out(provider):
     assert files.index(BEFORE) < files.index(AFTER)
     assert (PDF in files) != ("<application/pdf left out" in words)
     assert (SOUND in files) != ("<audio/wav left out" in words)
-    assert any("https://example.com/oak.png" in text for _, text in strings)
+    assert "https://example.com/oak.png" in words
 
 
 def assert_fits(sdk_type, parts):
