@@ -78,9 +78,9 @@ async def _serve(server: Server) -> None:
     outgoing = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    async with stdio_server(anyio.wrap_file(incoming), anyio.wrap_file(outgoing)) as streams:
+    async with stdio_server(anyio.wrap_file(incoming), anyio.wrap_file(outgoing)) as (requests, responses):
         with redirect_stdout(sys.stderr):
-            await server.run(*streams, server.create_initialization_options())
+            await server.run(requests, responses, server.create_initialization_options())
 
 
 class _ServedTool:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from operator import not_
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -157,7 +158,7 @@ def _output_schema(schema: dict[str, Any] | None, name: str) -> type[BaseModel]:
     typed = from_json_schema(json.loads(json.dumps(schema), object_hook=_without_format), name=name) if schema else None
     if typed is None or issubclass(typed, RootModel):
         return McpOutputSchema
-    beside = Field(default_factory=list, exclude_if=lambda blocks: not blocks, description="Pictures and other files")
+    beside: Any = Field(default_factory=list, exclude_if=not_, description="Pictures and other files")
     return create_model(name, __base__=typed, __doc__=typed.__doc__, mcp_content=(list[Any], beside))
 
 

@@ -64,7 +64,9 @@ def with_mentions(data: Any, value: object, mention: Callable[[Media], str]) -> 
             return mention(media) if media else item
         for key in _CONTENT_KEYS:
             if media := _held_under(key, item, linked):
-                rest = {name: visit(each) for name, each in item.items() if _says_more(name, each, media)}
+                rest = {
+                    name: visit(each) for name, each in item.items() if name != key and _says_more(name, each, media)
+                }
                 return rest | {key: mention(media)} if rest else mention(media)
         return {key: visit(member) for key, member in item.items()}
 
