@@ -21,9 +21,11 @@ from atomic_schemas.shapes import (
     Union,
     is_null,
     members_of,
+    non_null_members,
     resolve,
     shape_of,
 )
+from atomic_schemas.shapes.declarations import description_in
 
 _SCALARS = {"decimal": "number"}
 _FILLER = frozenset({"a", "an", "the", "its", "of"})
@@ -41,7 +43,7 @@ def describe(target: Any) -> str:
     Raises:
         DefinitionError: ``target`` is not a type that Pydantic validates.
     """
-    return _Writer(shape_of(target)).document()
+    return _Writer(shape_of(target)).document(description_in(target))
 
 
 class _Writer:
@@ -51,11 +53,11 @@ class _Writer:
         self._root = resolve(root)
         self._uses: Counter[Shape] = Counter()
         self._names: dict[Shape, str] = {}
+        self._alternatives: set[Shape] = set()
         self._count_uses(self._root)
 
-    def document(self) -> str:
-        limits = _limits_of(self._root)
-        text = self._body(self._root, "") + (f" //{', '.join(limits)}" if limits else "")
+    def document(self, description: str) -> str:
+        text = self._body(self._root, "") + _comment([description, *_limits_of(self._root)])
         written = {self._root}
         while pending := [shape for shape in self._names if shape not in written]:
             written.update(pending)
@@ -65,6 +67,8 @@ class _Writer:
     def _count_uses(self, shape: Shape) -> None:
         self._uses[shape := resolve(shape)] += 1
         if self._uses[shape] == 1:
+            if len(members := non_null_members(shape)) > 1:
+                self._alternatives.update(members)
             for child in _parts(shape):
                 self._count_uses(child)
 
@@ -108,7 +112,10 @@ class _Writer:
 
     def _record(self, record: Record, indent: str) -> str:
         inner = indent + " "
-        lines = [f"//{sentence}" for sentence in statements_of(record.origin())]
+        # A model chooses among a union's members by what they mean. A description holds the rules' sentences too.
+        heading = ": ".join(filter(None, (record.name, " ".join(record.description.split()))))
+        sentences = [heading] if record in self._alternatives else statements_of(record.origin())
+        lines = [f"//{sentence}" for sentence in sentences]
         lines += [self._field(field, inner) for field in record.shown_fields]
         if isinstance(record.extras, Shape):
             lines.append(f"[key: string]: {self._type(record.extras, inner)}")
@@ -121,14 +128,19 @@ class _Writer:
             shape = Union(members=tuple(each for each in shape.members if not is_null(each)))
         # A union's tag has a default, but a reply without it may fit several members.
         is_tag = isinstance(shape, Choice) and len(shape.values) == 1
-        notes = [] if _only_repeats_name(field) else [" ".join(field.description.split())]
+        notes = [] if _only_repeats_name(field) else [field.description]
         notes += [limit for limit in _limits_of(field.shape) if not _says(field.description, limit)]
         if not is_tag and field.default not in (NO_DEFAULT, None, [], {}):
             notes.append(f"default {as_json(field.default)}")
         key = field.key if field.key.isidentifier() else as_json(field.key)
         mark = "" if field.required or is_tag else "?"
         first, newline, rest = f"{key}{mark}: {self._type(shape, indent)}".partition("\n")
-        return first + (f" //{', '.join(notes)}" if notes else "") + newline + rest
+        return first + _comment(notes) + newline + rest
+
+
+def _comment(notes: list[str]) -> str:
+    text = re.sub(r"\s*\n\s*", " ", ", ".join(filter(None, notes)).strip())
+    return f" //{text}" if text else ""
 
 
 def _parts(shape: Shape) -> list[Shape]:
@@ -153,8 +165,24 @@ def _only_repeats_name(field: Field) -> bool:
 
 
 def _limits_of(shape: Shape) -> list[str]:
-    """Return what limits a value of ``shape``, or each of its items, beyond its type."""
-    return list(dict.fromkeys(limit for member in members_of(shape) for limit in _limits(member, ())))
+    """Return what limits a value of ``shape``, or each of its items, beyond its type, and what enums' values mean."""
+    limits = [limit for member in members_of(shape) for limit in _limits(member, ())]
+    return list(dict.fromkeys([*limits, *_meanings(shape, ())]))
+
+
+def _meanings(shape: Shape, enclosing: tuple[Shape, ...]) -> Iterator[str]:
+    """Yield each enum member's name that says more than its value does."""
+    shape = resolve(shape)
+    if isinstance(shape, Choice):
+        told = (name for name, value in shape.names.items() if _letters(name) != _letters(str(value)))
+        yield from (f"{as_json(shape.names[name])} is {name}" for name in told)
+    elif not isinstance(shape, Record) and shape not in enclosing:
+        for part in (shape.keys, shape.values) if isinstance(shape, Map) else _parts(shape):
+            yield from _meanings(part, (*enclosing, shape))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _limits(shape: Shape, enclosing: tuple[Shape, ...]) -> Iterator[str]:

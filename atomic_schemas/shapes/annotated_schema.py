@@ -13,6 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import PydanticOmit, to_jsonable_python
 
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.shapes.declarations import declared_fields, description_in
 
 type CoreSchema = Mapping[str, Any]
 
@@ -159,7 +160,10 @@ def _class_of(schema: CoreSchema) -> JsonSchemaValue:
     if not schema.get("cls") or schema.get("root_model"):
         return {}
     ignores = (schema.get("config") or {}).get("extra_fields_behavior") == "ignore"
-    return {"x-class": weakref.ref(schema["cls"]), "x-ignores": ignores}
+    notes = {
+        name: description_in(each.annotation, each.metadata) for name, each in declared_fields(schema["cls"]).items()
+    }
+    return {"x-class": weakref.ref(schema["cls"]), "x-ignores": ignores, "x-notes": notes}
 
 
 def _require_synchronous(validator: Any) -> None:

@@ -137,16 +137,16 @@ class _Builder:
                     shape=shape,
                     required=name in schema.get("required", ()) and all(len(path) == 1 for path in paths),
                     default=declared.get("default", NO_DEFAULT),
-                    description=_description_of(declared),
+                    description=_description_of(declared, schema.get("x-notes", {}).get(name)),
                 )
         yield from (field for field in _fields_along(reached) if field.key not in taken)
 
 
-def _description_of(field: Schema) -> str:
+def _description_of(field: Schema, note: str | None) -> str:
     """Return a field's description. In ``PhoneNumber | None``, Pydantic leaves it on the member."""
     members = [each for each in field.get("anyOf", ()) if each.get("type") != "null"]
     inherited = members[0].get("description", "") if len(members) == 1 and "enum" not in members[0] else ""
-    return str(field.get("description", inherited))
+    return str(field.get("description", note or inherited))
 
 
 def _fields_along(reached: Mapping[Path, Shape]) -> Iterator[Field]:

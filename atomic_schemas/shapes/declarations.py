@@ -1,15 +1,17 @@
-"""What is read from the user's declarations and not from a shape: a module's models, and a default's validity."""
+"""What is read from the user's declarations and not from a shape: a module's models, and a class's fields."""
 
+import dataclasses
 import warnings
-from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterable
+from contextlib import suppress
+from types import ModuleType, NoneType
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined
 
 from atomic_schemas.errors import Problem, problems_of
-
-if TYPE_CHECKING:
-    from pydantic.fields import FieldInfo
 
 
 def models_in(module: ModuleType) -> dict[str, type[BaseModel]]:
@@ -32,7 +34,45 @@ def _is_model(value: object) -> bool:
     return isinstance(value, type(BaseModel)) and value is not BaseModel
 
 
-def problems_with_default(default: Any, field: "FieldInfo") -> list[Problem]:
+def declared_fields(cls: type) -> dict[str, FieldInfo]:
+    """Return a class's fields by name; none if its annotations name something that is undefined."""
+    if (fields := getattr(cls, "__pydantic_fields__", None)) is not None:
+        return dict(fields)
+    try:
+        hints = get_type_hints(cls, localns={cls.__name__: cls}, include_extras=True)
+    except (NameError, AttributeError, TypeError):
+        return {}
+    if not dataclasses.is_dataclass(cls):
+        return {name: FieldInfo.from_annotation(hint) for name, hint in hints.items()}
+    return {
+        field.name: FieldInfo.from_annotated_attribute(hints[field.name], _default_of(field))
+        for field in dataclasses.fields(cls)
+    }
+
+
+def _default_of(field: dataclasses.Field[Any]) -> Any:
+    if field.default_factory is not dataclasses.MISSING:
+        return field
+    return PydanticUndefined if field.default is dataclasses.MISSING else field.default
+
+
+def description_in(annotation: Any, metadata: Iterable[Any] = (), aliases: tuple[Any, ...] = ()) -> str:
+    """Return the last text, ``Doc`` or ``Field``'s description in ``Annotated``, or that of the one type inside."""
+    if get_origin(annotation) is Annotated:
+        annotation, metadata = annotation.__origin__, annotation.__metadata__
+    notes = [
+        each.description if isinstance(each, FieldInfo) else getattr(each, "documentation", each) for each in metadata
+    ]
+    if texts := [each for each in notes if type(each) is str]:
+        return texts[-1]
+    if type(annotation).__name__ == "TypeAliasType" and annotation not in aliases:
+        with suppress(NameError):
+            return description_in(annotation.__value__, (), (*aliases, annotation))
+    inside = [each for each in get_args(annotation) if each is not NoneType and each is not ...]
+    return description_in(inside[0], (), aliases) if len(inside) == 1 else ""
+
+
+def problems_with_default(default: Any, field: FieldInfo) -> list[Problem]:
     """Return why ``field`` would refuse its own ``default``, which Pydantic does not check; nothing if it would not."""
     annotation: Any = Annotated[field.annotation, *field.metadata] if field.metadata else field.annotation
     try:

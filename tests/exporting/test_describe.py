@@ -1,11 +1,14 @@
+import dataclasses
+import enum
 import json
 from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import Doc, TypedDict
 
-from atomic_schemas import AnalysisOutputSchema, SchemaContextProvider, catalog, describe, export_schema
+from atomic_schemas import AnalysisOutputSchema, SchemaContextProvider, catalog, describe, export_schema, ordered
 from atomic_schemas.testing import ScriptedModel, sample
 from tests.base.agents import make_agent
 from tests.corpus import schemas
@@ -61,6 +64,69 @@ def test_a_record_that_is_used_twice_is_written_once():
     text = describe(Trip)
     assert text.startswith('{\n"from here": Address //Where it starts\nend: Address\n}\nAddress = {\n')
     assert text.count("city") == 1
+
+
+class Escalate(BaseModel):
+    """For a threat
+    of lawyers."""
+
+    low: int
+    high: int
+    _in_order = ordered("low", "high")
+
+
+class Resolve(BaseModel):
+    reply: str
+
+
+def test_the_members_of_a_union_are_named_and_explained():
+    text = describe(create_model("Move", move=(Escalate | Resolve, Field(description="What to do"))))
+    assert text.startswith("{\nmove: { //What to do\n //Escalate: For a threat of lawyers. high must")
+    assert "}|{\n //Resolve\n reply: string" in text
+    assert text.count("high must") == 1
+    assert "lawyers" in describe(tuple[Escalate | Resolve, Escalate])
+    assert "lawyers" not in describe(Escalate | None)
+
+
+Colour = enum.Enum("Colour", ["RED", "GREEN"])
+Grade = enum.Enum("Grade", {"URGENT": "P1", "ON_HOLD": "on-hold"})
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        (Colour, "1|2 //1 is RED, 2 is GREEN"),
+        (list[Grade], '("P1"|"on-hold")[] //"P1" is URGENT'),
+        (dict[Grade, Colour | None], '{[key: "P1"|"on-hold"]: 1|2|null} //"P1" is URGENT, 1 is RED, 2 is GREEN'),
+        (create_model("Light", colour=Colour), "{\ncolour: 1|2 //1 is RED, 2 is GREEN\n}"),
+    ],
+)
+def test_an_enums_names_are_given_where_its_values_do_not_say_them(target, expected):
+    assert describe(target) == expected
+
+
+type Arrival = Annotated[str, Doc("When they come")]
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [
+        Annotated[str, "When they come"],
+        Annotated[str, Doc("When they come")] | None,
+        Annotated[Annotated[str, "Any day"], "When they come"],
+        list[Annotated[str, Field(description="When they come")]],
+        Arrival,
+    ],
+    ids=str,
+)
+def test_a_description_in_annotated_is_given(annotation):
+    model, typed_dict = create_model("Stay", day=annotation), TypedDict("Stay", {"day": annotation})
+    for target in (annotation, model, typed_dict, dataclasses.make_dataclass("Stay", [("day", annotation)])):
+        assert describe(target).removesuffix("\n}").endswith(" //When they come")
+
+
+def test_a_fields_own_description_comes_before_a_note():
+    assert describe(create_model("Stay", day=(Arrival, Field(description="First")))) == "{\nday: string //First\n}"
 
 
 MODELS = [
