@@ -11,7 +11,7 @@ from atomic_schemas.tools import Toolbox
 
 class Review(BaseIOSchema):
     """A review."""
-    score: float = Field(description="How good")
+    rating: float = Field(description="How good")
 
 class Counts(BaseIOSchema):
     """Counts."""
@@ -37,13 +37,13 @@ def models(project, write):
 def test_a_finding_is_one_line_that_starts_with_its_place(run, targets):
     status, out, err = run("lint", *targets)
     assert (status, out.count("\n"), err) == (1, 1, "Found error: 0, warning: 1, info: 0\n")
-    assert out.startswith("app/models.py:9: warning [unbounded-score] Review.score: ")
+    assert out.startswith("app/models.py:9: warning [unbounded-score] Review.rating: ")
 
 
 def test_json(run):
     [finding] = json.loads(run("lint", "app/models.py", "--json").out)
     assert finding.keys() == {"rule", "severity", "schema", "path", "message", "fix", "file", "line"}
-    assert (finding["path"], finding["line"]) == (["score"], 9)
+    assert (finding["path"], finding["line"]) == (["rating"], 9)
     assert run("lint", "PersonSchema", "--json") == (0, "[]\n", "")
 
 
@@ -51,7 +51,7 @@ def test_json(run):
     ("arguments", "status"),
     [
         (["app", "--fail-on", "error"], 0),
-        (["app", "--ignore", "unbounded-score:Review.score"], 0),
+        (["app", "--ignore", "unbounded-score:Review.rating"], 0),
         (["app/models.py:toolbox", "--provider", "openai"], 0),
         (["app/models.py:toolbox", "--provider", "openai", "--fail-on", "info"], 1),
     ],
@@ -102,7 +102,7 @@ def test_a_schemas_own_text_stays_text(run, write):
         "odd.py", 'from pydantic import *\nOdd = create_model("Odd", __module__=__name__, **{"a\\x1b[2J\\n": (int, 1)})'
     )
     out = run("lint", "odd.py").out
-    assert "\x1b" not in out and out.count("\n") == 3
+    assert "\x1b" not in out and out.count("\n") == 1
 
 
 def test_a_function_tools_finding_is_placed_at_the_function(run, write):

@@ -14,8 +14,8 @@ from atomic_schemas.checks.linting.classes import (
     CodeLocation,
     CodeLocations,
     classes_in,
-    declared_fields,
     is_configuration,
+    is_io_schema,
     place_of_function,
     written_class,
 )
@@ -24,11 +24,10 @@ from atomic_schemas.checks.linting.provider_rules import check_export, check_rea
 from atomic_schemas.checks.linting.roles import filled_by_program, is_toolbox, needing_io_schema
 from atomic_schemas.checks.linting.schema_rules import (
     check_annotation,
-    check_class,
     check_default,
     check_description,
-    check_meaning,
-    check_structure,
+    check_docstring,
+    check_score,
 )
 from atomic_schemas.checks.linting.settings import Settings, checked_settings, find_settings
 from atomic_schemas.checks.linting.union_rules import check_unions
@@ -39,6 +38,7 @@ from atomic_schemas.exporting.requests import ToolboxLike
 from atomic_schemas.exporting.schemas import read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.shapes import Record, models_in, require_type, resolve, shape_of
+from atomic_schemas.shapes.declarations import declared_fields
 from atomic_schemas.sources.scope import unchecked
 
 
@@ -47,8 +47,8 @@ def lint(
 ) -> list[Finding]:
     """Return what is weak in a schema, in a module's schemas and toolboxes, or in a ``Toolbox``.
 
-    >>> [finding.rule for finding in lint(dict[str, Any], ignore=[])]
-    ['any-type']
+    >>> [finding.rule for finding in lint(dict[str, int], providers="openai", ignore=[])]
+    ['re-encoded']
 
     Args:
         target: A type, a module or a ``Toolbox``. The schemas nested in it are checked too.
@@ -90,10 +90,13 @@ class _Linter:
 
     def module(self, module: ModuleType) -> Iterator[Finding]:
         file = getattr(module, "__file__", None)
-        given, outermost = filled_by_program(module), needing_io_schema(module)
+        given, in_use = filled_by_program(module), needing_io_schema(module)
         for model in models_in(module).values():
+            if model in in_use and not is_io_schema(model):
+                message = "It is a plain BaseModel, which an AtomicAgent or a BaseTool does not take as its schema"
+                yield self._placed(Hit("plain-base-model", (), message, "Derive it from BaseIOSchema"), model)
             if not is_configuration(model):
-                findings = self._given(model) if model in given else self._asked(model, is_outermost=model in outermost)
+                findings = self._given(model) if model in given else self._asked(model)
                 yield from _with_fallback_place(findings, CodeLocation(file))
         for name, value in list(vars(module).items()):
             if is_toolbox(value):
@@ -112,7 +115,7 @@ class _Linter:
         module = sys.modules.get(target.__module__) if isinstance(target, type) else None
         if module is not None and target in filled_by_program(module):
             return self._given(target)
-        return self._asked(target, is_outermost=True)
+        return self._asked(target)
 
     def _given(self, target: Any) -> Iterator[Finding]:
         """Check a schema that the program fills in. It is never sent to a model, so it need only work."""
@@ -127,7 +130,7 @@ class _Linter:
             for name, field in declared_fields(cls).items():
                 yield from (self._placed(hit, cls) for hit in check_default(field, (field.alias or name,)))
 
-    def _asked(self, target: Any, *, is_outermost: bool = False) -> Iterator[Finding]:
+    def _asked(self, target: Any) -> Iterator[Finding]:
         """Check a schema that a model fills in."""
         try:
             root = read_target(target)
@@ -137,12 +140,9 @@ class _Linter:
             yield self._unreadable(classes_in(target)[0], error)
             return
         classes = classes_in(target)
-        is_class = classes[:1] == [target]
-        if not is_class:
+        if classes[:1] != [target]:
             hits = (*check_annotation(target, ()), *check_unions(root.shape, ()))
             yield from (_finding(hit, root.name, CodeLocation()) for hit in hits)
-        elif is_outermost:
-            yield from (self._placed(hit, target) for hit in check_class(target))
         for cls in classes:
             yield from self._class(cls)
         for dialect in self._dialects:
@@ -162,12 +162,12 @@ class _Linter:
         if issubclass(cls, RootModel):
             yield from (*check_annotation(declared["root"].annotation, ()), *check_unions(record, ()))
         elif isinstance(record, Record):
-            yield from check_structure(record)
+            yield from check_docstring(cls)
             for field in (each for each in record.fields if each.name in declared):
                 path = (field.key,)
                 yield from check_default(declared[field.name], path)
                 yield from check_description(field, path)
-                yield from check_meaning(field, path)
+                yield from check_score(field, path)
                 yield from check_annotation(declared[field.name].annotation, path)
                 yield from check_unions(field.shape, path)
                 yield from (hit for dialect in self._dialects for hit in check_reasoning(field, path, dialect))

@@ -5,12 +5,12 @@ import dataclasses
 import sys
 import tokenize
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
-from pydantic.fields import FieldInfo
-from pydantic_core import PydanticUndefined
 from typing_extensions import is_typeddict
+
+from atomic_schemas.shapes.declarations import declared_fields
 
 # The images, messages and settings of these packages are not written by a model, nor the user's to change.
 _FRAMEWORKS = ("atomic_agents", "instructor", "pydantic", "pydantic_settings")
@@ -44,22 +44,6 @@ def parts_of(annotation: Any) -> Iterator[Any]:
             parts += [*get_args(part), *[origin] * (origin.__module__ not in ("builtins", "collections.abc"))]
 
 
-def declared_fields(cls: type) -> dict[str, FieldInfo]:
-    """Return a class's fields by name; none if its annotations name something that is undefined."""
-    if (fields := getattr(cls, "__pydantic_fields__", None)) is not None:
-        return dict(fields)
-    try:
-        hints = get_type_hints(cls, localns={cls.__name__: cls}, include_extras=True)
-    except NameError:
-        return {}
-    if not dataclasses.is_dataclass(cls):
-        return {name: FieldInfo.from_annotation(hint) for name, hint in hints.items()}
-    return {
-        field.name: FieldInfo.from_annotated_attribute(hints[field.name], _default_of(field))
-        for field in dataclasses.fields(cls)
-    }
-
-
 def is_io_schema(cls: type) -> bool:
     return derives_from(cls, "BaseIOSchema")
 
@@ -84,12 +68,6 @@ def is_configuration(cls: type) -> bool:
 def written_class(cls: type) -> type:
     """Return the class that the source defines: ``Page`` for ``Page[int]``."""
     return getattr(cls, "__pydantic_generic_metadata__", {}).get("origin") or cls
-
-
-def _default_of(field: dataclasses.Field[Any]) -> Any:
-    if field.default_factory is not dataclasses.MISSING:
-        return field
-    return PydanticUndefined if field.default is dataclasses.MISSING else field.default
 
 
 def _is_record_class(part: Any) -> bool:

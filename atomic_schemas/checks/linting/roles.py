@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from atomic_schemas.checks.linting.classes import classes_in, derives_from, is_io_schema
+from atomic_schemas.checks.linting.classes import classes_in, derives_from
 from atomic_schemas.exporting.requests import ToolboxLike
 from atomic_schemas.shapes import models_in
 
@@ -27,17 +27,9 @@ def filled_by_program(module: ModuleType) -> set[type]:
 
 
 def needing_io_schema(module: ModuleType) -> set[type]:
-    """Return the models that are presumably meant for an agent or a tool, since nothing else in the module has them."""
-    values = list(vars(module).values())
-    asks = any(
-        getattr(value, "__module__", None) == "atomic_schemas.parsing.asking" for value in values if callable(value)
-    )
-    if asks and not any(isinstance(value, type) and is_io_schema(value) for value in values):
-        return set()
-    models = list(models_in(module).values())
-    held = {part for model in models for part in (*classes_in(model)[1:], *model.__mro__[1:])}
-    tools = [tool for value in values if is_toolbox(value) for tool in value.tools]
-    return set(models) - held - _classes([each for tool in tools for each in (tool.input_schema, tool.output_schema)])
+    """Return the schemas of the module's ``AtomicAgent`` and ``BaseTool`` classes and instances."""
+    parts = [value for value in list(vars(module).values()) if not is_toolbox(value)]
+    return {schema for part in parts for use in _uses_of(part) for schema in use}
 
 
 def _uses_of(value: Any) -> Iterator[tuple[Any, Any]]:

@@ -8,7 +8,6 @@ import pytest
 from atomic_schemas import lint, using_sources
 
 HEAD = '''
-from typing import Any
 from atomic_agents import AtomicAgent, BaseTool
 from pydantic import BaseModel, Field
 from atomic_schemas import BaseIOSchema, Sourced, Toolbox
@@ -18,12 +17,12 @@ class Query(BaseIOSchema):
     text: str = Field(description="What to look for")
 
 class Hit(BaseModel):
-    score: float = Field(description="How well it matches")
+    rating: float = Field(description="How well it matches")
 
 class Found(BaseIOSchema):
     """What was found."""
     hits: list[Hit] = Field(description="The matches")
-    extra: dict[str, Any]
+    extra: dict[str, BaseModel]
 '''
 TOOL = "class Search(BaseTool[Query, Found]):\n    def run(self, params): ...\n"
 FUNCTION = "def search(query: Query) -> Found:\n    'Search.'\ntools = Toolbox([search])\n"
@@ -77,14 +76,15 @@ def test_a_tools_output_must_still_work(module, field, rule):
 @pytest.mark.parametrize(
     ("more", "warns"),
     [
-        ("", True),
-        ("from atomic_schemas import ask", False),
-        ("from atomic_schemas import BaseIOSchema, ask", True),
-        ("from atomic_schemas import BaseIOSchema\nclass Outer(BaseIOSchema):\n    'All.'\n    plain: Plain", False),
+        ("", False),
+        ("class Check(BaseTool[Plain, Plain]): ...", True),
+        ("class Finder(AtomicAgent[Query, Plain]): ...", True),
+        ("def check(plain: Plain) -> Plain: ...\ntools = Toolbox([check])", False),
+        ("class Outer(BaseIOSchema):\n    plain: Plain\nclass Finder(AtomicAgent[Query, Outer]): ...", False),
     ],
 )
-def test_a_plain_model_is_a_fault_only_where_an_agent_would_be_given_it(module, more, warns):
-    source = f"from pydantic import BaseModel\nclass Plain(BaseModel): ...\n{more}"
+def test_a_plain_model_is_a_fault_only_where_an_agent_or_a_tool_is_given_it(module, more, warns):
+    source = f"{HEAD}class Plain(BaseModel): ...\n{more}"
     assert ("plain-base-model" in rules(module(source))) is warns
 
 

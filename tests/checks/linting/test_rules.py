@@ -31,13 +31,9 @@ def text(description):
     return schema(x=(str, {"description": description}))
 
 
-def numbered(count, field):
-    return schema(**{f"f{index}": field for index in range(count)})
-
-
 Cat, Dog = schema("Cat", name=str), schema("Dog", name=str, breed=(str, {"default": ""}))
 TaggedCat, TaggedDog = (schema(tag, kind=(Literal[tag], {"default": tag}), name=str) for tag in ("cat", "dog"))
-type Loose = list[Any]
+type Loose = list[BaseModel]
 
 
 @pytest.mark.parametrize(
@@ -45,14 +41,7 @@ type Loose = list[Any]
     [
         (schema(x=(int, {"description": " "})), "missing-description", "x"),
         (schema(confidence=float), "unbounded-score", "confidence"),
-        (schema(matchScores=list[Annotated[int, Field(ge=0)]] | None), "unbounded-score", "matchScores"),
-        (text("One of low, medium, high"), "options-in-description", "x"),
-        (text("The status: pending, approved, or rejected."), "options-in-description", "x"),
-        (text("Must be 'asc' or 'desc'"), "options-in-description", "x"),
-        (text("Size (small/medium/large)"), "options-in-description", "x"),
-        (text("Priority (low, medium, high)"), "options-in-description", "x"),
-        (text("Either yes or no"), "options-in-description", "x"),
-        (text("red | green"), "options-in-description", "x"),
+        (schema(confidenceScore=Annotated[int, Field(ge=0)] | None), "unbounded-score", "confidenceScore"),
         (schema(x=(int, {"default": 0, "ge": 1})), "invalid-default", "x"),
         (schema(x=(str, {"default": None})), "invalid-default", "x"),
         (schema(x=(Literal["a"], {"default": "b"})), "invalid-default", "x"),
@@ -62,19 +51,10 @@ type Loose = list[Any]
         (schema(x=dict[str, list[Cat | dict[str, str]]]), "ambiguous-union", "x"),
         (schema(x=dt.date | str), "ambiguous-union", "x"),
         (schema(x=enum.Enum("A", {"X": "x"}) | enum.Enum("B", {"Y": "x"})), "ambiguous-union", "x"),
-        (schema(user_id=int, userId=int), "confusable-names", "userId"),
-        (schema(tag=str, tags=list[str]), "confusable-names", "tags"),
-        (schema(address=str, adress=str), "confusable-names", "adress"),
-        (schema(due_date=str | None), "date-as-string", "due_date"),
-        (schema(created_at=str), "date-as-string", "created_at"),
-        (text("Start date"), "date-as-string", "x"),
-        (text("When, as YYYY-MM-DD"), "date-as-string", "x"),
-        (schema(x=dict[str, Any]), "any-type", "x"),
-        (schema(x=dict | None), "any-type", "x"),
         (schema(x=list[BaseIOSchema]), "any-type", "x"),
         (schema(x=BaseModel | None), "any-type", "x"),
         (schema(x=Loose), "any-type", "x"),
-        (schema(x=(Any, {"alias": "y"})), "any-type", "y"),
+        (schema(x=(BaseModel, {"alias": "y"})), "any-type", "y"),
     ],
 )
 def test_a_fault_in_a_field(target, rule, path):
@@ -84,12 +64,11 @@ def test_a_fault_in_a_field(target, rule, path):
 @pytest.mark.parametrize(
     ("target", "rules"),
     [
-        (create_model("Plain"), ["plain-base-model", "missing-docstring"]),
-        (numbered(6, (int | None, {"default": None})), ["too-many-optionals"]),
-        (numbered(16, int), ["large-flat-schema"]),
+        (create_model("Bare", __base__=BaseIOSchema), ["missing-docstring"]),
+        (schema(x=create_model("Inner", __base__=BaseIOSchema)), ["missing-docstring"]),
         (schema(x="Undefined"), ["unreadable-schema"]),
         (Cat | Dog, ["ambiguous-union"]),
-        (RootModel[list[Any]], ["any-type"]),
+        (RootModel[Loose], ["any-type"]),
     ],
 )
 def test_a_fault_in_a_whole_schema(target, rules):
@@ -100,24 +79,15 @@ def test_a_fault_in_a_whole_schema(target, rules):
     "target",
     [
         schema(confidence=Confidence, score_count=int, num_ratings=int, rating=Literal[1, 2, 3]),
-        text("City, town or village"),
-        text("A language, e.g. 'en' or 'fr'"),
-        text("A colour such as: red, green or blue"),
-        text("One of the files that the user named"),
-        text("Either the full name or the initials"),
-        text("Columns, comma-separated: id, name, age"),
-        text("The path, as in src/main/app"),
+        text("A path on disk (absolute or relative) or a web address"),
+        schema(score=float, metadata=dict[str, Any], published_date=str),
+        schema(x=(Annotated[str, "What it is"], {"description": None})),
+        create_model("Plain"),
         schema(x=(int | None, {"default": None, "ge": 1}), y=(Cat, {"default": Cat(name="Tom")})),
         schema(x=(int, {"default_factory": lambda: 1 / 0})),
         schema(x=TaggedCat | TaggedDog, y=Cat | schema("Fish", fins=int), z=int | float | Literal["all"] | str),
         schema(x=Cat | schema("Robot", name=int), y=list[int] | list[str], z=Cat | dict[str, int]),
-        schema(min_x=int, max_x=int, line1=str, line2=str, payer=str, payee=str, discount=int, has_discount=bool),
-        schema(due_date=dt.date, date_format=str, update=str, based_on=str, depends_on=list[str]),
-        schema(date=(str, {"description": "The date as written in the letter"})),
         schema(x=JsonValue, y=tuple[()], kind=(Literal["a"], {"description": None})),
-        numbered(5, (int | None, {"default": None})),
-        numbered(15, int),
-        numbered(16, Cat),
         schema(x=atomic_agents.VideoURL),
     ],
 )
@@ -125,14 +95,9 @@ def test_no_false_alarm(target):
     assert found(target) == []
 
 
-def test_the_options_are_offered_as_a_literal():
-    [finding] = lint(text("One of: 'in progress', 'done' or 'dropped'"), ignore=[])
-    assert finding.fix == "Use Literal['in progress', 'done', 'dropped'] or an enum"
-
-
 @dataclasses.dataclass
 class Stamp:
-    sent_at: Annotated[str, Field(description="When it left")]
+    rating: Annotated[int, Field(description="How fine it is")]
     copies: Annotated[int, Field(ge=1, description="How many")] = 0
 
 
@@ -160,7 +125,7 @@ def test_a_fault_is_reported_once_on_the_line_that_declares_it():
     assert {finding.file for finding in findings} == {__file__}
     assert [(each.rule, lines[each.line - 1].split(":")[0].strip()) for each in findings] == [
         ("missing-description", "undescribed"),
-        ("date-as-string", "sent_at"),
+        ("unbounded-score", "rating"),
         ("invalid-default", "copies"),
         ("missing-description", "text"),
     ]
@@ -223,10 +188,7 @@ def test_the_catalogue_passes():
 def test_atomic_agents_own_schemas_raise_no_false_alarm():
     names = (each.name for each in pkgutil.walk_packages(atomic_agents.__path__, "atomic_agents."))
     findings = [each for name in names for each in lint(importlib.import_module(name), ignore=[])]
-    # The field is declared as Any.
-    assert {(each.rule, each.schema, *each.path) for each in findings} == {
-        ("any-type", "MCPResourceOutputSchema", "content"),
-    }
+    assert findings == []
 
 
 @pytest.mark.parametrize(
@@ -240,7 +202,7 @@ def test_atomic_agents_own_schemas_raise_no_false_alarm():
     ],
 )
 def test_a_rule_can_be_left_out_everywhere_or_in_one_place(entry, left):
-    assert found(schema(a=Any, b=Any), ignore=[entry]) == [("any-type", key) for key in left]
+    assert found(schema(a=BaseModel, b=BaseModel), ignore=[entry]) == [("any-type", key) for key in left]
 
 
 def test_the_nearest_settings_apply_unless_ignore_is_given(tmp_path, monkeypatch):
@@ -250,8 +212,8 @@ def test_the_nearest_settings_apply_unless_ignore_is_given(tmp_path, monkeypatch
     (tmp_path / "inner").mkdir()
     (tmp_path / "inner" / "pyproject.toml").write_text("[project]")
     monkeypatch.chdir(tmp_path / "inner")
-    assert found(schema(a=Any), ignore=None) == [("re-encoded", "a")]
-    assert found(schema(a=Any)) == [("any-type", "a")]
+    assert found(schema(a=Loose, b=dict[str, int]), ignore=None) == [("re-encoded", "b")]
+    assert found(schema(a=Loose, b=dict[str, int])) == [("any-type", "a")]
 
 
 @pytest.mark.parametrize(
