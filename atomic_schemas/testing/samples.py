@@ -38,9 +38,12 @@ from atomic_schemas.shapes import (
     Union,
     is_container,
     is_null,
+    per_shape,
+    problems_with_default,
     resolve,
     shape_of,
 )
+from atomic_schemas.shapes.declarations import declared_fields
 from atomic_schemas.shapes.exact.built import SchemaPart, source_of
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.testing.random_scalars import WORDS, random_number, random_text
@@ -154,7 +157,7 @@ class _RandomData:
         def is_drawn(field: Field) -> bool:
             if field.name in given or field.key in given:
                 return False
-            is_needed = field.required or isinstance(field.shape, Choice)
+            is_needed = field.required or isinstance(field.shape, Choice) or field.name in _with_unfit_defaults(record)
             return is_needed or (not is_deep and self._random.random() < _OPTIONAL_FIELD_CHANCE)
 
         drawn = list(filter(is_drawn, record.fields))
@@ -264,6 +267,19 @@ class _Search:
         patterns = flat.get("patternProperties", {}).items()
         parts = [part for pattern, part in patterns if self._checker.validator({"pattern": pattern}).is_valid(key)]
         return self.value({"allOf": [schema_for(key, flat), *parts]}, depth)
+
+
+@per_shape
+def _with_unfit_defaults(record: Record) -> set[str]:
+    """Return the fields whose defaults, which Pydantic does not check, are invalid or cannot be tried alone."""
+    cls = record.origin()
+    with unchecked():
+        return {
+            name
+            for name, field in (declared_fields(cls) if cls else {}).items()
+            if field.default_factory_takes_validated_data
+            or (not field.is_required() and problems_with_default(field.get_default(call_default_factory=True), field))
+        }
 
 
 def _members_to_draw(union: Union, is_deep: bool, has_given_fields: bool) -> list[Shape]:

@@ -100,3 +100,18 @@ def test_a_field_that_chance_will_not_find_must_be_given():
         sample(Part)
     with pytest.raises(DefinitionError, match="colour: Unknown key"):
         sample(Part, code="X-1", colour="red")
+
+
+@pytest.mark.parametrize(
+    "unfit",
+    [Field(None), Field([0]), Field(default_factory=lambda: list), Field(default_factory=lambda data: data["size"])],
+)
+def test_a_sample_never_holds_an_invalid_default(unfit):
+    class Basket(BaseModel):
+        size: int
+        counts: list[Annotated[int, Field(ge=1)]] = unfit
+        note: str = "Fragile"
+
+    baskets = [each for seed in range(10) for each in sample(list[Basket], seed=seed)]
+    assert [Basket.model_validate(dict(each)) for each in baskets] == baskets
+    assert any(each.note == "Fragile" for each in baskets)
