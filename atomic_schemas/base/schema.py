@@ -9,7 +9,7 @@ import atomic_agents
 from pydantic import BaseModel, Field
 
 from atomic_schemas.base import history, identity
-from atomic_schemas.base.subclasses import install_hooks, original_of
+from atomic_schemas.base.subclasses import install_hooks, original_of, users_class
 from atomic_schemas.display import legal_name
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ class _SchemaType(ModelMetaclass):
     # Not __new__, where one more stack frame would hide the caller's local names from Pydantic.
     def __init__(cls: Any, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> None:
         super().__init__(name, bases, namespace)
-        if original := original_of(cls):
+        # Only a class statement gives a qualified name, which at the top of a module is the name itself.
+        if "__qualname__" not in namespace and (original := original_of(cls)):
             install_hooks(cls, original)
-        # Only a class statement at the top of a module gives a qualified name that is the name itself.
         elif namespace.get("__qualname__") != name:
             # A provider rejects a name such as "My Form v1.2", and a saved history would split it at the dot.
             cls.__name__ = legal_name(name)
@@ -73,9 +73,14 @@ class BaseIOSchema(atomic_agents.BaseIOSchema, BaseModel, metaclass=_SchemaType)
                 return history.load_message(cls, json_data)
             return super().model_validate_json(json_data, **options)
 
+        @classmethod
+        def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
+            """Return the JSON Schema. A ``BaseTool`` needs a description, so the title stands in for a docstring."""
+            schema = super().model_json_schema(*args, **options)
+            return {"description": schema["title"], **schema} if users_class(cls) is cls and not cls.__doc__ else schema
+
     @classmethod
     def _validate_description(cls) -> None:
-        # Pydantic makes Page[Person] a subclass with no docstring, which atomic-agents would reject.
+        """atomic-agents demands a docstring here, and we do not. Pydantic gives ``Page[Person]`` none of its own."""
         if origin := cls.__pydantic_generic_metadata__["origin"]:
             cls.__doc__ = origin.__doc__
-        super()._validate_description()  # type: ignore[no-untyped-call]

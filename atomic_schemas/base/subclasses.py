@@ -27,11 +27,13 @@ from atomic_schemas.reading.providers import Reply, is_response
 _PYDANTICS_OPTIONS = ("by_alias", "by_name", "extra", "from_attributes")
 
 
-def original_of(cls: type) -> type[BaseModel] | None:
+def original_of(cls: type[BaseModel]) -> type[BaseModel] | None:
     """Return the user's schema, if ``cls`` is a subclass that instructor has just made of it."""
     adds_instructors_base = len(cls.__bases__) > 1 and cls.__bases__[-1].__module__.startswith("instructor.")
-    # A class that a user writes with such a base has a docstring of its own.
-    return users_class(cls.__bases__[0]) if adds_instructors_base and not cls.__doc__ else None
+    first: Any = cls.__bases__[0]
+    # A class that a user makes with such a base has fields of its own.
+    is_instructors = adds_instructors_base and cls.model_fields.keys() == getattr(first, "model_fields", {}).keys()
+    return users_class(first) if is_instructors else None
 
 
 def users_class(cls: type[BaseModel]) -> type[BaseModel]:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import instructor
 import pytest
+from atomic_agents import BaseTool
 from instructor.core import IncompleteOutputException, InstructorRetryException
 from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
@@ -176,3 +177,29 @@ def test_a_local_class_may_refer_to_another_by_name():
         inner: "Inner"
 
     assert Outer(inner={}).inner == Inner()
+
+
+class Bare(BaseIOSchema):
+    count: int
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("call", [*WHOLE_CALLS, *STREAM_CALLS])
+def test_a_schema_needs_no_docstring(call, mode):
+    assert results(make_agent(ScriptedModel(["{count: '2',}"]), Bare, mode, call), call)[-1] == Bare(count=2)
+
+
+def test_a_tool_whose_input_has_no_docstring_has_a_description():
+    class Count(BaseTool[Bare, Bare]):
+        def run(self, params):
+            return params
+
+    assert Count().tool_description == "Bare"
+
+
+def test_a_users_own_class_with_instructors_base_is_not_taken_for_instructors():
+    class Own(Bare, instructor.OpenAISchema):
+        pass
+
+    with pytest.raises(ValidationError):
+        Own.model_validate_json("{count: 2}")
