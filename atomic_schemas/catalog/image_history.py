@@ -6,28 +6,24 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 import instructor
-from atomic_agents.context import ChatHistory
+from atomic_agents.context import ChatHistory, Message
+from atomic_agents.context.chat_history import MULTIMODAL_TYPES
 from instructor.processing.multimodal import PDF
 from pydantic import BaseModel
 
 from atomic_schemas.catalog.messages import ImageContent, PdfContent
+from atomic_schemas.display import Path, format_path
 
 
 class ImageChatHistory(ChatHistory):
     """A ``ChatHistory`` that sends each ``ImageContent`` and ``PdfContent`` of a user as such, not as JSON text.
 
-    What is stored and saved stays as it was given, and the history fetches nothing.
+    The files follow the rest of the message, and if there are several, each follows its path in the message. What is
+    stored and saved stays as it was given, and the history fetches nothing.
     """
 
     def get_history(self) -> list[dict[str, Any]]:
-        shown = ChatHistory()
-        shown.history = [
-            message.model_copy(update={"content": _with_attachments(message.content)})
-            if message.role == "user"
-            else message
-            for message in self.history
-        ]
-        return shown.get_history()
+        return list(map(_as_sent, self.history))
 
     def copy(self) -> Self:
         """Return a copy of this class; the inherited method would give a plain ``ChatHistory``."""
@@ -39,26 +35,34 @@ def media_of(part: ImageContent | PdfContent) -> instructor.Image | PDF:
     return _picture(part.url) if isinstance(part, ImageContent) else _pdf(part.url)
 
 
-class _Attachment(BaseModel):
-    """Holds a file that is a whole message, since a history looks for files only inside one."""
+def _as_sent(message: Message) -> dict[str, Any]:
+    paths: list[Path] = []
+    content = _with_media(message.content, (), paths) if message.role == "user" else message.content
+    alone = ChatHistory()
+    alone.history = [message.model_copy(update={"content": content})]
+    [sent] = alone.get_history()
+    if len(paths) > 1:
+        files = zip(paths, sent["content"][-len(paths) :], strict=True)
+        sent["content"][-len(paths) :] = [part for path, file in files for part in (f"{format_path(path)}:", file)]
+    return sent
 
-    file: instructor.Image | PDF
 
-
-def _with_attachments(message: BaseModel) -> BaseModel:
-    replaced = _replace(message)
-    return _Attachment(file=replaced) if isinstance(replaced, instructor.Image | PDF) else replaced
-
-
-def _replace(value: Any) -> Any:
-    match value:
-        case ImageContent() | PdfContent():
-            return media_of(value)
-        case BaseModel():
-            return value.model_copy(update={name: _replace(getattr(value, name)) for name in type(value).model_fields})
-        case dict():
-            return {key: _replace(item) for key, item in value.items()}
-    return type(value)(map(_replace, value)) if type(value) in (list, tuple) else value
+def _with_media(value: Any, path: Path, paths: list[Path]) -> Any:
+    """Return a copy with instructor's media in place of their URLs. ``paths`` gets the path of each, in order."""
+    if isinstance(value, MULTIMODAL_TYPES):
+        paths.append(path)
+    elif isinstance(value, BaseModel):
+        fields = {name: vars(value)[name] for name in type(value).model_fields if name in vars(value)}
+        if isinstance(value, ImageContent | PdfContent):
+            # Only the URL leaves the text, so the file keeps its place there, with its key and any caption.
+            fields["url"] = media_of(value)
+        return value.model_copy(update=_with_media(fields, path, paths))
+    elif isinstance(value, dict):
+        return {key: _with_media(item, (*path, str(key)), paths) for key, item in value.items()}
+    elif isinstance(value, list | tuple):
+        items = [_with_media(item, (*path, index), paths) for index, item in enumerate(value)]
+        return getattr(value, "_make", type(value))(items)
+    return value
 
 
 def _picture(url: str) -> instructor.Image:

@@ -335,9 +335,24 @@ def test_images_reach_the_model_as_pictures(url):
         agent.reset_history()
         agent.run(message)
         assert agent.history.history[0].content == message
-    picture = {"type": "image_url", "image_url": {"url": url}}
     contents = [request["messages"][-1]["content"] for request in model.requests]
-    assert contents[:2] == [[picture], [picture]]
-    assert contents[2][1:] == [picture]
+    assert [each[1:] for each in contents] == [[{"type": "image_url", "image_url": {"url": url}}]] * 3
     assert "Who?" in contents[2][0]["text"]
-    assert url not in contents[2][0]["text"]
+    assert not any(url in each[0]["text"] for each in contents)
+
+
+def test_several_pictures_are_told_apart():
+    class Photo(ImageContent):
+        caption: str
+
+    urls = [f"https://example.com/{name}.png" for name in "abc"]
+    photos = {"bonnet": Photo(url=urls[0], caption="After the hail"), "boot": Photo(url=urls[1], caption="Shut")}
+    scan = instructor.Image(source=urls[2], media_type="image/png")
+    model = ScriptedModel([{"response": "A dent"}])
+    agent = make_agent(model, ChatOutputSchema, history=ImageChatHistory())
+    agent.run(form(photos=dict[str, Photo], scans=list[instructor.Image])(photos=photos, scans=[scan]))
+    text, *rest = [
+        part.get("text") or part["image_url"]["url"] for part in model.requests[0]["messages"][-1]["content"]
+    ]
+    assert json.loads(text)["photos"]["bonnet"] == {"type": "image", "caption": "After the hail"}
+    assert rest == ["photos.bonnet.url:", urls[0], "photos.boot.url:", urls[1], "scans[0]:", urls[2]]

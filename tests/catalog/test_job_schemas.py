@@ -81,7 +81,9 @@ def test_a_pdf_reaches_the_model_as_a_file():
 
     text, *attached = model.requests[0]["messages"][-1]["content"]
     assert attached == [
+        {"type": "text", "text": "parts[1].url:"},
         {"type": "file", "file": {"filename": "document.pdf", "file_data": PDF}},
+        {"type": "text", "text": "parts[2].url:"},
         {"type": "image_url", "image_url": {"url": picture}},
     ]
     assert message.text == "Compare"
