@@ -2,7 +2,7 @@
 
 from atomic_schemas.catalog.analysis import AnalysisOutputSchema, SummarySchema
 from atomic_schemas.catalog.answers import CitationSchema, CitedAnswerSchema
-from atomic_schemas.catalog.chat import ChatInputSchema, ChatOutputSchema
+from atomic_schemas.catalog.chat import ChatInputSchema, ChatOutputSchema, ChatWithSuggestionsSchema
 from atomic_schemas.catalog.contact import AddressSchema, ContactSchema, EmailSchema, PersonSchema, PostalAddressSchema
 from atomic_schemas.catalog.containers import MaybeAnswer, Page, Reasoned, Result
 from atomic_schemas.catalog.dates import DateRangeSchema
@@ -18,8 +18,10 @@ from atomic_schemas.catalog.invoices import (
 from atomic_schemas.catalog.judgements import (
     Classification,
     CriterionScore,
+    CritiqueSchema,
     DecisionSchema,
     Evaluation,
+    MultiLabelClassification,
     SentimentSchema,
 )
 from atomic_schemas.catalog.meetings import ActionItemSchema, CalendarEventSchema, EventTimeSchema, MeetingNotesSchema
@@ -46,12 +48,14 @@ __all__ = [
     "CalendarEventSchema",
     "ChatInputSchema",
     "ChatOutputSchema",
+    "ChatWithSuggestionsSchema",
     "CitationSchema",
     "CitedAnswerSchema",
     "Classification",
     "ContactSchema",
     "ConversationSchema",
     "CriterionScore",
+    "CritiqueSchema",
     "DateRangeSchema",
     "DecisionSchema",
     "DocumentSchema",
@@ -72,6 +76,7 @@ __all__ = [
     "MeetingNotesSchema",
     "MessageSchema",
     "MoneySchema",
+    "MultiLabelClassification",
     "MultipartMessageSchema",
     "NodeSchema",
     "Page",

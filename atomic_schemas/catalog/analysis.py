@@ -9,8 +9,8 @@ from atomic_schemas.fields import Confidence, NonBlankText
 class AnalysisOutputSchema(BaseIOSchema):
     """What an analysis found, and what to do about it."""
 
-    summary: NonBlankText = Field(description="The main conclusion, in a few sentences")
     findings: list[str] = Field(default_factory=list, description="What was found, one point per item")
+    summary: NonBlankText = Field(description="The main conclusion, in a few sentences")
     confidence: Confidence = Field(description="How sure, from 0 (a guess) to 1 (certain)")
     recommendations: list[str] = Field(default_factory=list, description="What to do next, one action per item")
 

@@ -34,8 +34,8 @@ class CitationSchema(BaseIOSchema):
 class CitedAnswerSchema(BaseIOSchema):
     """An answer to a question, with the passages that support it."""
 
-    answer: NonBlankText = Field(description="The answer, using only the sources; say so if they do not have it")
     citations: list[CitationSchema] = Field(description="The supporting passages; empty only if there are none")
+    answer: NonBlankText = Field(description="The answer, using only the sources; say so if they do not have it")
     follow_up_questions: list[str] = Field(default_factory=list, description="Questions the user might ask next")
 
     def unsupported_citations(self, sources: Sources) -> list[CitationSchema]:

@@ -1,4 +1,7 @@
-"""A choice among fixed options: a label, a sentiment, yes or no, or a score."""
+"""A choice among fixed options: labels, a sentiment, yes or no, or a score.
+
+The grounds come before each verdict, so that a model writes them first and judges by them.
+"""
 
 from enum import EnumType
 from statistics import fmean
@@ -19,9 +22,17 @@ CriterionT = TypeVar("CriterionT", default=str)
 class Classification(BaseIOSchema, Generic[LabelT]):
     """The label that best fits the input."""
 
+    explanation: str | None = Field(default=None, description="One sentence on what in the input decides the label")
     label: LabelT = Field(description="The one label that fits best")
     confidence: Confidence = Field(description="How sure the label is, from 0 (a guess) to 1 (certain)")
-    explanation: str | None = Field(default=None, description="One sentence on what in the input supports the label")
+
+
+class MultiLabelClassification(BaseIOSchema, Generic[LabelT]):
+    """All the labels that fit the input."""
+
+    explanation: str | None = Field(default=None, description="One sentence on what in the input decides the labels")
+    labels: list[LabelT] = Field(description="Each label that fits, once; empty if none does")
+    confidence: Confidence = Field(description="How sure the labels are, from 0 (a guess) to 1 (certain)")
 
 
 class SentimentSchema(BaseIOSchema):
@@ -36,16 +47,29 @@ class SentimentSchema(BaseIOSchema):
 class DecisionSchema(BaseIOSchema):
     """A yes or no decision, with the reasons for it."""
 
-    decision: bool = Field(description="True for yes, false for no")
     reasons: list[NonBlankText] = Field(min_length=1, description="The main reasons, one short sentence each")
+    decision: bool = Field(description="True for yes, false for no")
     confidence: Confidence = Field(description="How sure the decision is, from 0 (a guess) to 1 (certain)")
+
+
+class CritiqueSchema(BaseIOSchema):
+    """A review of a draft, for its writer to revise by."""
+
+    assessment: NonBlankText = Field(description="How well the draft does its task, in a few sentences")
+    required_changes: list[NonBlankText] = Field(description="Each thing that must change, and how; empty if nothing")
+    approved: bool = Field(description="True if no change is required, and otherwise false")
+
+    @model_validator(mode="after")
+    def _check_verdict(self) -> Self:
+        if self.approved == bool(self.required_changes):
+            raise ValueError("either approve the draft and leave required_changes empty, or list them and do not")
+        return self
 
 
 class CriterionScore(BaseIOSchema, Generic[CriterionT]):
     """How well a piece of work meets one criterion."""
 
     criterion: CriterionT = Field(description="The criterion, named as the rubric names it")
-    # Before the score, so that a model writes it first and scores by it.
     evidence: NonBlankText = Field(description="What in the work bears on this criterion, in a sentence or two")
     score: int = Field(ge=1, le=5, description="From 1 (fails it) to 5 (meets it fully)")
 

@@ -1,9 +1,9 @@
 """Queries in, results out."""
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.fields import NonBlankText, WebUrl
+from atomic_schemas.fields import NonBlankText
 
 
 class SearchInputSchema(BaseIOSchema):
@@ -15,10 +15,15 @@ class SearchInputSchema(BaseIOSchema):
 class SearchResultSchema(BaseIOSchema):
     """One page that a search found."""
 
-    # Plain text, since one untitled page should not fail a whole search.
-    title: str = Field(description="Title of the page")
-    url: WebUrl = Field(description="Full http or https URL of the page")
-    snippet: str | None = Field(default=None, description="A short passage from the page, if there is one")
+    # Plain text under the names that search tools use, so that their outputs fit and no odd page fails a whole search.
+    title: str = Field(validation_alias=AliasChoices("title", "name"), description="Title of the page")
+    url: str = Field(description="Full URL of the page")
+    # A tool that gives both has the whole page as its content.
+    snippet: str | None = Field(
+        default=None,
+        validation_alias=AliasChoices("snippet", "description", "content"),
+        description="A short passage from the page, if there is one",
+    )
     query: str | None = Field(default=None, description="The query that found the page, if known")
 
 

@@ -3,9 +3,9 @@ from enum import Enum
 from typing import Literal
 
 import pytest
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 
-from atomic_schemas import catalog
+from atomic_schemas import Pipeline, catalog, parse, try_parse
 
 URL = "https://example.com/cat.png"
 
@@ -31,7 +31,7 @@ class Topic(Enum):
         (catalog.ImageContent, {"url": "cat.png"}, ("url",)),
         (catalog.TurnSchema, {"role": "narrator", "content": "Hi"}, ("role",)),
         (catalog.SearchInputSchema, {"queries": []}, ("queries",)),
-        (catalog.SearchResultSchema, {"title": "Cats", "url": "cats"}, ("url",)),
+        (catalog.SearchResultSchema, {"title": "Cats"}, ("url",)),
         (catalog.DecisionSchema, {"decision": True, "reasons": [], "confidence": 1}, ("reasons",)),
         (catalog.Classification, {"label": ["a"], "confidence": 1}, ("label",)),
         (catalog.Classification[Topic], {"label": "sales", "confidence": 1}, ("label",)),
@@ -119,3 +119,59 @@ def test_unwrapping_a_failure_raises_its_text():
     assert not result.ok
     with pytest.raises(ValueError, match=r"^Timed out$"):
         result.unwrap()
+
+
+@pytest.mark.parametrize(
+    ("schema", "grounds", "verdict"),
+    [
+        (catalog.AnalysisOutputSchema, "findings", "summary"),
+        (catalog.CitedAnswerSchema, "citations", "answer"),
+        (catalog.Classification, "explanation", "label"),
+        (catalog.CriterionScore, "evidence", "score"),
+        (catalog.CritiqueSchema, "required_changes", "approved"),
+        (catalog.DecisionSchema, "reasons", "decision"),
+        (catalog.MultiLabelClassification, "explanation", "labels"),
+        (catalog.Reasoned, "reasoning", "answer"),
+    ],
+)
+def test_the_grounds_come_before_the_verdict(schema, grounds, verdict):
+    order = list(schema.model_json_schema()["properties"])
+    assert order.index(grounds) < order.index(verdict)
+
+
+@pytest.mark.parametrize("changes", [[], ["Halve it"]])
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_critique_approves_just_when_it_requires_nothing(changes, approved):
+    reply = {"assessment": "Long.", "required_changes": changes, "approved": approved}
+    assert try_parse(reply, catalog.CritiqueSchema).ok == (approved == (changes == []))
+
+
+def test_the_chat_schemas_read_atomic_agents_names_and_write_their_own():
+    said = {"chat_message": "Hi"}
+    assert parse(said, catalog.ChatInputSchema).model_dump(by_alias=True) == {"message": "Hi"}
+    assert list(catalog.ChatOutputSchema.model_json_schema()["properties"]) == ["response"]
+    reply = parse(said | {"suggested_user_questions": ["Why?"]}, catalog.ChatWithSuggestionsSchema)
+    assert reply.model_dump() == {"response": "Hi", "suggested_questions": ["Why?"]}
+
+
+@pytest.mark.parametrize(
+    "hit",
+    [
+        {"title": "Oak", "content": "A tree", "score": 0.5},
+        {"title": "Oak", "description": "A tree", "position": 1},
+        {"title": "Oak", "description": "A tree", "content": "The whole page"},
+        {"name": "Oak", "snippet": "A tree"},
+    ],
+)
+def test_a_usual_search_tool_fits_with_no_joint(hit):
+    hit = hit | {"url": URL, "query": "oak"}
+    found = create_model("Found", results=list[create_model("Hit", **{key: type(each) for key, each in hit.items()})])
+
+    def search(request: catalog.SearchInputSchema) -> found:
+        return found(results=[hit])
+
+    def first(output: catalog.SearchOutputSchema) -> catalog.SearchResultSchema:
+        return output.results[0]
+
+    expected = catalog.SearchResultSchema(title="Oak", url=URL, snippet="A tree", query="oak")
+    assert Pipeline(search, first).run({"queries": ["oak"]}) == expected

@@ -96,10 +96,11 @@ def test_a_stored_history_opens_whole(release, monkeypatch):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_a_stored_snapshot_shows_no_change(release):
+def test_a_stored_snapshot_shows_only_the_changes_that_the_changelog_gives(release):
     command = [Path(sys.executable).with_name("atomic-schemas"), "diff", f"{release}/snapshot.json", "user_schemas.py"]
     run = subprocess.run(command, cwd=HERE, capture_output=True, text=True)
-    assert (run.returncode, run.stderr) == (0, "No changes.\n")
+    changed = {line.partition(":")[0] for line in run.stdout.splitlines() if not line.startswith(" ")}
+    assert changed == {"SearchResultSchema.snippet", "SearchResultSchema.title", "SearchResultSchema.url"}
 
 
 def refund(order: str) -> str:

@@ -20,7 +20,8 @@ JOBS = {
         "PlanSchema PlanStepSchema"
     ),
     "Triage and judging": (
-        "TicketSchema Priority Classification SentimentSchema DecisionSchema Evaluation CriterionScore"
+        "TicketSchema Priority Classification MultiLabelClassification SentimentSchema DecisionSchema CritiqueSchema "
+        "Evaluation CriterionScore"
     ),
     "Understanding a text": (
         "SummarySchema AnalysisOutputSchema EntityListSchema EntitySchema GraphSchema NodeSchema EdgeSchema"
@@ -30,8 +31,8 @@ JOBS = {
         "SearchResultSchema"
     ),
     "Chat and messages": (
-        "ChatInputSchema ChatOutputSchema MultipartMessageSchema MessageSchema TextContent ImageContent PdfContent "
-        "ConversationSchema TurnSchema"
+        "ChatInputSchema ChatOutputSchema ChatWithSuggestionsSchema MultipartMessageSchema MessageSchema TextContent "
+        "ImageContent PdfContent ConversationSchema TurnSchema"
     ),
     "Tools and their results": "ToolInputSchema ToolOutputSchema ToolErrorSchema Result Page",
 }
