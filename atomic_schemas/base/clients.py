@@ -20,6 +20,8 @@ from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import require_sources
 
+type _Client = instructor.Instructor | instructor.AsyncInstructor
+
 # The attribute of a ``create_fn`` that holds its options. ``functools.wraps`` copies it to any wrapper around that.
 _OPTIONS = "__parse_options__"
 
@@ -53,12 +55,12 @@ def with_repair[C: instructor.Instructor | instructor.AsyncInstructor](client: C
     return type(client)(client.client, create, client.mode, client.provider, client.hooks, **client.kwargs)
 
 
-def options_of(client: instructor.Instructor | instructor.AsyncInstructor) -> ParseOptions:
+def options_of(client: _Client) -> ParseOptions:
     """Return the options that ``with_repair`` gave a client."""
     return getattr(client.create_fn, _OPTIONS, ParseOptions())
 
 
-def _wrap(client: instructor.Instructor, options: ParseOptions) -> Callable[..., Any]:
+def _wrap(client: _Client, options: ParseOptions) -> Callable[..., Any]:
     @wraps(client.create_fn)
     def create_with_repair(*args: Any, **arguments: Any) -> Any:
         with _repairing(client, arguments, options):
@@ -67,7 +69,7 @@ def _wrap(client: instructor.Instructor, options: ParseOptions) -> Callable[...,
     return create_with_repair
 
 
-def _wrap_async(client: instructor.Instructor, options: ParseOptions) -> Callable[..., Any]:
+def _wrap_async(client: _Client, options: ParseOptions) -> Callable[..., Any]:
     @wraps(client.create_fn)
     async def create_with_repair(*args: Any, **arguments: Any) -> Any:
         with _repairing(client, arguments, options):
@@ -77,7 +79,7 @@ def _wrap_async(client: instructor.Instructor, options: ParseOptions) -> Callabl
 
 
 @contextmanager
-def _repairing(client: instructor.Instructor, arguments: dict[str, Any], options: ParseOptions) -> Iterator[None]:
+def _repairing(client: _Client, arguments: dict[str, Any], options: ParseOptions) -> Iterator[None]:
     """Put a hooked schema in the ``arguments`` of a call, and make it the call that our handlers take."""
     wanted = arguments.get("response_model")
     is_stream_of_items = arguments.get("stream") and get_origin(wanted) in (Iterable, list)

@@ -132,4 +132,5 @@ def _words_in(node: Node, fields: Sequence[str], depth: int = _REASONING_DEPTH) 
         return ""
     if node.is_list:
         return "".join(_words_in(item, _BLOCK_REASONING, depth - 1) for item in node.items())
-    return next(filter(None, (_words_in(node.peek(name), _BLOCK_REASONING, depth - 1) for name in fields)), "")
+    found = (_words_in(node.peek(name), _BLOCK_REASONING, depth - 1) for name in fields if node.has(name))
+    return next(filter(None, found), "")

@@ -149,8 +149,10 @@ def read_usage(counts: Node) -> Reply:
     places = (counts, counts.peek("tokens"), counts.peek("billed_units"))
     if (totals := next(filter(None, map(_totals_in, places)), None)) is None:
         return Reply()
-    cached, written = _part(counts, _READS), _part(counts, _WRITES)
-    reasoning = _part(counts, _REASONING) or totals.reasoning_tokens
+    details = (counts.peek(f"{total}_details") for total in _DETAILS)
+    holders = [counts, *(each for each in details if each.present)]
+    cached, written, reasoning = (_first_count(holders, names) for names in (_READS, _WRITES, _REASONING))
+    reasoning = reasoning or totals.reasoning_tokens
     return Reply(usage=replace(totals, cached_tokens=cached, cache_write_tokens=written, reasoning_tokens=reasoning))
 
 
@@ -170,6 +172,5 @@ def _totals_in(counts: Node) -> Usage | None:
     return None
 
 
-def _part(counts: Node, names: Iterable[str]) -> int:
-    places = (counts, *(counts.peek(f"{total}_details") for total in _DETAILS))
-    return next(filter(None, (place.count(name) for place in places if place.present for name in names)), 0)
+def _first_count(holders: Iterable[Node], names: Iterable[str]) -> int:
+    return next(filter(None, (each.count(name) for each in holders for name in names if each.has(name))), 0)
