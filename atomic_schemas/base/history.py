@@ -14,8 +14,7 @@ from atomic_agents.context import ChatHistory
 from pydantic import BaseModel
 
 from atomic_schemas.base.identity import namesakes
-from atomic_schemas.shapes import Choice, Record, Shape, descendants, members_of, shape_of
-from atomic_schemas.shapes.nodes import per_shape
+from atomic_schemas.shapes import Choice, Record, Shape, descendants, members_of, per_shape, shape_of
 from atomic_schemas.shapes.restoring import restorer_of
 from atomic_schemas.sources.scope import unchecked
 
@@ -74,7 +73,7 @@ def load_message(named: type[BaseModel], saved: str) -> BaseModel:
 def _restorers(cls: type[BaseModel]) -> list[Any]:
     # Kept on the class, which a cache elsewhere would keep alive.
     if _RESTORERS not in vars(cls):
-        setattr(cls, _RESTORERS, [restorer_of(cls, undoes_serializers=undoes) for undoes in (True, False)])
+        setattr(cls, _RESTORERS, [restorer_of(cls, keeps_readers=keeps) for keeps in (True, False)])
     restorers: list[Any] = vars(cls)[_RESTORERS]
     return restorers
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,28 +20,32 @@ _CHECKS = frozenset(
         *("strict", "now_op", "validate_default", "to_lower", "to_upper", "strip_whitespace"),
     }
 )
+_HOOK = "__get_pydantic_core_schema__"
 _FIELD_LISTS = ("model-fields", "dataclass-args", "typed-dict")
 
 
-def restorer_of(cls: type[BaseModel], *, undoes_serializers: bool) -> SchemaValidator:
+def restorer_of(cls: type[BaseModel], *, keeps_readers: bool) -> SchemaValidator:
     """Return what reads the JSON that ``cls`` dumps. A field that dumps leave out gets its default, or stays unset.
 
-    With ``undoes_serializers``, a value that the user's serializer wrote keeps its validators, as the way back.
+    With ``keeps_readers``, the validators stay that may be the only way back to a value: those beside a serializer of
+    the user's, and those that a type brings with it.
     """
-    return SchemaValidator(_Stripper(undoes_serializers).strip(dict(cls.__pydantic_core_schema__)))
+    return SchemaValidator(_Stripper(keeps_readers).strip(dict(cls.__pydantic_core_schema__)))
 
 
 class _Stripper:
-    def __init__(self, undoes_serializers: bool) -> None:
-        self._undoes_serializers = undoes_serializers
+    def __init__(self, keeps_readers: bool) -> None:
+        self._keeps_readers = keeps_readers
 
     def strip(self, node: CoreSchema) -> Any:
-        if self._undoes_serializers and _has_users_serializer(node):
+        if self._keeps_readers and _needs_its_reader(node):
             return node
         if node["type"] in ("model", "dataclass", "typed-dict"):
             stripped = self._record(node)
         elif inner := _behind_users_validator(node):
             stripped = self.strip(inner)
+        elif node["type"] == "json":  # It is dumped as data, not as text.
+            stripped = self.strip(node.get("schema") or core_schema.any_schema())
         else:
             stripped = {key: self._within(value) if key in _PARTS else value for key, value in node.items()}
             stripped = {key: value for key, value in stripped.items() if key not in _CHECKS}
@@ -70,7 +75,7 @@ class _Stripper:
             {name: self._field(name, each, config) for name, each in (fields | computed).items()},
             extras_schema=self._within(listing.get("extras_schema")),
             extra_behavior=listing.get("extra_behavior") or config.get("extra_fields_behavior"),
-            config={"val_json_bytes": config.get("ser_json_bytes", "utf8")},
+            config=_reading_as_written(config),
         )
         if node["type"] == "typed-dict":
             return reader
@@ -86,6 +91,11 @@ class _Stripper:
         paths: list[list[str | int]] = [[written], *map(list, accepted_paths(name, field, config))]
         is_required = field.get("required", True) and not is_optional
         return core_schema.typed_dict_field(schema, required=is_required, validation_alias=paths)
+
+
+def _reading_as_written(config: Mapping[str, Any]) -> Any:
+    unit = config.get("ser_json_temporal", "iso8601").replace("iso8601", "infer")
+    return {"val_json_bytes": config.get("ser_json_bytes", "utf8"), "val_temporal_unit": unit}
 
 
 def _build(cls: Any, fields: Mapping[str, Any], computed: Mapping[str, Any], data: dict[str, Any]) -> Any:
@@ -115,13 +125,22 @@ def _behind_users_validator(node: CoreSchema) -> CoreSchema | None:
     return inner
 
 
-def _has_users_serializer(node: CoreSchema) -> bool:
+def _needs_its_reader(node: CoreSchema) -> bool:
     serializer = node.get("serialization", {}).get("function")
     if serializer and _is_users(serializer):
         return True
-    return node["type"].startswith("function-") and "schema" in node and _has_users_serializer(node["schema"])
+    if not node["type"].startswith("function-"):
+        return False
+    validator = node["function"]["function"]
+    owner = getattr(validator, "__self__", None)
+    is_a_types_method = isinstance(owner, type) and hasattr(owner, _HOOK) and not issubclass(owner, BaseModel)
+    is_a_types_own = is_a_types_method or _HOOK in getattr(validator, "__qualname__", "")
+    return is_a_types_own or ("schema" in node and _needs_its_reader(node["schema"]))
 
 
 def _is_users(function: Any) -> bool:
     function = function.func if isinstance(function, partial) else function
-    return not isinstance(function, type) and not str(getattr(function, "__module__", "")).startswith("pydantic.")
+    # An attrgetter is how Pydantic honours use_enum_values.
+    return not isinstance(function, type | attrgetter) and not str(getattr(function, "__module__", "")).startswith(
+        "pydantic."
+    )

@@ -7,7 +7,7 @@ import sys
 import weakref
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -26,6 +26,7 @@ from pydantic import (
     ConfigDict,
     Field,
     HttpUrl,
+    Json,
     PlainSerializer,
     PlainValidator,
     RootModel,
@@ -35,6 +36,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
+from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
 from atomic_schemas import (
@@ -46,6 +48,7 @@ from atomic_schemas import (
     ImageContent,
     MessageSchema,
     Page,
+    Priority,
     TextContent,
     TurnSchema,
     parse,
@@ -139,6 +142,19 @@ class Pair(NamedTuple):
     day: date
 
 
+class Code(str):
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source, handler):
+        return core_schema.no_info_after_validator_function(lambda text: cls(text), handler(str))
+
+
+class Configured(BaseIOSchema):
+    model_config = ConfigDict(use_enum_values=True, ser_json_bytes="base64", ser_json_temporal="milliseconds")
+    priority: Priority
+    data: bytes
+    day: datetime
+
+
 class Tree(BaseIOSchema):
     """A recursive type with a validator around it."""
 
@@ -164,6 +180,9 @@ class Tree(BaseIOSchema):
         (deque[Cents], [5]),
         (defaultdict[str, list[Cents]], {"a": [5]}),
         (RootModel[set[Cents]], [5]),
+        (Code, "a"),
+        (Json[list[Cents]], "[5]"),
+        (Configured, {"priority": "low", "data": b"\xff", "day": "1970-01-02T00:00:00Z"}),
         (Fee, {"amount": 5}),
         (Tip, {"type": 5}),
         (Pair, [5, "2026-03-01"]),
@@ -177,7 +196,8 @@ class Tree(BaseIOSchema):
 )
 def test_a_stored_value_is_not_converted_again(annotation, given):
     message = form(value=annotation, other=Cents)(value=given, other=1)
-    assert reloaded(message) == [message]
+    [again] = reloaded(message)
+    assert (again, type(again.value), repr(again)) == (message, type(message.value), repr(message))
 
 
 def test_a_serializers_inverse_runs_beside_a_validator_that_must_not():
