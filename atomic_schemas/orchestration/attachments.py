@@ -23,7 +23,7 @@ def split_attachments(value: Any, data: Any) -> tuple[Any, list[Attachment]]:
     attachments: list[Attachment] = []
 
     def mention(media: Media) -> str:
-        attachment = attachment_at(media.kind, media.url) if media.kind in _CLASSES else None
+        attachment = attachment_at(media.kind, media.url)
         if attachment is None:
             return media.stand_in
         attachments.append(attachment)
@@ -32,21 +32,13 @@ def split_attachments(value: Any, data: Any) -> tuple[Any, list[Attachment]]:
     return with_mentions(data, value, mention), attachments
 
 
-def attachment_of(part: object) -> Attachment | None:
-    if isinstance(part, ImageContent | PdfContent):
-        return Attachment(type=part.type, url=part.url)
-    if isinstance(part, instructor.Image | PDF):
-        url = data_url(part.media_type, part.data) if part.data else part.source
-        return attachment_at("pdf" if isinstance(part, PDF) else "image", url)
-    return None
-
-
 def attachment_at(kind: str, url: object) -> Attachment | None:
-    """Return None unless the URL is one that a provider could take."""
+    """Return None unless the kind and the URL are ones that a provider could take."""
     try:
-        return attachment_of(_CLASSES[kind].model_validate({"url": url}))
-    except ValueError:
+        part = _CLASSES[kind].model_validate({"url": url})
+    except (KeyError, ValueError):
         return None
+    return Attachment(type=part.type, url=part.url)
 
 
 def can_be_shown(attachment: Attachment, provider: Provider) -> bool:

@@ -20,7 +20,8 @@ from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.results import Parsed, ParseResult
 from atomic_schemas.reading.providers import Reply, Usage
-from atomic_schemas.sources.scope import using_scope
+from atomic_schemas.shapes import shape_of
+from atomic_schemas.sources.scope import Scope, using_scope
 from atomic_schemas.tools import Toolbox
 from atomic_schemas.tools.threads import in_thread
 
@@ -48,6 +49,8 @@ class Model:
         context = given.get("context")
         options = options_of(client) | (ParseOptions() if context is None else ParseOptions(context=context))
         self._reader = MoveReader(toolbox, answer_type, options)
+        # With no tool to find any, a ``Sourced`` answer that lacks sources is the program's mistake.
+        self._empty_scope: Scope = None if shape_of(answer_type).needs_sources and not toolbox.tools else ()
         self._prompt = Prompt(instructions, toolbox.tools, client.provider)
         # Given a context, instructor would run every message as a Jinja template.
         fixed = {"model": name, "response_model": self._reader.step_schema, "context": None}
@@ -69,7 +72,7 @@ class Model:
             return Parsed(self._reader.step_schema.model_construct(action=None), move.repairs)
 
         await self._wait_to_start()
-        with reading_replies(read), using_scope(window.sources()):
+        with reading_replies(read), using_scope(window.sources() or self._empty_scope):
             if on_draft:
                 show = _without_repeats(on_draft)
                 await self._stream(window, lambda step: show(getattr(step, "answer", None)))

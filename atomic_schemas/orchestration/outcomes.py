@@ -65,9 +65,9 @@ def sources_from(call: CallRecord, limit: int | None, *, or_whole: bool) -> list
 def documents_in(data: Any) -> Iterator[tuple[str, str]]:
     """Yield the name and text of all that has the form of a ``DocumentSchema`` or a search result."""
     match data:
-        case {"source": str(name), "content": str(text)} | {"url": str(name), "snippet": str(text)}:
+        case {"source": str(name), "content": str(text)}:
             yield name, text
-        case {"url": str(name), "content": str(text)}:
+        case {"url": str(name), "snippet": str(text)} | {"url": str(name), "content": str(text)}:
             yield name, text
         case dict() | list():
             for item in data.values() if isinstance(data, dict) else data:

@@ -10,14 +10,13 @@ from instructor import Provider
 from pydantic import Field
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.catalog import DocumentSchema
 from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.orchestration.attachments import can_be_shown, content_parts
 from atomic_schemas.orchestration.exchanges import Attachment, CallRecord, Exchange
 from atomic_schemas.orchestration.outcomes import as_text, documents_in, report_of, sources_from
 from atomic_schemas.orchestration.request import UserMessage
 from atomic_schemas.orchestration.response import as_json_data
-from atomic_schemas.sources.scope import Scope, current_scope, read_sources
+from atomic_schemas.sources.scope import Scope, SourceText, current_scope
 from atomic_schemas.tools import Tool
 
 # The statuses with which a provider rejects the request itself. 429 may mean that one request is over the limit.
@@ -71,12 +70,12 @@ class Window:
         given = current_scope()
         if isinstance(given, str):
             return given
-        named = [(each.name, each.text) for each in given or ()]
+        named: list[tuple[str, str]] = []
         for exchange in self.exchanges:
             named += documents_in(exchange.message and exchange.message.content)
             for call in exchange.calls:
                 named += sources_from(call, self.result_length, or_whole=given is None)
-        return read_sources([DocumentSchema.model_construct(source=name, content=text) for name, text in named])
+        return (*(given or ()), *(SourceText(name, text, chunk) for chunk, (name, text) in enumerate(named)))
 
     def narrowed_after(self, error: BaseException) -> list[Self]:
         """Return the windows to try in turn; none if the failure has nothing to do with what was sent."""

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from atomic_schemas.catalog import ConversationSchema, ImageContent, TextContent, TurnSchema
-from atomic_schemas.orchestration.attachments import attachment_of
-from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, Message
+from atomic_schemas.orchestration.exchanges import Attachment, CallOutcome, CallRecord, Exchange, Message
 from atomic_schemas.orchestration.outcomes import as_text, report_of
 from atomic_schemas.orchestration.response import as_json_data
 
@@ -48,7 +47,7 @@ def _content_of(message: Message) -> str | list[TextContent | ImageContent]:
 
 def _add(turn: TurnSchema, exchange: Exchange) -> None:
     text, name = as_json_data(turn.text), as_json_data(turn.name)
-    attachments = [] if isinstance(turn.content, str) else list(filter(None, map(attachment_of, turn.content)))
+    attachments = [Attachment(type=each.type, url=each.url) for each in turn.content if isinstance(each, ImageContent)]
     if turn.role == "user":
         exchange.message = Message(content=text, author=name, attachments=attachments)
     elif turn.role == "assistant":

@@ -1,6 +1,6 @@
 import pytest
 
-from atomic_schemas import CitedAnswerSchema, DocumentSchema, SearchResultSchema, SqliteStore, using_sources
+from atomic_schemas import CitedAnswerSchema, DocumentSchema, SearchResultSchema, Sourced, SqliteStore, using_sources
 from tests.orchestration.scripts import answer, ask, calls, collect, make
 
 TEXT = "Orders ship\nwithin two days. " + "More follows. " * 20 + "Returns are free."
@@ -59,3 +59,9 @@ def test_only_the_part_that_the_model_saw_can_be_cited(quote, is_shown):
 def test_given_sources_stand_beside_documents_and_no_other_result_does(found, source, passes):
     with using_sources({"terms": "Pay within two days."}):
         assert (ask(bot_finding(found, citing(source, "within two days")), "When?").error is None) == passes
+
+
+def test_a_sourced_answer_with_no_tools_needs_a_document_in_the_message():
+    model, bot = make(lambda _: answer("two days"), tools=[], output_schema=Sourced[str])
+    assert ask(bot, PAGE).reply == "two days"
+    assert "no sources to check" in str(ask(bot, "When?").error) and len(model.requests) == 2

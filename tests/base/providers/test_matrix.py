@@ -15,6 +15,7 @@ from atomic_schemas import (
     ImageContent,
     MultipartMessageSchema,
     Orchestrator,
+    OrchestratorRequest,
     ParseError,
     PdfContent,
     export_schema,
@@ -266,6 +267,15 @@ def test_the_orchestrators_stream_takes_a_step_a_native_call_and_a_bare_answer(s
     response = finish(collect(orchestrator.stream("Go")))[-1]
     assert (response.unwrap(), [each.output for each in response.results]) == ("All done", ["a", "b"])
     assert response.usage == Usage(3 * INPUT_TOKENS, 3 * OUTPUT_TOKENS)
+
+
+@each_row
+def test_the_orchestrator_sends_less_after_a_rejection_in_any_words(server, finish, provider, mode):
+    server.script([json.dumps(answer("One")), Rejected({"message": "Nein", "code": 400}), json.dumps(answer("Two"))])
+    orchestrator = Orchestrator(client=client_of(provider, mode, server.url, False), model="m")
+    requests = [OrchestratorRequest(message=word, conversation_id=1) for word in ("oak", "elm")]
+    assert [finish(orchestrator.process(each)).unwrap() for each in requests] == ["One", "Two"]
+    assert ["oak" in json.dumps(each) for each in server.requests] == [True, True, False]
 
 
 @each_row
