@@ -88,6 +88,7 @@ def test_a_cancellation_stops_an_async_tool_and_the_calls_behind_it_are_not_run(
         await started.wait()
         task.cancel()
         await send(bot, "Well?", 1)
+        assert task.cancelled()
 
     model, bot = make([together(("wait", {}), ("wait", {})), answer("Stopped")], tools=[wait])
     asyncio.run(main())

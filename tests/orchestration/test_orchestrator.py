@@ -175,25 +175,6 @@ def test_a_cancelled_request_keeps_the_others_in_order():
     assert asyncio.run(main()) == (True, "a c")
 
 
-def test_a_request_cancelled_in_a_tool_leaves_a_history_that_says_so():
-    started = asyncio.Event()
-
-    async def wait() -> None:
-        started.set()
-        await asyncio.Event().wait()
-
-    async def main():
-        task = asyncio.create_task(send(orchestrator, "a", 1))
-        await started.wait()
-        task.cancel()
-        await send(orchestrator, "b", 1)
-        return task.cancelled()
-
-    model, orchestrator = make([calls("wait"), answer("Yes")], tools=[wait])
-    assert asyncio.run(main())
-    assert contents(model.requests[1])[2]["tool_results"][0]["error"]["code"] == "cancelled"
-
-
 def test_cancelled_waiters_do_not_block_a_conversation():
     started, release = asyncio.Event(), asyncio.Event()
 
