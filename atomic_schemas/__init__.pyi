@@ -119,6 +119,7 @@ from .orchestration.errors import (
     StoreError as StoreError,
     TokenLimitError as TokenLimitError,
 )
+from .orchestration.joints import Joint as Joint
 from .orchestration.orchestrator import Orchestrator as Orchestrator
 from .orchestration.pipeline import Pipeline as Pipeline, PipelineError as PipelineError
 from .orchestration.response import (
@@ -127,7 +128,7 @@ from .orchestration.response import (
     OrchestratorResponse as OrchestratorResponse,
     ResultEvent as ResultEvent,
 )
-from .orchestration.stages import Joint as Joint
+from .orchestration.stages import Branch as Branch, Each as Each
 from .orchestration.stores import ConversationStore as ConversationStore, SqliteStore as SqliteStore
 from .parsing import (
     KeyMatching as KeyMatching,

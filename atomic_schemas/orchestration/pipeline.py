@@ -1,50 +1,59 @@
-"""`Pipeline`: putting the stages together, running them, and drawing them."""
+"""`Pipeline`: putting the stages together, and running them."""
 
-import inspect
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping, Sequence
+from inspect import Parameter
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 from instructor.core import InstructorRetryException
 from pydantic import ValidationError
-from rich.cells import cell_len
 
+from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import first_few, printable
 from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, problems_of
-from atomic_schemas.orchestration.stages import Joint, Link, Stage, as_stage
-from atomic_schemas.tools.signatures import is_async
-from atomic_schemas.tools.threads import in_thread, wait_for
+from atomic_schemas.orchestration import drawing
+from atomic_schemas.orchestration.joints import Contract, Joint, Renames, success_of, text_of
+from atomic_schemas.orchestration.stages import Call, Stage, StageError, as_stage, findings_text, told_apart
+from atomic_schemas.tools.failures import error_in
+from atomic_schemas.tools.parts import Part
+from atomic_schemas.tools.threads import call_beside_loop, call_blocking, run_blocking, wait_for
 
 _PROBLEMS_SHOWN = 5
-_HEADINGS = ("#", "Stage", "Takes", "Gives", "Fits the next")
-# Mermaid reads quotes, HTML, Markdown and "fa:" icons inside a label, so all but the plainest characters are escaped.
-_NOT_PLAIN = re.compile(r"[^\w ,]|(?<![^\W_])_|_(?![^\W_])")
 
 
 class PipelineError(AtomicSchemasError, RuntimeError):
-    """A stage failed, or its input or output was not valid. The original error is the ``__cause__``.
+    """A stage failed, or its input or output was not valid. An original exception is the ``__cause__``.
 
     Attributes:
-        stage: The name of the stage.
-        number: Its place in the pipeline, from 1.
+        stage: The name of the stage; inside a `Branch`, an `Each` or another pipeline, that of the innermost.
+        number: The place of the outermost in the pipeline, from 1.
         results: The output of each stage before it.
+        error: The ``ToolErrorSchema`` that ended the run, if one did.
+        finished: Inside an `Each`, the outputs for the items that succeeded, by their index.
     """
 
-    def __init__(self, message: str, stage: str, number: int, results: Sequence[Any]) -> None:
+    def __init__(
+        self,
+        message: str,
+        stage: str,
+        number: int,
+        results: Sequence[Any],
+        error: ToolErrorSchema | None = None,
+        finished: Mapping[int, Any] | None = None,
+    ) -> None:
         self.stage = stage
         self.number = number
         self.results = tuple(results)
+        self.error = error
+        self.finished = dict(finished or {})
         super().__init__(message, stage, number, self.results)
 
     def __str__(self) -> str:
         return str(self.args[0])
 
 
-class Pipeline:
-    """Agents, tools and typed functions, each of which takes what the one before it gives.
+class Pipeline(Stage):
+    """Parts in a fixed order, each of which takes what the one before it gives.
 
     Example::
 
@@ -52,125 +61,155 @@ class Pipeline:
         answer = pipeline.run({"question": "Who wrote Emma?"})
 
     Args:
-        stages: `AtomicAgent` and `BaseTool` instances and typed functions, sync or async. A `Joint` between two of them
-            renames or drops fields; for any other adaptation, put a function between them.
+        stages: Typed functions, tools, agents, orchestrators and pipelines, sync or async; a `Branch`; an `Each`.
+            A `Joint` after one picks, renames or drops fields; for any other adaptation, put a function there.
         strict: Also refuse a joint that cannot be decided, which is otherwise left to the validation at run time.
+        name: What it is called as a tool or a stage; by default, after its stages.
+        description: What a model is told of it as a tool; by default, its stages' descriptions.
 
     Raises:
         DefinitionError: A stage cannot be read, or a joint can refuse or lose data. It lists every such fault.
     """
 
-    def __init__(self, *stages: object, strict: bool = False) -> None:
-        self._stages, joints, faults = _read_stages(stages)
-        self._links: list[Link] = []
-        for source, target in pairwise(self._stages):
-            # A gap in the numbers is a stage that could not be read.
-            if target.number == source.number + 1:
-                faults += self._join(source, joints.get(source.number), target, strict=strict)
-        if faults:
-            raise DefinitionError("\n".join(["The pipeline does not fit together.", *faults]))
+    def __init__(self, *stages: object, strict: bool = False, name: str = "", description: str = "") -> None:
+        numbered, faults = _read_stages(stages)
+        self.inner = _joined(numbered, faults, strict=strict)
+        first, last = self.inner[0], self.inner[-1]
+        self.name = name or "_then_".join(each.name for each in self.inner)
+        self.description = description or " Then: ".join(each.description for each in self.inner)
+        self.takes, self.parameter, self.gives = first.takes, first.parameter, last.joint._gives(last.gives)
+        self._input = Contract(self.takes, f"input of {first.name}")
 
     def run(self, value: Any) -> Any:
         """Return the last stage's output for ``value``: an instance of the first stage's input type, or data for one.
 
         Raises:
-            PipelineError: A stage raised an exception, or an input or output was not valid.
+            PipelineError: A stage failed, or an input or output was not valid.
         """
-        if any(is_async(stage.call) for stage in self._stages):
-            return wait_for(self.run_async(value))
-        results: list[Any] = []
-        for stage in self._stages:
-            argument = self._input(stage, value, results)
-            with _Blaming(stage, "failed", results):
-                returned = stage.call(argument)
-                returned = wait_for(_awaited(returned)) if inspect.isawaitable(returned) else returned
-            results.append(_output(stage, returned, results))
-        return results[-1]
+        return self._run_checked(self._checked(value))
 
     async def run_async(self, value: Any) -> Any:
         """Like `run`. A sync stage runs in a thread, so that it does not block the event loop."""
-        results: list[Any] = []
-        for stage in self._stages:
-            call = partial(stage.call, self._input(stage, value, results))
-            with _Blaming(stage, "failed", results):
-                returned = await _awaited(call() if is_async(stage.call) else await in_thread(call))
-            results.append(_output(stage, returned, results))
-        return results[-1]
+        return await self._run(self._checked(value), call_beside_loop)
 
     def mermaid(self) -> str:
         """Return the pipeline as a Mermaid flowchart."""
-        return _flowchart(self._stages, self._links)
+        return drawing.flowchart(self)
 
     def __str__(self) -> str:
-        return _table(self._stages, self._links)
+        return drawing.table(self)
 
     def __repr__(self) -> str:
-        return printable(f"Pipeline({', '.join(stage.name for stage in self._stages)})")
+        return printable(f"Pipeline({', '.join(stage.name for stage in self.inner)})")
 
-    def _join(self, source: Stage, joint: Joint | None, target: Stage, *, strict: bool) -> list[str]:
-        """Add a link, and return the lines that say what is wrong with it."""
-        heading = printable(f"From {source} to {target}, {source.gives.text} to {target.takes.text}:")
+    def fed(self, given: Any, renames: Renames) -> Self:
+        first = self.inner[0].fed(given, renames)
+        return self._with(inner=[first, *self.inner[1:]], fit=first.fit)
+
+    def takes_failure(self, failure: Any) -> bool:
+        return self.inner[0].takes_failure(failure)
+
+    async def apply(self, value: Any, call: Call) -> Any:
+        results: list[Any] = []
+        for stage, following in pairwise([*self.inner, None]):
+            assert stage is not None
+            try:
+                output = await stage.apply(value, call)
+                value = stage.joint._carry(output)
+                if error_in(value):
+                    raise StageError(stage.name, failure=value)
+            except StageError as error:
+                if not (following and following.takes_failure(error.failure)):
+                    error.number, error.results = len(results) + 1, results
+                    raise
+                output = value = error.failure
+            results.append(output)
+        return value
+
+    def _checked(self, value: Any) -> Any:
         try:
-            self._links.append(Link(source, joint, target))
-        except DefinitionError as error:
-            return [heading, f"- {error}"]
-        result = self._links[-1].compatibility
-        is_faulty = any(strict or finding.kind != "unknown" for finding in result.findings)
-        return [heading, *str(result).splitlines()[1:]] if is_faulty else []
+            return self._input.checked(value)
+        except Exception as cause:
+            raise _reported(StageError(self.inner[0].name, "cannot take its input"), cause) from cause
 
-    def _input(self, stage: Stage, value: Any, results: list[Any]) -> Any:
-        with _Blaming(stage, "cannot take its input", results):
-            return self._links[len(results) - 1].carry(results[-1]) if results else stage.takes.checked(value)
+    def _run_checked(self, value: Any) -> Any:
+        if self.is_async:
+            return wait_for(self._run(value, call_beside_loop))
+        return run_blocking(self._run(value, call_blocking))
+
+    async def _run(self, value: Any, call: Call) -> Any:
+        try:
+            return await self.apply(value, call)
+        except StageError as error:
+            raise _reported(error, error.__cause__) from error.__cause__
+
+    def _as_part(self) -> Part:
+        """A tool's arguments have been validated already, and its failure is its result."""
+
+        async def run_async(value: Any, call: Call = call_beside_loop) -> Any:
+            try:
+                return await self._run(value, call)
+            except PipelineError as failure:
+                if failure.error is None:
+                    raise
+                return failure.error
+
+        def run(value: Any) -> Any:
+            return run_blocking(run_async(value, call_blocking))
+
+        parameter = self.parameter or Parameter("value", Parameter.KEYWORD_ONLY, annotation=self.takes)
+        return Part(self.name, self.description, self.takes, self.gives, run_async if self.is_async else run, parameter)
 
 
-def _read_stages(parts: Sequence[object]) -> tuple[list[Stage], dict[int, Joint], list[str]]:
-    """Return the stages that can be read, the joint after each stage's number, and the faults."""
-    if not parts:
+def _read_stages(arguments: Sequence[object]) -> tuple[dict[int, Stage], list[str]]:
+    """Return the stages that can be read, by number and each with the joint after it, and the faults."""
+    if not arguments:
         raise DefinitionError("A pipeline needs at least one stage.")
-    stages, joints, faults, number = [], {}, [], 0
-    for position, part in enumerate(parts):
-        if isinstance(part, Joint):
-            is_at_an_end = number == 0 or position == len(parts) - 1
-            if is_at_an_end or number in joints:
-                faults.append(f"Argument {position + 1}: a Joint must stand alone between two stages.")
-            joints[number] = part
+    stages: dict[int, Stage] = {}
+    sources, faults, number = [], [], 0
+    for position, (argument, following) in enumerate(pairwise([*arguments, None]), 1):
+        if isinstance(argument, Joint):
+            if number == 0 or isinstance(following, Joint) or (position == len(arguments) and argument._renames):
+                faults.append(f"Argument {position}: a Joint must stand alone between two stages, or pick at the end.")
             continue
         number += 1
         try:
-            stages.append(as_stage(part, number))
+            stages[number] = as_stage(argument)._with(joint=following if isinstance(following, Joint) else Joint())
+            sources.append(argument)
         except DefinitionError as error:
             faults.append(printable(f"Stage {number}: {error}"))
-    return stages, joints, faults
+    return dict(zip(stages, told_apart(stages.values(), sources), strict=True)), faults
 
 
-def _output(stage: Stage, returned: Any, results: list[Any]) -> Any:
-    with _Blaming(stage, f"did not return a valid {stage.gives.text}", results):
-        return stage.gives.checked(returned)
+def _joined(stages: Mapping[int, Stage], faults: list[str], *, strict: bool) -> list[Stage]:
+    """Return each stage, fed by the one before it. Raises ``DefinitionError`` for the ``faults``, and any others."""
+    joined = []
+    for number, stage in stages.items():
+        # The first is fed what it asks for, and so is one after a stage that could not be read.
+        source = stages.get(number - 1)
+        joint, given = (source.joint, source.gives) if source else (Joint(), stage.takes)
+        try:
+            joined.append(stage.fed(success_of(joint._gives(given)), joint._renames))
+            if strict and not joined[-1].fit:
+                raise DefinitionError(findings_text(joined[-1].fit))
+        except DefinitionError as error:
+            origin = f"stage {number - 1} ({source.name})" if source else "the input"
+            heading = f"From {origin} to stage {number} ({stage.name}), {text_of(given)} to {text_of(stage.takes)}:"
+            faults += [printable(heading), f"- {str(error).removeprefix('- ')}"]
+    if faults:
+        raise DefinitionError("\n".join(["The pipeline does not fit together.", *faults]))
+    return joined
 
 
-async def _awaited(returned: Any) -> Any:
-    # A decorator can hide that a function is async.
-    return await returned if inspect.isawaitable(returned) else returned
+def _reported(stop: StageError, cause: BaseException | None) -> PipelineError:
+    error = error_in(stop.failure)
+    place = "".join(f", at index {position}" for position in stop.positions)
+    reason = error.error if error else _cause_text(cause)
+    message = printable(f"stage {stop.number} ({stop.stage}{place}) {stop.fault}: {reason}")
+    return PipelineError(message, stop.stage, stop.number, stop.results, error, stop.finished)
 
 
-@dataclass(frozen=True)
-class _Blaming:
-    """Turns an exception into a ``PipelineError``. With ``contextmanager``, a ``StopIteration`` would get through."""
-
-    stage: Stage
-    fault: str
-    results: list[Any]
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        if isinstance(error, Exception):
-            message = printable(f"{self.stage} {self.fault}: {_cause_text(error)}")
-            raise PipelineError(message, self.stage.name, self.stage.number, self.results) from error
-
-
-def _cause_text(error: BaseException) -> str:
+def _cause_text(error: BaseException | None) -> str:
     if isinstance(error, InstructorRetryException) and error.__cause__:
         # Its own text is a dump of every attempt.
         return _cause_text(error.__cause__)
@@ -181,38 +220,3 @@ def _cause_text(error: BaseException) -> str:
 
 def _listed(problems: Sequence[Problem]) -> str:
     return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
-
-
-def _table(stages: Sequence[Stage], links: Sequence[Link]) -> str:
-    """Return a row for each stage, and below them whatever could not be decided."""
-    joints = [*map(str, links), ""]
-    cells = [
-        (str(each.number), each.name, each.takes.text, each.gives.text, joint)
-        for each, joint in zip(stages, joints, strict=True)
-    ]
-    rows = [_HEADINGS, *(tuple(map(printable, row)) for row in cells)]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(_padded, row, widths)).rstrip() for row in rows]
-    for stage, link in zip(stages, links, strict=False):
-        lines += [f"Unknown after {stage}: {finding}" for finding in link.compatibility.findings]
-    return "\n".join(lines)
-
-
-def _flowchart(stages: Sequence[Stage], links: Sequence[Link]) -> str:
-    """Return a flowchart in which a joint that is not proven is dotted."""
-    lines = [f"input([{_label(stages[0].takes.text)}])"]
-    lines += [f"stage{stage.number}[{_label(stage.name)}]" for stage in stages]
-    lines += [f"output([{_label(stages[-1].gives.text)}])", "input --> stage1"]
-    for stage, link in zip(stages, links, strict=False):
-        arrow = "-->" if link.compatibility.verdict == "yes" else "-.->"
-        lines.append(f"stage{stage.number} {arrow}|{_label(f'{stage.gives.text}, {link}')}| stage{stage.number + 1}")
-    lines.append(f"stage{len(stages)} --> output")
-    return "\n    ".join(["flowchart LR", *lines])
-
-
-def _padded(cell: str, width: int) -> str:
-    return cell + " " * (width - cell_len(cell))
-
-
-def _label(text: str) -> str:
-    return '"' + _NOT_PLAIN.sub(lambda match: f"#{ord(match[0])};", printable(text)) + '"'

@@ -1,184 +1,351 @@
-"""A pipeline's stages, whatever they were made from, and the joints between them."""
+"""A pipeline's stages: one part, a `Branch` among several, and `Each` over a list."""
 
 import inspect
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
 from inspect import Parameter
-from types import NoneType
-from typing import Any
+from itertools import combinations
+from types import GenericAlias, NoneType
+from typing import Annotated, Any, Literal, Never, Self, cast, get_args, get_origin
 
-import atomic_agents
-import instructor
-from atomic_agents import AtomicAgent
-from atomic_agents.context import ChatHistory
-from pydantic_core import PydanticSerializationError
+from typing_extensions import is_typeddict
 
-from atomic_schemas.checks.compatibility.check import check_handover
+from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
-from atomic_schemas.checks.compatibility.proof.prover import Prover
-from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import printable
-from atomic_schemas.errors import DefinitionError
-from atomic_schemas.orchestration.turns import Turns
-from atomic_schemas.shapes import Record, descendants
-from atomic_schemas.tools import Tool
-from atomic_schemas.tools.signatures import TypedFunction, read_function
-from atomic_schemas.tools.tool import schemas_of
+from atomic_schemas.errors import DefinitionError, require_count
+from atomic_schemas.orchestration.joints import (
+    Contract,
+    Joint,
+    Renames,
+    failures_in,
+    is_wrapper,
+    members_of,
+    success_of,
+    text_of,
+    union_of,
+    unwrapped,
+)
+from atomic_schemas.tools.failures import error_in
+from atomic_schemas.tools.parts import Part, as_part
+from atomic_schemas.tools.signatures import is_async
+from atomic_schemas.tools.threads import side_by_side
 
-_histories = threading.Lock()
-_turns = Turns()
-
-
-class Contract:
-    """The type of a stage's input or output."""
-
-    def __init__(self, target: Any, role: str) -> None:
-        self.target = target
-        shape = read_shape(target, role)
-        self.text = target.__name__ if inspect.isclass(target) and target is not NoneType else type_text(shape)
-        self._round_trip = Handover(target, target)
-
-    def checked(self, value: Any) -> Any:
-        """Return ``value`` as the type validates it, or raise what that raises."""
-        valid = self._round_trip.producer.validate_python(value)
-        # Pydantic trusts an instance, though it may have been built without validation or changed since.
-        if self._can_check_again:
-            with suppress(PydanticSerializationError, UnicodeDecodeError):  # `Any` and bytes can hold what JSON cannot.
-                self._round_trip.receive(self._round_trip.write(valid))
-        return valid
-
-    @cached_property
-    def _can_check_again(self) -> bool:
-        """Whether the type holds instances, and a good one is certain to be valid a second time."""
-        shape = self._round_trip.given
-        return any(isinstance(part, Record) for part in descendants(shape)) and not Prover().compare(shape, shape)
+type Call = Callable[[Callable[[Any], Any], Any], Awaitable[Any]]
+"""Calls a part's function with a value: in a blocking run, or beside an event loop."""
 
 
-@dataclass(frozen=True)
-class Stage:
-    number: int
+@dataclass(eq=False)
+class StageError(Exception):
+    """Ends a run. Each stage around the one that it names adds what it knows, and the last makes a ``PipelineError``.
+
+    Attributes:
+        failure: The ``ToolErrorSchema`` or failed ``Result``. If there is none, there is a ``__cause__``.
+    """
+
+    stage: str
+    fault: str = "failed"
+    failure: Any = None
+    positions: tuple[int, ...] = ()
+    finished: dict[int, Any] = field(default_factory=dict)
+    number: int = 1
+    results: Sequence[Any] = ()
+
+
+class Stage(ABC):
+    """One place in a pipeline. It is defined alone, and then `fed` with the type that comes before it.
+
+    Attributes:
+        fit: What the check of that hand-over left undecided.
+        joint: What becomes of its output in the pipeline that holds it.
+        inner: The stages that this one is made of.
+    """
+
     name: str
-    takes: Contract
-    gives: Contract
-    call: Callable[[Any], Any]
+    description: str
+    takes: Any
+    gives: Any
+    parameter: Parameter | None = None
+    fit = Compatibility()
+    joint = Joint()
+    inner: Sequence["Stage"] = ()
 
-    def __str__(self) -> str:
-        return printable(f"stage {self.number} ({self.name})")
+    @property
+    def is_async(self) -> bool:
+        return any(each.is_async for each in self.inner)
 
+    @abstractmethod
+    def fed(self, given: Any, renames: Renames) -> Self:
+        """Return a copy that takes the successes of the type ``given``. Raises ``DefinitionError`` if it cannot."""
 
-def as_stage(source: object, number: int) -> Stage:
-    """Return the stage for an agent, a tool or a typed function. Raises ``DefinitionError``."""
-    name, takes, gives, call = _read(source)
-    return Stage(number, name, Contract(takes, f"input of {name}"), Contract(gives, f"output of {name}"), call)
+    @abstractmethod
+    async def apply(self, value: Any, call: Call) -> Any:
+        """Return the checked output for a success, or for a failure that it takes. Raises ``StageError``."""
 
+    def takes_failure(self, failure: Any) -> bool:
+        return False
 
-def _read(source: object) -> tuple[str, Any, Any, Callable[[Any], Any]]:
-    """Return a name, an input type, an output type, and the function from the one to the other."""
-    if isinstance(source, Tool):
-        if source.needs_approval or source.caller:
-            raise DefinitionError(f"The tool {source.name} needs an approval or a request, and a pipeline has neither")
-        return source.name, source.input_schema, source.output_schema, source.function
-    if isinstance(source, atomic_agents.AtomicAgent):
-        return source.name or type(source).__name__, source.input_schema, source.output_schema, _shared_run(source)
-    if isinstance(source, atomic_agents.BaseTool):
-        return source.config.title or type(source).__name__, *schemas_of(source), source.run
-    typed = read_function(source, "stage", allowed="an agent, a tool or a typed function")
-    takes, call = _input_of(typed)
-    if typed.returns is Parameter.empty:
-        raise DefinitionError(f"The result of {typed.label} needs a type annotation")
-    return typed.name, takes, typed.returns, call
+    def _with(self, **changes: Any) -> Self:
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
 
 
-def _input_of(typed: TypedFunction) -> tuple[Any, Callable[[Any], Any]]:
-    """A lone parameter takes the whole value. Several, or keyword-only ones, take its fields, as a tool's do."""
-    match typed.parameters:
-        case []:
-            raise DefinitionError(f"The stage {typed.name} takes no parameter, so nothing can be handed to it")
-        case [lone] if lone.kind is not Parameter.KEYWORD_ONLY:
-            return lone.annotation, typed.function
-    return typed.with_one_input()
+def as_stage(source: object) -> Stage:
+    """Return the stage for any part. Raises ``DefinitionError``."""
+    return source if isinstance(source, Stage) else _Single(as_part(source, "stage"))
 
 
-class Joint:
-    """Says what happens to the fields between two stages of a `Pipeline`.
+def told_apart(stages: Iterable[Stage], sources: Iterable[object]) -> list[Stage]:
+    """Number the later ones of different parts that have one name, as in ``search`` and ``search_2``."""
+    counts: Counter[str] = Counter()
+    names: dict[int, str] = {}
+    named = []
+    for stage, source in zip(stages, sources, strict=True):
+        if id(source) not in names:
+            counts[stage.name] += 1
+            names[id(source)] = stage.name if counts[stage.name] == 1 else f"{stage.name}_{counts[stage.name]}"
+        named.append(stage._with(name=names[id(source)]))
+    return named
+
+
+def findings_text(fit: Compatibility) -> str:
+    return str(fit).partition("\n")[2]
+
+
+class _Single(Stage):
+    _handover: Handover | None = None
+
+    def __init__(self, part: Part) -> None:
+        if part.needs_approval or (part.caller and NoneType not in part.caller.accepts):
+            raise DefinitionError(f"The tool {part.name} needs an approval or a request, and a pipeline has neither")
+        if part.gives is Parameter.empty:
+            raise DefinitionError(f"The result of the stage {part.name} needs a type annotation")
+        read_shape(part.takes, f"input of {part.name}")
+        self.name, self.description, self.parameter = part.name, part.description, part.parameter
+        self.takes, self.gives = part.takes, part.gives
+        self._function = partial(part.function, **{part.caller.name: None}) if part.caller else part.function
+        self._output = Contract(part.gives, f"output of {part.name}")
+        self._wrong_output = f"did not return a valid {text_of(part.gives)}"
+        self._failures = failures_in(part.takes)
+        self._wrapper = next(filter(is_wrapper, self._failures), None)
+        if self._wrapper and len(members_of(part.takes)) > 1:
+            raise DefinitionError(f"The stage {part.name} takes a Result or something else; put the union inside it")
+
+    @property
+    def is_async(self) -> bool:
+        return is_async(self._function)
+
+    def fed(self, given: Any, renames: Renames) -> Self:
+        taken = success_of(self.takes)
+        if given is Never and self._failures:
+            return self
+        if Never in (given, taken):
+            raise DefinitionError("one side has nothing but a failure")
+        # As JSON, a member could turn into another that has the same fields.
+        is_among = get_origin(taken) is not Annotated and all(each in members_of(taken) for each in members_of(given))
+        handover = Handover(given, given if is_among and not renames else taken, renames)
+        fit = check_handover(handover)
+        if any(finding.kind != "unknown" for finding in fit.findings):
+            raise DefinitionError(findings_text(fit))
+        return self._with(_handover=None if handover.is_direct else handover, fit=fit)
+
+    async def apply(self, value: Any, call: Call) -> Any:
+        fault = "cannot take its input"
+        try:
+            argument = self._taken_failure(value) or self._taken_success(unwrapped(value))
+            fault = "failed"
+            returned = await call(self._function, argument)
+            fault = self._wrong_output
+            # A BaseTool has no way to declare that it may fail.
+            output = returned if error_in(returned) else self._output.checked(returned)
+        except Exception as error:
+            raise StageError(self.name, fault) from error
+        if error_in(output):
+            raise StageError(self.name, failure=output)
+        return output
+
+    def takes_failure(self, failure: Any) -> bool:
+        return self._taken_failure(failure) is not None
+
+    def _taken_failure(self, value: Any) -> Any:
+        """Return a failure in the form that this stage takes; None if it is no failure, or it takes none."""
+        if (error := error_in(value)) is None:
+            return None
+        forms = [value, error, *([self._wrapper(error=error)] if self._wrapper else [])]
+        return next((each for each in forms if isinstance(each, tuple(self._failures))), None)
+
+    def _taken_success(self, value: Any) -> Any:
+        if self._handover:
+            value = self._handover.receive(self._handover.write(value))
+        return self._wrapper.model_construct(value=value) if self._wrapper else value
+
+
+class Branch(Stage):
+    """A stage that sends each member of a union to the part that takes it.
 
     Example::
 
-        Pipeline(search, Joint(rename={"results": "documents"}, drop=["took_ms"]), summarize)
+        Pipeline(router, Joint(pick="answer"), Branch(search, calculate))
+
+    A member goes to the part that names its very type, or else to the one that it fits among the parts that name no
+    member. If there is none, or there are two, the `Pipeline` raises ``DefinitionError`` when it is built.
+    """
+
+    def __init__(self, *parts: object) -> None:
+        if not parts:
+            raise DefinitionError("A Branch needs at least one part.")
+        self.name = "Branch"
+        self.inner = told_apart(map(as_stage, parts), parts)
+        self.description = " Or: ".join(each.description for each in self.inner)
+        self.takes = union_of(each.takes for each in self.inner)
+        self.gives = union_of(each.gives for each in self.inner)
+        self._routes: dict[Hashable, Stage] = {}
+
+    def __repr__(self) -> str:
+        return printable(f"Branch({', '.join(each.name for each in self.inner)})")
+
+    def fed(self, given: Any, renames: Renames) -> Self:
+        members = members_of(given)
+        takers = [(member, self._takers(member, members, renames)) for member in members]
+        faults = [_not_one(member, stages) for member, stages in takers if len(stages) != 1]
+        faults += _rival_handlers(self.inner)
+        if faults:
+            raise DefinitionError(printable("; ".join(faults)))
+        inner = {stage: stage for stage in self.inner}
+        for stage in self.inner:
+            if own := [member for member, [taker] in takers if taker is stage]:
+                inner[stage] = stage.fed(union_of(own), renames)
+        fit = Compatibility(tuple(finding for each in inner.values() for finding in each.fit.findings))
+        routes = _routes([(member, inner[taker]) for member, [taker] in takers])
+        return self._with(inner=list(inner.values()), _routes=routes, fit=fit)
+
+    async def apply(self, value: Any, call: Call) -> Any:
+        if error_in(value) and self.takes_failure(value):
+            return await next(each for each in self.inner if each.takes_failure(value)).apply(value, call)
+        success = unwrapped(value)
+        literals = [Literal[success]] if isinstance(success, str | int | bytes | NoneType | Enum) else []
+        for kind in (*literals, *type(success).__mro__):
+            if kind in self._routes:
+                return await self._routes[kind].apply(value, call)
+        raise StageError(self.name, "cannot take its input") from TypeError(f"no part takes {type(success).__name__}")
+
+    def takes_failure(self, failure: Any) -> bool:
+        return any(each.takes_failure(failure) for each in self.inner)
+
+    def _takers(self, member: Any, members: Sequence[Any], renames: Renames) -> list[Stage]:
+        named = {stage: members_of(success_of(stage.takes)) for stage in self.inner}
+        takers = [stage for stage in self.inner if member in named[stage]]
+        if takers:
+            return takers
+        # A part for `Track` must not get a `Cancel` that happens to have the same fields.
+        for stage in self.inner:
+            if not any(each in members for each in named[stage]):
+                with suppress(DefinitionError):
+                    stage.fed(member, renames)
+                    takers.append(stage)
+        return takers
+
+
+def _not_one(member: Any, takers: Sequence[Stage]) -> str:
+    names = " and ".join(each.name for each in takers)
+    return f"{names} could each take {text_of(member)}" if takers else f"no part takes {text_of(member)}"
+
+
+def _rival_handlers(stages: Sequence[Stage]) -> list[str]:
+    names = [each.name for each in stages if failures_in(each.takes)]
+    return [f"{' and '.join(names)} could each take a failure"] if len(names) > 1 else []
+
+
+def _routes(takers: Sequence[tuple[Any, Stage]]) -> dict[Hashable, Stage]:
+    """Return the stage for each kind of value. Raises ``DefinitionError`` unless a value shows which member it is."""
+    for (first, one), (second, other) in combinations(takers, 2):
+        kinds = {_kind(first), _kind(second)}
+        if one is not other and (len(kinds) == 1 or object in kinds):
+            raise DefinitionError(printable(f"a value does not show if it is {text_of(first)} or {text_of(second)}"))
+    return {_kind(member): stage for member, stage in takers}
+
+
+def _kind(member: Any) -> Hashable:
+    """Return the ``Literal`` or the class that all of a member's values have."""
+    origin = get_origin(member) or member
+    if origin is Annotated:
+        return _kind(get_args(member)[0])
+    if origin is Literal:
+        return cast(Hashable, member)
+    if is_typeddict(origin):
+        return dict
+    is_concrete = inspect.isclass(origin) and origin is not Any and not inspect.isabstract(origin)
+    return origin if is_concrete else object
+
+
+class Each(Stage):
+    """A stage that runs a part on each item of a list, and gives the list of its outputs, in the items' order.
+
+    Example::
+
+        Pipeline(search, Joint(pick="results"), Each(summarise, max_concurrency=4))
 
     Args:
-        rename: A new key for a key of the earlier stage's output. Two keys may be swapped.
-        drop: Keys that are left out on purpose, and so are not reported as lost.
-
-    Raises:
-        DefinitionError: A key is not text, or is both renamed and dropped.
+        max_concurrency: How many items run at a time. None is started after one has failed.
     """
 
-    def __init__(self, *, rename: Mapping[str, str] | None = None, drop: Iterable[str] = ()) -> None:
-        renamed, dropped = dict(rename or {}), [drop] if isinstance(drop, str) else list(drop)
-        if others := [key for key in (*renamed, *renamed.values(), *dropped) if not isinstance(key, str)]:
-            raise DefinitionError(f"a Joint names fields by their keys, which {others[0]!r} is not")
-        if both := [key for key in dropped if key in renamed]:
-            raise DefinitionError(f"a Joint cannot both rename and drop {both[0]!r}")
-        self._renames: dict[str, str | None] = {**renamed, **dict.fromkeys(dropped)}
+    def __init__(self, part: object, *, max_concurrency: int = 1) -> None:
+        require_count("max_concurrency", max_concurrency, least=1)
+        stage = as_stage(part)
+        self.inner = [stage]
+        self.name, self.description = "Each", f"For each item: {stage.description}"
+        self.takes, self.gives = GenericAlias(list, stage.takes), GenericAlias(list, success_of(stage.gives))
+        self._max_concurrency = max_concurrency
+
+    def __repr__(self) -> str:
+        return printable(f"Each({self.inner[0].name})")
+
+    @property
+    def is_async(self) -> bool:
+        return self._max_concurrency > 1 or super().is_async
+
+    def fed(self, given: Any, renames: Renames) -> Self:
+        stage = self.inner[0].fed(success_of(union_of(map(_item_of, members_of(given)))), renames)
+        return self._with(inner=[stage], fit=stage.fit)
+
+    async def apply(self, value: Any, call: Call) -> Any:
+        [stage] = self.inner
+        finished: dict[int, Any] = {}
+        errors: list[StageError] = []
+
+        async def run_item(position: int, item: Any) -> None:
+            if errors:
+                return
+            try:
+                if error_in(item) and not stage.takes_failure(item):
+                    raise StageError(stage.name, "was handed a failure", item)
+                finished[position] = unwrapped(await stage.apply(item, call))
+            except StageError as error:
+                error.positions, error.finished = (position, *error.positions), finished
+                errors.append(error)
+
+        jobs = [partial(run_item, *each) for each in enumerate(unwrapped(value))]
+        if self._max_concurrency > 1:
+            await side_by_side(jobs, self._max_concurrency)
+        else:
+            for job in jobs:
+                await job()
+        if errors:
+            raise errors[0]
+        return [finished[position] for position in range(len(jobs))]
 
 
-class Link:
-    """A joint between two known stages, and what its check found. Raises ``DefinitionError`` for a wrong rename."""
-
-    def __init__(self, source: Stage, joint: Joint | None, target: Stage) -> None:
-        self._handover = Handover(source.gives.target, target.takes.target, joint._renames if joint else None)
-        self.compatibility = check_handover(self._handover)
-
-    def carry(self, value: Any) -> Any:
-        """Return a checked output of the earlier stage as input for the later one."""
-        return value if self._handover.is_direct else self._handover.receive(self._handover.write(value))
-
-    def __str__(self) -> str:
-        edits = [f"drop {old}" if new is None else f"{old} as {new}" for old, new in self._handover.renames.items()]
-        return ", ".join([self.compatibility.verdict, *edits])
-
-
-def _shared_run(agent: AtomicAgent[Any, Any]) -> Callable[[Any], Any]:
-    """Return the agent's ``run`` or ``run_async``, as a function whose calls may overlap.
-
-    An agent holds the messages of its current call, so each call gets a copy. A history of the user's own making may
-    live elsewhere, such as in a database, where a copy would not keep calls apart; so with one they take turns.
-    """
-
-    def run(message: Any) -> Any:
-        if isinstance(agent.history, ChatHistory):
-            with _own_copy(agent, agent.history) as own:
-                return own.run(message)
-        with _turns.take_blocking(id(agent.history)):
-            return agent.run(message)
-
-    async def run_async(message: Any) -> Any:
-        if isinstance(agent.history, ChatHistory):
-            with _own_copy(agent, agent.history) as own:
-                return await own.run_async(message)
-        async with _turns.take(id(agent.history)):
-            return await agent.run_async(message)
-
-    return run_async if isinstance(agent.client, instructor.AsyncInstructor) else run
-
-
-@contextmanager
-def _own_copy(agent: AtomicAgent[Any, Any], shared: ChatHistory) -> Iterator[AtomicAgent[Any, Any]]:
-    """Yield a copy that knows the finished calls. If its call succeeds, what it changed goes back to the agent."""
-    with _histories:
-        own, history, earlier = copy(agent), copy(shared), list(shared.history)
-    own.history, history.history = history, list(earlier)
-    attributes = dict(vars(own))
-    yield own
-    with _histories:
-        vars(agent).update({name: value for name, value in vars(own).items() if attributes.get(name) is not value})
-        known = set(map(id, earlier))
-        trimmed = known - set(map(id, history.history))
-        added = [each for each in history.history if id(each) not in known]
-        shared.history = [each for each in shared.history if id(each) not in trimmed] + added
-        shared.current_turn_id = history.current_turn_id
+def _item_of(member: Any) -> Any:
+    origin, arguments = get_origin(member) or member, get_args(member)
+    if origin is Annotated:
+        return _item_of(arguments[0])
+    if origin not in (list, tuple, Sequence):
+        raise DefinitionError(printable(f"Each takes a list, which {text_of(member)} is not"))
+    return union_of(each for each in arguments or [Any] if each is not ...)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import BaseModel
+
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.parsing import parse, try_parse
 from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS, holds_data
 from atomic_schemas.parsing.names import fold
-from atomic_schemas.parsing.results import ParseResult, Refused
+from atomic_schemas.parsing.results import Parsed, ParseResult, Refused
 from atomic_schemas.reading.calls.arguments import with_arguments
 from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, unreadable
 from atomic_schemas.reading.providers import Reply, ToolCall
@@ -16,6 +18,8 @@ from atomic_schemas.tools.tool import Tool
 
 def parse_arguments(arguments: Any, tool: Tool) -> ParseResult[Any]:
     """Parse as a reply is parsed, except that the arguments need names, and a wrapper's key must say nothing."""
+    if type(arguments) is tool.input_schema:
+        return Parsed(arguments, ())
     parsed = try_parse(_as_reply(arguments), tool.input_schema)
     of_the_whole = {repair.kind for repair in parsed.repairs if not repair.path}
     if of_the_whole & {"wrapped", "split_list"} and not _as_data(arguments):
@@ -36,6 +40,8 @@ def decoded_arguments(call: Call) -> dict[str, Any]:
 
 def recorded_arguments(call: Call) -> dict[str, Any]:
     """Return a copy of the arguments as JSON data, or nothing if they cannot be read."""
+    if isinstance(call.arguments, BaseModel):
+        return _as_data(call.arguments.model_dump_json(by_alias=True))
     return _as_data(call.arguments) or _as_data(with_arguments(call, None).arguments)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.catalog import Result, ToolErrorSchema
 from atomic_schemas.display import excerpt, printable
 from atomic_schemas.errors import ParseError
 
@@ -24,6 +24,12 @@ NOT_RUN = frozenset(
 # An exception can quote a whole web page, and the model needs only its gist.
 _MESSAGE_LENGTH = 500
 _PROBLEMS_SHOWN = 10
+
+
+def error_in(returned: object) -> ToolErrorSchema | None:
+    """Return the error if what a part returned is a failure: a ``ToolErrorSchema``, or a ``Result`` that holds one."""
+    error = returned.error if isinstance(returned, Result) else returned
+    return error if isinstance(error, ToolErrorSchema) else None
 
 
 def unreadable_call(error: ParseError) -> ToolErrorSchema:

@@ -126,13 +126,14 @@ async def _outcome_of(tool: Tool, pending: Awaitable[Any], terms: Terms) -> Any:
 
 
 def _checked_outcome(tool: Tool, returned: Any) -> Any:
-    if isinstance(returned, ToolErrorSchema):
-        return returned if returned.code else returned.model_copy(update={"code": "tool_failed"})
     try:
-        return checked_output(tool, returned)
+        output = failures.error_in(returned) or checked_output(tool, returned)
     except Exception:  # noqa: BLE001 (the schema's validators are the user's code)
         _log.exception("The result of the tool %s does not fit its output schema", tool.name)
         return failures.wrong_output(tool.name)
+    # Plain data, too, can turn out to be a failure.
+    error = failures.error_in(output)
+    return error.model_copy(update={"code": error.code or "tool_failed"}) if error else output
 
 
 def _logged_failure(tool: Tool, error: BaseException, terms: Terms) -> ToolErrorSchema:

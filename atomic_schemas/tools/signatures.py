@@ -4,12 +4,13 @@ Saved histories name the input schemas by this module.
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from inspect import Parameter
 from types import SimpleNamespace
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
@@ -19,6 +20,14 @@ from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.shapes import require_type
 
 _UNRESOLVED = (NameError, AttributeError, SyntaxError, TypeError, ValueError)
+
+if sys.version_info >= (3, 14):
+    from annotationlib import Format
+
+    # Annotations are evaluated only now, and one that is undefined must not hide the other parameters.
+    _signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)
+else:
+    _signature = inspect.signature
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,15 +51,19 @@ class TypedFunction:
         written = docstring_parser.parse(self.docstring).description or ""
         return written.strip() or self.name.replace("_", " ").strip()
 
-    def with_one_input(self, *, leaving: str | None = None) -> tuple[type[BaseModel], Callable[..., Any]]:
-        """Return a model of the parameters, and the function as one that takes an instance of that model.
+    def with_one_input(self, *, leaving: str | None = None) -> tuple[Any, Callable[..., Any], Parameter | None]:
+        """Return an input type, the function as one that takes a value of it, and the parameter if there is just one.
 
-        The parameter named by ``leaving`` stays out of the model, and the function still takes it, as a keyword.
+        A lone parameter takes the whole value. Several, or keyword-only ones, take the fields of a model. The one
+        named by ``leaving`` does not count, and the function still takes it, as a keyword.
         """
+        documented = {each.arg_name: each.description for each in docstring_parser.parse(self.docstring).params}
         inputs = [each for each in self.parameters if each.name != leaving]
-        if len(inputs) == 1 and _is_record(schema := inputs[0].annotation):
-            return schema, _adapted(self, lambda record, _: record)
-        return _input_schema(self, inputs), _adapted(self, lambda record, each: getattr(record, _field_name(each)))
+        described = [_described(each, documented.get(each.name)) for each in inputs]
+        match inputs:
+            case [lone] if lone.kind is not Parameter.KEYWORD_ONLY or is_record(lone.annotation):
+                return lone.annotation, _adapted(self, lambda value, _: value), described[0]
+        return input_schema(self.name, self.description, described), _adapted(self, argument_in), None
 
 
 def read_function(function: object, role: str, *, allowed: str) -> TypedFunction:
@@ -90,7 +103,7 @@ def open_parameters(function: Callable[..., Any]) -> list[Parameter] | None:
     """
     bound = function.keywords if isinstance(function, partial) else {}
     try:
-        return [each for each in inspect.signature(function).parameters.values() if each.name not in bound]
+        return [each for each in _signature(function).parameters.values() if each.name not in bound]
     except ValueError:
         return None
 
@@ -129,24 +142,39 @@ def _resolved_types(function: Callable[..., Any], definition: Any, label: str) -
     return {**written, "return": signature.return_annotation, **hints}
 
 
-def _is_record(annotation: Any) -> bool:
+def is_record(annotation: Any) -> bool:
     return inspect.isclass(annotation) and issubclass(annotation, BaseModel) and not issubclass(annotation, RootModel)
 
 
-def _input_schema(typed: TypedFunction, parameters: list[Parameter]) -> type[BaseModel]:
-    descriptions = {each.arg_name: each.description for each in docstring_parser.parse(typed.docstring).params}
-    fields: dict[str, Any] = {_field_name(each): _field(each, descriptions.get(each.name)) for each in parameters}
-    title = "".join(word[:1].upper() + word[1:] for word in typed.name.split("_")) + "Input"
+def input_schema(name: str, description: str, parameters: list[Parameter]) -> type[BaseModel]:
+    """Return a model with a field for each parameter."""
+    fields: dict[str, Any] = {_field_name(each): _field(each) for each in parameters}
+    title = "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "Input"
     # Like Python itself, the schema refuses an unknown argument: it may be a dry_run that the tool does not have.
     config = ConfigDict(extra="forbid", serialize_by_alias=True, protected_namespaces=())
-    with defining(f"A parameter of {typed.label} has a type with no JSON form"):
-        return create_model(title, __base__=BaseIOSchema, __doc__=typed.description, __config__=config, **fields)
+    with defining(f"A parameter of {name} has a type with no JSON form"):
+        return create_model(title, __base__=BaseIOSchema, __doc__=description, __config__=config, **fields)
 
 
-def _field(parameter: Parameter, description: str | None) -> tuple[Any, Any]:
+def argument_in(record: BaseModel, parameter: Parameter) -> Any:
+    """Return a parameter's value from an instance of its `input_schema`."""
+    return getattr(record, _field_name(parameter))
+
+
+def _described(parameter: Parameter, in_docstring: str | None) -> Parameter:
+    """Words in the annotation, as a text, a ``Doc`` or a ``Field``, come before those in the docstring."""
+    notes = get_args(parameter.annotation)[1:] if get_origin(parameter.annotation) is Annotated else ()
+    texts = [
+        each.description if isinstance(each, FieldInfo) else getattr(each, "documentation", each) for each in notes
+    ]
+    description = next((each for each in (*texts, in_docstring) if each and isinstance(each, str)), None)
+    if description is None:
+        return parameter
+    return parameter.replace(annotation=Annotated[parameter.annotation, Field(description=description)])
+
+
+def _field(parameter: Parameter) -> tuple[Any, Any]:
     annotation = parameter.annotation
-    if description:
-        annotation = Annotated[annotation, Field(description=description)]
     if _field_name(parameter) != parameter.name:
         annotation = Annotated[annotation, Field(alias=parameter.name)]
     return annotation, ... if parameter.default is Parameter.empty else parameter.default
@@ -168,7 +196,18 @@ def _adapted(typed: TypedFunction, value_of: Callable[[Any, Parameter], Any]) ->
 
         return typed.function(*map(value, by_position), **{each.name: value(each) for each in by_name})
 
-    async def call_async(record: Any, /, **given: Any) -> Any:
-        return await call(record, **given)
+    return _like(typed.function, call)
 
-    return call_async if is_async(typed.function) else call
+
+def taking_record(function: Callable[..., Any], parameter: Parameter) -> Callable[..., Any]:
+    """Return a function of one value as one that finds that value in an instance of the parameter's `input_schema`."""
+    return _like(function, lambda record, /, **given: function(argument_in(record, parameter), **given))
+
+
+def _like(original: Callable[..., Any], call: Callable[..., Any]) -> Callable[..., Any]:
+    """Return ``call``, which hands on what ``original`` returns, so that it can be seen to be async if that is."""
+
+    async def call_async(value: Any, /, **given: Any) -> Any:
+        return await call(value, **given)
+
+    return call_async if is_async(original) else call

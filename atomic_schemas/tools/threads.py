@@ -2,10 +2,14 @@
 
 import asyncio
 import contextvars
+import inspect
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
+
+from atomic_schemas.tools.signatures import is_async
 
 _held_up: contextvars.ContextVar[tuple[asyncio.AbstractEventLoop, ...]] = contextvars.ContextVar("held_up", default=())
 
@@ -46,6 +50,31 @@ def wait_for[T](coroutine: Coroutine[Any, Any, T]) -> T:
         return _start_thread(run).result()
     finally:
         _held_up.reset(token)
+
+
+async def call_beside_loop(function: Callable[[Any], Any], value: Any) -> Any:
+    """Call a sync or async function without blocking the event loop."""
+    return await _awaited(function(value) if is_async(function) else await in_thread(partial(function, value)))
+
+
+async def call_blocking(function: Callable[[Any], Any], value: Any) -> Any:
+    """Call a function in this very thread. It never suspends, so code that awaits nothing else needs no loop."""
+    returned = function(value)
+    return wait_for(_awaited(returned)) if inspect.isawaitable(returned) else returned
+
+
+async def _awaited(returned: Any) -> Any:
+    # A decorator can hide that a function is async.
+    return await returned if inspect.isawaitable(returned) else returned
+
+
+def run_blocking(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """Run a coroutine that never suspends, with no event loop: the functions that it calls may start their own."""
+    try:
+        coroutine.send(None)
+    except StopIteration as end:
+        return end.value
+    raise RuntimeError("A blocking run awaited something")
 
 
 def is_held_up(loop: asyncio.AbstractEventLoop) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +17,8 @@ from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import descendants, require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
-from atomic_schemas.tools.signatures import further_parameters, is_async, read_function
+from atomic_schemas.tools.parts import Part, as_part, is_mcp_tool
+from atomic_schemas.tools.signatures import further_parameters, input_schema, is_async, is_record, taking_record
 
 # These come of decoding or checking a value for the second time, and do not show that it is wrong.
 _SECOND_PASS_ERRORS = ("value_error", "assertion_error", "json_type", "json_invalid", "base64_decode")
@@ -69,38 +71,32 @@ class Tool:
         # The adapter's own would write null for an infinite number.
         object.__setattr__(self, "_serializer", SchemaSerializer(output.core_schema, {"ser_json_inf_nan": "constants"}))
 
+    def _as_part(self) -> Part:
+        schemas = self.input_schema, self.output_schema
+        return Part(self.name, self.description, *schemas, self.function, None, self.caller, bool(self.needs_approval))
+
 
 def as_tool(source: object) -> Tool:
-    """Return the tool for a ``BaseTool`` instance or a typed function. Raises ``DefinitionError``."""
+    """Return the tool for any part. Raises ``DefinitionError``."""
     if isinstance(source, Tool):
         return source
-    if hasattr(source, "mcp_tool_name") and isinstance(source, atomic_agents.BaseTool):
-        from atomic_schemas.tools.mcp_tools import adapt_mcp_tool  # The mcp package is slow to load.
-
-        return Tool(*adapt_mcp_tool(source))
-    if isinstance(source, atomic_agents.BaseTool):
-        input_schema, output_schema = schemas_of(source)
+    part = as_part(source, "tool")
+    name, description = part.name if callable(source) else legal_name(part.name), part.description
+    if isinstance(source, atomic_agents.BaseTool) and not is_mcp_tool(source):
         # A BaseTool's title is written for people, as in "Web Search".
         name = re.sub(r"[^\w-]+", "_", source.tool_name).strip("_")
-        return Tool(name, source.tool_description, input_schema, output_schema, source.run)
-    typed = read_function(source, "tool", allowed="a BaseTool instance or a function")
-    caller = caller_parameter(typed.parameters, typed.label)
-    input_schema, function = typed.with_one_input(leaving=caller.name if caller else None)
-    output_schema = Any if typed.returns is inspect.Parameter.empty else typed.returns
-    return Tool(typed.name, typed.description, input_schema, output_schema, function, caller=caller)
+        with suppress(KeyError):  # Its input schema has no docstring.
+            description = source.tool_description
+    takes, function = part.takes, part.function
+    if part.parameter and not is_record(takes):
+        takes, function = input_schema(name, description, [part.parameter]), taking_record(function, part.parameter)
+    gives = Any if part.gives is inspect.Parameter.empty else part.gives
+    return Tool(name, description, takes, gives, function, caller=part.caller)
 
 
 def offered_by(tools: Iterable[Tool]) -> Offered:
     """Return what the reader of calls has to know of the tools."""
     return {tool.name: shape_of(tool.input_schema) for tool in tools}
-
-
-def schemas_of(tool: atomic_agents.BaseTool[Any, Any]) -> tuple[type[BaseModel], Any]:
-    """Return a ``BaseTool``'s input and output schemas. Raises ``DefinitionError`` if it names none."""
-    schemas = (tool.input_schema, tool.output_schema)
-    if not inspect.isclass(tool.input_schema) or atomic_agents.BaseIOSchema in schemas:
-        raise DefinitionError(f"{type(tool).__name__} names no schemas; derive it from BaseTool[Input, Output]")
-    return schemas
 
 
 def checked_output(tool: Tool, returned: Any) -> Any:

@@ -13,7 +13,7 @@ from atomic_schemas.fields import NonBlankText
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.reader import read_calls
 from atomic_schemas.tools import failures
-from atomic_schemas.tools.actions import ActionResponseModel, response_to
+from atomic_schemas.tools.actions import ActionRequestModel, ActionResponseModel, response_to
 from atomic_schemas.tools.approval import ApprovalRules, Held, with_rules
 from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.running import Terms, run_here, run_within
@@ -37,7 +37,7 @@ class Toolbox:
     3
 
     Args:
-        tools: atomic-agents ``BaseTool`` instances, typed functions (sync or async), or another toolbox's tools.
+        tools: Typed functions, ``BaseTool`` instances, agents, pipelines, orchestrators, or another toolbox's tools.
         timeout: Seconds that one call may take.
         max_concurrency: Declares that the calls of one reply are independent, and lets this many run at a time. Without
             it they run in order, and none runs after one that did not succeed.
@@ -94,7 +94,7 @@ class Toolbox:
         return build_step_schema(self.tools, answer)
 
     def run(self, call: object, *, request: OrchestratorRequest | None = None) -> ActionResponseModel:
-        """Run exactly one call, given in any spelling. ``request`` goes to a tool that has a parameter for it."""
+        """Run one call, in any spelling or as a tool's input. ``request`` goes to a tool that asks for it."""
         return self._run_calls([self._only_call(call)], request)[0]
 
     async def run_async(self, call: object, *, request: OrchestratorRequest | None = None) -> ActionResponseModel:
@@ -103,13 +103,13 @@ class Toolbox:
 
     def run_all(self, calls: object, *, request: OrchestratorRequest | None = None) -> list[ActionResponseModel]:
         """Run the calls of a list, a step, a provider's response or text. The results are in the calls' order."""
-        return self._run_calls(read_calls(calls, self._offered), request)
+        return self._run_calls(self._calls_in(calls), request)
 
     async def run_all_async(
         self, calls: object, *, request: OrchestratorRequest | None = None
     ) -> list[ActionResponseModel]:
         """Do as ``run_all`` does without blocking the event loop."""
-        return await self._run_calls_async(read_calls(calls, self._offered), request)
+        return await self._run_calls_async(self._calls_in(calls), request)
 
     def _run_calls(self, calls: list[Call], request: OrchestratorRequest | None) -> list[ActionResponseModel]:
         can_overlap = len(calls) > 1 and (self._max_concurrency or 1) > 1
@@ -163,8 +163,21 @@ class Toolbox:
                     await if_cancelled(_result(call, tool, terms.outcome.result(), terms))
             raise
 
+    def _calls_in(self, content: object) -> list[Call]:
+        """An instance of a tool's input schema, such as a router gives, is a call of that tool."""
+        if names := self._takers(content):
+            fault = f"{' and '.join(names)} both take a {type(content).__name__}; name the tool"
+            return [Call(names[0], content) if len(names) == 1 else Call().refused("ambiguous", fault)]
+        if isinstance(content, list | tuple) and any(map(self._takers, content)):
+            return [self._only_call(each) for each in content]
+        return read_calls(content, self._offered)
+
+    def _takers(self, value: object) -> list[str]:
+        is_call = isinstance(value, ActionRequestModel)
+        return [tool.name for tool in self.tools if type(value) is tool.input_schema and not is_call]
+
     def _only_call(self, content: object) -> Call:
-        calls = read_calls(content, self._offered)
+        calls = self._calls_in(content)
         if len(calls) > 1 and not all(call.is_cut_off for call in calls):
             return Call().refused("ambiguous", f"There are {len(calls)} calls where one is wanted")
         return calls[0] if calls else Call().refused("no_answer", "There is no tool call in it")

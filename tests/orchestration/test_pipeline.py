@@ -2,7 +2,6 @@ import asyncio
 import json
 import pickle
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import pytest
 from atomic_agents import AgentConfig, AtomicAgent, BaseTool, BaseToolConfig
-from atomic_agents.context import BaseChatHistory, BaseDynamicContextProvider, ChatHistory
+from atomic_agents.context import BaseDynamicContextProvider, ChatHistory
 from pydantic import AfterValidator, BaseModel, Field
 
 from atomic_schemas import (
@@ -94,7 +93,7 @@ def test_every_fault_is_listed_before_anything_runs():
     model, planner, writer = agents()
     with pytest.raises(DefinitionError) as caught:
         Pipeline(planner, Search(), writer, Search(), lambda found: found)
-    for part in ("loss: results", "loss: took_ms", "stage 4 (Search)", "rejected: queries", "witness: {", "Stage 5"):
+    for part in ("loss: results", "loss: took_ms", "stage 4 (Search_2)", "rejected: queries", "witness: {", "Stage 5"):
         assert part in str(caught.value)
     assert not model.requests
 
@@ -201,7 +200,7 @@ def test_a_sync_stage_does_not_block_the_loop():
         ((), "at least one stage"),
         ((Search,), "Search is a class"),
         ((3,), "not int"),
-        ((lambda: 1,), "takes no parameter"),
+        ((lambda: 1,), "needs a type annotation"),
         ((refuse_417,), "needs a type annotation"),
         ((MENDED, read), "between two stages"),
         ((find, MENDED), "between two stages"),
@@ -263,20 +262,6 @@ class Calling(BaseDynamicContextProvider):
         return "None."
 
 
-class OwnHistory(BaseChatHistory):
-    def __init__(self):
-        self.inner = ChatHistory()
-
-
-for name in BaseChatHistory.__abstractmethods__:
-    setattr(OwnHistory, name, lambda self, *arguments, name=name: getattr(self.inner, name)(*arguments))
-OwnHistory.__abstractmethods__ = frozenset()
-
-
-def said_to(agent):
-    return [next(iter(json.loads(each["content"]).values())) for each in agent.history.get_history()]
-
-
 @pytest.mark.parametrize("asynchronous", [False, True])
 def test_concurrent_runs_overlap_and_each_answers_its_own_message(asynchronous):
     model, agent = echoing_agent(asynchronous=asynchronous)
@@ -285,26 +270,37 @@ def test_concurrent_runs_overlap_and_each_answers_its_own_message(asynchronous):
         outputs = threads.map(Pipeline(agent).run, [{"message": each} for each in "abcd"])
     assert [each.response for each in outputs] == list("abcd")
     assert [len(each["messages"]) for each in model.requests] == [2] * 4
-    assert said_to(agent)[::2] == said_to(agent)[1::2] and sorted(said_to(agent)) == list("aabbccdd")
 
 
-@pytest.mark.parametrize("asynchronous", [False, True])
-def test_runs_take_turns_at_a_history_of_the_users_own(asynchronous):
-    _, agent = echoing_agent(asynchronous=asynchronous, history=OwnHistory())
-    agent.register_context_provider("documents", Calling(partial(time.sleep, 0.005)))
-    with ThreadPoolExecutor(4) as threads:
-        outputs = threads.map(Pipeline(agent).run, [{"message": each} for each in "abcd"])
-    assert [each.response for each in outputs] == list("abcd")
-    assert said_to(agent)[::2] == said_to(agent)[1::2]
-
-
-@pytest.mark.parametrize(("max_messages", "sent"), [(None, [2, 4, 6]), (3, [2, 4, 4]), (1, [2, 2, 2])])
-def test_an_agent_keeps_its_history_from_run_to_run(max_messages, sent):
-    model, agent = echoing_agent(history=ChatHistory(max_messages))
-    for word in "abc":
+def test_each_run_starts_from_the_agents_initial_history():
+    history = ChatHistory()
+    history.add_message("user", ChatInputSchema(message="example"))
+    model, agent = echoing_agent(history=history)
+    for word in "ab":
         Pipeline(agent).run({"message": word})
-    assert [len(each["messages"]) for each in model.requests] == sent
-    assert (said_to(agent), agent.current_user_input.message) == (list("aabbcc")[-(max_messages or 6) :], "c")
+    said = [[json.loads(each["content"])["message"] for each in request["messages"][1:]] for request in model.requests]
+    assert said == [["example", "a"], ["example", "b"]]
+    assert agent.history.get_message_count() == 1
+
+
+def test_a_history_whose_copy_loses_its_class_is_refused():
+    class Redacting(ChatHistory):
+        pass
+
+    with pytest.raises(DefinitionError, match="no Redacting"):
+        Pipeline(echoing_agent(history=Redacting())[1])
+
+
+def test_an_agent_is_not_sent_what_a_subclass_adds():
+    class Private(ChatInputSchema):
+        password: str
+
+    def look_up(name: str) -> ChatInputSchema:
+        return Private(message=name, password="hunter2")
+
+    model, agent = echoing_agent()
+    assert Pipeline(look_up, agent).run("Ann").response == "Ann"
+    assert "hunter2" not in json.dumps(model.requests)
 
 
 def in_a_loop(pipeline, value):
