@@ -16,7 +16,8 @@ _NOT_PLAIN = re.compile(r"[^\w ,]|(?<![^\W_])_|_(?![^\W_])")
 
 def table(pipeline: Stage) -> str:
     """Return a row for each stage, with those inside it indented, and below them whatever could not be decided."""
-    rows, notes = [_HEADINGS], []
+    rows: list[tuple[str, ...]] = [_HEADINGS]
+    notes = []
     for number, stage, following in _numbered(pipeline):
         name = "  " * number.count(".") + stage.name
         cells = (number, name, text_of(stage.takes), text_of(stage.gives), _hand_over(stage, following))

@@ -7,13 +7,15 @@ from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from inspect import Parameter
+from types import NoneType
 from typing import TYPE_CHECKING, Any, Generic
 from weakref import WeakValueDictionary
 
 import instructor
 from atomic_agents.context import BaseSystemPromptGenerator
 
-from atomic_schemas.catalog import ConversationSchema
+from atomic_schemas.catalog import ChatInputSchema, ConversationSchema
 from atomic_schemas.errors import DefinitionError, require_count
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.orchestration.conversations import (
@@ -35,7 +37,8 @@ from atomic_schemas.orchestration.stores import ConversationStore, MemoryStore, 
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript
 from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.tools import ActionRequestModel, Toolbox
-from atomic_schemas.tools.caller import OrchestratorRequest
+from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
+from atomic_schemas.tools.parts import Part
 from atomic_schemas.tools.step_schema import Answer
 from atomic_schemas.tools.toolbox import as_toolbox
 
@@ -59,6 +62,8 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         max_result_length: How many characters of a tool's result the model is sent; None for all.
         token_budget: Once a request has used this many tokens, the model is not asked for another move.
         model_api_parameters: Passed to the client with every request.
+        name: What it is called as a tool or a stage of something else.
+        description: What another model is told of it as a tool.
 
     Raises:
         DefinitionError: An argument or a tool is unfit.
@@ -79,6 +84,8 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         max_result_length: int | None = 20_000,
         token_budget: int | None = None,
         model_api_parameters: Mapping[str, Any] | None = None,
+        name: str = "assistant",
+        description: str = "Ask an assistant. It sees nothing but your message.",
     ) -> None:
         if not isinstance(client, instructor.Instructor):
             raise DefinitionError("client must be an instructor client, such as instructor.from_openai(OpenAI())")
@@ -103,6 +110,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
             max_result_length=max_result_length,
             token_budget=token_budget,
         )
+        self._name, self._description, self._output_schema = name, description, output_schema
         self._turns = Turns()
         # One more than the model sees, for the exchange that is under way or waits for approval.
         self._depth = max_history + 1
@@ -194,6 +202,20 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         if entry := self._under_way.get(key):
             await entry.stop_saving()
         await self._store.forget(key)
+
+    def _as_part(self) -> Part:
+        """Each call stands alone, and its tools get the caller's request with the new message."""
+        if any(tool.needs_approval for tool in self._setup.toolbox.tools):
+            raise DefinitionError(f"{self._name} cannot be a tool or a stage, where nobody could approve its calls")
+
+        async def answer(message: str | ChatInputSchema, request: OrchestratorRequest | None) -> Answer:
+            text = message if isinstance(message, str) else message.message
+            alone = replace(request, message=text, conversation_id=None) if request else text
+            return (await self.process(alone)).unwrap()
+
+        message = Parameter("message", Parameter.KEYWORD_ONLY, annotation=NonBlankText)
+        caller = CallerParameter("request", (OrchestratorRequest, NoneType))
+        return Part(self._name, self._description, str | ChatInputSchema, self._output_schema, answer, message, caller)
 
     async def _process(self, request: OrchestratorRequest | object, listener: Listener | None) -> OrchestratorResponse:
         if not isinstance(request, OrchestratorRequest):

@@ -41,12 +41,6 @@ class Turns:
             yield
 
     @contextmanager
-    def take_blocking(self, key: Hashable) -> Iterator[None]:
-        with self._queued(key) as turn:
-            turn.result()
-            yield
-
-    @contextmanager
     def _queued(self, key: Hashable) -> Iterator[Future[None]]:
         turn, held = _Turn(), _held.get()
         with _lock:

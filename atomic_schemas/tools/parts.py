@@ -110,7 +110,7 @@ def _of_agent(agent: AtomicAgent[Any, Any]) -> Part:
 def _afresh(agent: AtomicAgent[Any, Any]) -> AtomicAgent[Any, Any]:
     """Return a copy for one call, so that no call sees another's messages, and calls may overlap."""
     own = copy(agent)
-    own.reset_history()
+    own.history = agent.initial_history.copy()
     return own
 
 

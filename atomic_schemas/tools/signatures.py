@@ -164,9 +164,7 @@ def argument_in(record: BaseModel, parameter: Parameter) -> Any:
 def _described(parameter: Parameter, in_docstring: str | None) -> Parameter:
     """Words in the annotation, as a text, a ``Doc`` or a ``Field``, come before those in the docstring."""
     notes = get_args(parameter.annotation)[1:] if get_origin(parameter.annotation) is Annotated else ()
-    texts = [
-        each.description if isinstance(each, FieldInfo) else getattr(each, "documentation", each) for each in notes
-    ]
+    texts = [getattr(each, "description", getattr(each, "documentation", each)) for each in notes]
     description = next((each for each in (*texts, in_docstring) if each and isinstance(each, str)), None)
     if description is None:
         return parameter

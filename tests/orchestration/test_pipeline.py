@@ -293,6 +293,8 @@ def test_a_history_whose_copy_loses_its_class_is_refused():
 
 def test_an_agent_is_not_sent_what_a_subclass_adds():
     class Private(ChatInputSchema):
+        """Not for the model."""
+
         password: str
 
     def look_up(name: str) -> ChatInputSchema:

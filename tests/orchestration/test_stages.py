@@ -46,7 +46,7 @@ type Request = Track | Cancel
 
 def giving(kind):
     def give(value: Any) -> kind:
-        return value
+        return value() if callable(value) else value
 
     return give
 
@@ -224,7 +224,7 @@ def test_an_items_failure_can_be_handled():
 OUTCOMES = [
     (int | ToolErrorSchema, 2, OFFLINE),
     (int | ToolErrorSchema, 2, OFFLINE.model_dump()),
-    (Result[int], Result[int](value=2), Result[int](error=OFFLINE)),
+    (Result[int], lambda: Result[int](value=2), lambda: Result[int](error=OFFLINE)),
     (Result[int], {"value": 2}, {"error": OFFLINE}),
     (int, 2, OFFLINE),
 ]
@@ -280,6 +280,24 @@ def test_a_converting_validator_runs_once():
 def test_the_table_and_the_diagram_show_every_stage():
     def split(text: str) -> list[int]: ...
 
-    pipeline = Pipeline(giving(Reasoned[Request]), PICK, Branch(track, cancel), split, Each(Pipeline(halve, double)))
-    assert str(pipeline).splitlines() == []
-    assert pipeline.mermaid().splitlines() == []
+    pipeline = Pipeline(giving(Request), Branch(track, cancel), split, Each(Pipeline(double, double, name="twice")))
+    assert str(pipeline).splitlines() == [
+        "#      Stage       Takes           Gives           Fits the next",
+        "1      give        Any             Track | Cancel  yes",
+        "2      Branch      Track | Cancel  str             yes",
+        "2.1      track     Track           str",
+        "2.2      cancel    Cancel          str",
+        "3      split       str             list[int]       yes",
+        "4      Each        list[int]       list[int]",
+        "4.1      twice     int             int",
+        "4.1.1      double  int             int             yes",
+        "4.1.2      double  int             int",
+    ]
+    assert set(map(str.strip, pipeline.mermaid().splitlines())) >= {
+        'stage2{"Branch"}',
+        'stage2 -->|"Cancel"| stage2_2',
+        'stage2_2 -->|"str, yes"| stage3',
+        'subgraph stage4 ["Each"]',
+        'stage4_1_1 -->|"int, yes"| stage4_1_2',
+        "stage4 --> output",
+    }

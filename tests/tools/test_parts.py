@@ -5,11 +5,10 @@ from typing import Annotated
 
 import pytest
 from atomic_agents import AgentConfig, AtomicAgent, BaseTool
-from pydantic import Field, field_validator
+from pydantic import BaseModel, Field, create_model, field_validator
 from typing_extensions import Doc
 
 from atomic_schemas import (
-    BaseIOSchema,
     ChatInputSchema,
     DefinitionError,
     Each,
@@ -152,8 +151,7 @@ def test_an_inherited_run_async_does_not_pass_over_a_subclasss_run():
 
 
 def test_a_base_tool_needs_no_docstring():
-    class Bare(BaseIOSchema):
-        query: str
+    Bare = create_model("Bare", query=str)
 
     class Lookup(BaseTool[Bare, ToolOutputSchema]):
         """Looks it up."""
@@ -164,7 +162,7 @@ def test_a_base_tool_needs_no_docstring():
 
 
 def test_an_input_instance_is_not_validated_again_and_must_name_one_tool():
-    class Price(BaseIOSchema):
+    class Price(BaseModel):
         cents: int
         _from_euros = field_validator("cents")(lambda euros: euros * 100)
 

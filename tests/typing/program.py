@@ -62,6 +62,20 @@ async def approval(bot: schemas.Orchestrator[str], response: schemas.Orchestrato
     await bot.resume("conversation", {call.id: True for call in response.pending})
 
 
+def parts(bot: schemas.Orchestrator[str], failure: schemas.PipelineError, choice: schemas.Reasoned[Pet | int]) -> None:
+    def name(pet: Pet) -> str:
+        return pet.name
+
+    branch = schemas.Branch(name, schemas.Each(bot, max_concurrency=4))
+    pipeline = schemas.Pipeline(bot, schemas.Joint(pick="answer"), branch, name="router")
+    result = schemas.Toolbox([name, bot, pipeline]).run(Pet(name="Rex"))
+    assert_type(result.error, schemas.ToolErrorSchema | None)
+    assert_type(failure.error, schemas.ToolErrorSchema | None)
+    assert_type(choice.answer, Pet | int)
+    schemas.Joint(pick=["answer"])  # type: ignore
+    schemas.Each(name, bot)  # type: ignore
+
+
 def providers() -> None:
     schemas.lint(Pet, providers="openai")
     schemas.lint(Pet, providers=["opnai"])  # type: ignore

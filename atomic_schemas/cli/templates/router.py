@@ -1,23 +1,24 @@
-"""An agent that picks one route for a message, and plain code that follows it.
+"""An agent that picks one route for a message, and a branch that is proven to have a function for each route.
 
-Run it with a message as the argument, or with none. To add a route, add a class to `Routing.route` and a case to
-`follow`; mypy reports a route that has no case.
+Run it with a message as the argument, or with none. To add a route, add a class to `Routing` and a function to the
+`Branch`; the pipeline refuses to be built while a route has none.
 OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY name the model. Without them, its replies are scripted.
 """
 
 import sys
-from typing import Literal, assert_never
+from typing import Literal
 
 from atomic_agents import AgentConfig, AtomicAgent  # type: ignore[import-untyped, unused-ignore]
 from atomic_agents.context import SystemPromptGenerator  # type: ignore[import-untyped, unused-ignore]
 from pydantic import Field
 
-from atomic_schemas import BaseIOSchema, ChatInputSchema, NonBlankText, SchemaContextProvider
+from atomic_schemas import BaseIOSchema, Branch, ChatInputSchema, Joint, NonBlankText, Pipeline, SchemaContextProvider
 from atomic_schemas.cli.templates.connection import connect, exit_if_the_model_fails
 from atomic_schemas.testing import ScriptedModel
 
 SAMPLE = "Order 1042 arrived in pieces. I want my money back."
-SCRIPT = [{"route": {"kind": "refund", "order_number": 1042, "complaint": "It arrived in pieces"}}]
+REFUND = {"kind": "refund", "order_number": 1042, "complaint": "It arrived in pieces"}
+SCRIPT = [{"reasoning": "They name an order, and ask for their money.", "route": REFUND}]
 
 
 class TrackOrder(BaseIOSchema):
@@ -46,20 +47,20 @@ class HandOver(BaseIOSchema):
 class Routing(BaseIOSchema):
     """Where a customer's message should go."""
 
+    reasoning: NonBlankText = Field(description="What in the message decides the route")
     route: TrackOrder | Refund | HandOver = Field(description="The one route that fits best")
 
 
-def follow(routing: Routing) -> str:
-    """Do what the route asks, and say what was done."""
-    match route := routing.route:
-        case TrackOrder():
-            return f"Tracking order {route.order_number}."
-        case Refund():
-            return f"Refund requested for order {route.order_number}: {route.complaint}"
-        case HandOver():
-            return f"Passed to a colleague: {route.summary}"
-        case _:
-            assert_never(route)
+def track(route: TrackOrder) -> str:
+    return f"Tracking order {route.order_number}."
+
+
+def refund(route: Refund) -> str:
+    return f"Refund requested for order {route.order_number}: {route.complaint}"
+
+
+def hand_over(route: HandOver) -> str:
+    return f"Passed to a colleague: {route.summary}"
 
 
 def main(message: str) -> None:
@@ -71,7 +72,8 @@ def main(message: str) -> None:
     config = AgentConfig(client=client, model=model, mode=client.mode, system_prompt_generator=prompt)
 
     router = AtomicAgent[ChatInputSchema, Routing](config)
-    print(follow(router.run(ChatInputSchema(message=message))))
+    pipeline = Pipeline(router, Joint(pick="route"), Branch(track, refund, hand_over))
+    print(pipeline.run(ChatInputSchema(message=message)))
 
 
 if __name__ == "__main__":
