@@ -101,12 +101,15 @@ def members_of(target: Any) -> list[Any]:
     origin, arguments = get_origin(target), get_args(target)
     if isinstance(target, TypeAliasType):
         return members_of(target.__value__)
+    if isinstance(origin, TypeAliasType) and len(arguments) == 1:
+        with suppress(TypeError):  # Its value has no place for the argument.
+            return members_of(origin.__value__[arguments])
     if origin in (Union, UnionType):
         return [member for each in arguments for member in members_of(each)]
     if origin is Literal:
         return [Literal[each] for each in arguments]
-    if origin is Annotated and len(inner := members_of(arguments[0])) > 1:
-        return inner
+    if origin is Annotated and (len(members_of(arguments[0])) > 1 or failures_in(arguments[0])):
+        return members_of(arguments[0])
     return [] if target is Never else [NoneType if target is None else target]
 
 

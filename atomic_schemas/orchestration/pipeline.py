@@ -189,7 +189,8 @@ def _joined(stages: Mapping[int, Stage], faults: list[str], *, strict: bool) -> 
         source = stages.get(number - 1)
         joint, given = (source.joint, source.gives) if source else (Joint(), stage.takes)
         try:
-            joined.append(stage.fed(success_of(joint._gives(given)), joint._renames))
+            given = joint._gives(given)
+            joined.append(stage.fed(success_of(given), joint._renames))
             if strict and not joined[-1].fit:
                 raise DefinitionError(findings_text(joined[-1].fit))
         except DefinitionError as error:

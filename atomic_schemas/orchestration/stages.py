@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal, Never, Self, cast, get_args, get_ori
 
 from typing_extensions import is_typeddict
 
+from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
 from atomic_schemas.display import printable
@@ -259,8 +260,14 @@ def _not_one(member: Any, takers: Sequence[Stage]) -> str:
 
 
 def _rival_handlers(stages: Sequence[Stage]) -> list[str]:
-    names = [each.name for each in stages if failures_in(each.takes)]
-    return [f"{' and '.join(names)} could each take a failure"] if len(names) > 1 else []
+    handlers = [
+        (stage, ToolErrorSchema if is_wrapper(each) else each) for stage in stages for each in failures_in(stage.takes)
+    ]
+    return [
+        f"{one.name} and {other.name} could each take a failure"
+        for (one, first), (other, second) in combinations(handlers, 2)
+        if one is not other and (issubclass(first, second) or issubclass(second, first))
+    ]
 
 
 def _routes(takers: Sequence[tuple[Any, Stage]]) -> dict[Hashable, Stage]:

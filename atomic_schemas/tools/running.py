@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.repairs import Repair
+from atomic_schemas.shapes import Record, descendants, shape_of
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.approval import Held, hold
@@ -133,7 +134,14 @@ def _checked_outcome(tool: Tool, returned: Any) -> Any:
         return failures.wrong_output(tool.name)
     # Plain data, too, can turn out to be a failure.
     error = failures.error_in(output)
-    return error.model_copy(update={"code": error.code or "tool_failed"}) if error else output
+    return _as_declared(error, tool) if error else output
+
+
+def _as_declared(error: ToolErrorSchema, tool: Tool) -> ToolErrorSchema:
+    """The model is sent the fields that a subclass adds only if the tool's output type names that subclass."""
+    declared = (each.origin() for each in descendants(shape_of(tool.output_schema)) if isinstance(each, Record))
+    sent = error if type(error) in declared else ToolErrorSchema.model_construct(error=error.error, code=error.code)
+    return sent.model_copy(update={"code": error.code or "tool_failed"})
 
 
 def _logged_failure(tool: Tool, error: BaseException, terms: Terms) -> ToolErrorSchema:

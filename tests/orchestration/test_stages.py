@@ -42,6 +42,8 @@ class Chat(BaseModel):
 
 
 type Request = Track | Cancel
+type Outcome[T] = Result[T]
+type Fallible[T] = T | ToolErrorSchema
 
 
 def giving(kind):
@@ -226,6 +228,8 @@ OUTCOMES = [
     (int | ToolErrorSchema, 2, OFFLINE.model_dump()),
     (Result[int], lambda: Result[int](value=2), lambda: Result[int](error=OFFLINE)),
     (Result[int], {"value": 2}, {"error": OFFLINE}),
+    (Annotated[Outcome[int], "a note"], {"value": 2}, {"error": OFFLINE}),
+    (Fallible[int], 2, OFFLINE),
     (int, 2, OFFLINE),
 ]
 
@@ -253,6 +257,19 @@ def test_a_stage_that_takes_the_failure_gets_it(kind, success, failure, handler)
 def test_a_branch_can_have_a_part_for_failures():
     pipeline = Pipeline(halve, Branch(double, taking(ToolErrorSchema, "sorry")))
     assert [pipeline.run(each) for each in (4, 3)] == [4, "sorry"]
+
+
+def test_each_kind_of_failure_can_have_its_own_part():
+    class Gone(ToolErrorSchema):
+        """It is gone."""
+
+    class Busy(ToolErrorSchema):
+        """It is busy."""
+
+    pipeline = Pipeline(giving(int | Gone | Busy), Branch(double, taking(Gone, "gone"), taking(Busy, "busy")))
+    assert [pipeline.run(each(error="No")) for each in (Gone, Busy)] == ["gone", "busy"]
+    with pytest.raises(PipelineError, match="offline"):
+        pipeline.run(OFFLINE)
 
 
 def test_a_picked_failure_ends_the_run():

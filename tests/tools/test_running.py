@@ -73,6 +73,20 @@ def test_an_output_is_sent_as_its_declared_type(annotation, returned):
         assert "Ann" in str(sent) and "hunter2" not in str(sent)
 
 
+class Refusal(ToolErrorSchema):
+    """A refusal, with more to say."""
+
+    detail: str
+
+
+@pytest.mark.parametrize(("declared", "is_sent"), [(ToolErrorSchema, False), (Refusal, True)])
+def test_an_error_is_sent_as_its_declared_type(declared, is_sent):
+    def count() -> int | declared:
+        return Refusal(error="No", detail="hunter2")
+
+    assert ("hunter2" in str(tool_messages(Toolbox([count]).run("count()"), "ollama"))) is is_sent
+
+
 async def awaits_cancelled_task() -> None:
     task = asyncio.create_task(asyncio.sleep(9))
     task.cancel()
