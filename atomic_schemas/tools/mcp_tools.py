@@ -94,17 +94,14 @@ class _Endpoint:
 
 def adapt_mcp_tool(tool: Any) -> McpTool:
     """Return the server's own form of a tool that atomic-agents has made, which keeps too little of its schema."""
-    server: OpenSession | _Endpoint
+    server: OpenSession | _Endpoint = OpenSession(tool._client_session, tool._event_loop)
     if tool._client_session is None:
         server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)
-        listed = _recent_definitions(server, time.monotonic() // 60)
-    else:
-        server = OpenSession(tool._client_session, tool._event_loop)
-        try:
-            listed = wait_for(server.ask(definitions_in))
-        except BlockedLoopError:
-            listed = {}
-    served = served_tool(listed.get(tool.mcp_tool_name) or _as_kept(tool), server)
+    try:
+        served = served_tool(_listing(server)[tool.mcp_tool_name], server)
+    except (BlockedLoopError, DefinitionError, KeyError) as error:
+        _log.warning("The MCP tool %s lacks its enums and bounds (%r); see fetch_tools", tool.mcp_tool_name, error)
+        served = served_tool(_as_kept(tool), server)
     name, description = tool.config.title or served.name, tool.config.description or served.description
     return served._replace(name=legal_name(name), description=description)
 
@@ -116,14 +113,19 @@ async def definitions_in(session: ClientSession) -> dict[str, types.Tool]:
     return {tool.name: tool for page in pages for tool in page.tools}
 
 
+def _listing(server: OpenSession | _Endpoint) -> dict[str, types.Tool]:
+    if isinstance(server, OpenSession):
+        return wait_for(server.ask(definitions_in))
+    return _recent_listing(server, time.monotonic() // 60)
+
+
 @lru_cache(maxsize=8)
-def _recent_definitions(server: _Endpoint, _minute: float) -> dict[str, types.Tool]:
+def _recent_listing(server: _Endpoint, _minute: float) -> dict[str, types.Tool]:
     """One listing serves all the tools of a toolbox, since each connection may start a program."""
     return wait_for(server.ask(definitions_in))
 
 
 def _as_kept(tool: Any) -> types.Tool:
-    _log.warning("The MCP tool %s lacks its enums and bounds; use integrations.mcp.fetch_tools", tool.mcp_tool_name)
     arguments = tool.input_schema.model_json_schema()
     # atomic-agents adds this field to tell its schemas apart in a union.
     del arguments["properties"]["tool_name"], arguments["description"]

@@ -189,6 +189,11 @@ def test_a_malformed_tool_is_named_and_can_be_passed_over():
     assert "unknown tool" in str(connected(lambda session: fetch_tools(session, "foto"), server=server))
 
 
+def test_an_atomic_agents_tool_still_runs_if_its_server_misspells_a_keyword():
+    server = travel_server([LISTED[0].model_copy(update={"inputSchema": BOOKING | {"require": ["seats"]}})])
+    assert connected(beside_the_loop, "flights_book", {"cabin": "first"}, server).error is None
+
+
 PROGRAM = """
 import sys
 from typing import Literal
