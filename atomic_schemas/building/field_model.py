@@ -15,6 +15,7 @@ from pydantic import ConfigDict, Field
 from pydantic.fields import FieldInfo
 
 from atomic_schemas import fields
+from atomic_schemas.base.callables import is_async, open_parameters
 from atomic_schemas.building.classes import is_field_name, new_class
 from atomic_schemas.building.definition import Definition, require_complete, require_known
 from atomic_schemas.display import excerpt
@@ -30,7 +31,6 @@ from atomic_schemas.shapes import (
     require_type,
     shape_of,
 )
-from atomic_schemas.tools.signatures import is_async, open_parameters
 
 _FIELD_OPTIONS = frozenset(inspect.signature(Field).parameters) - {"extra"}
 _VALIDATOR_OPTIONS = ("mode", "check_fields", "json_schema_input_type")

@@ -42,7 +42,8 @@ async def fetch_tools(session: ClientSession, *names: str) -> list[Tool]:
     listed = await definitions_in(session)
     require_known(names, listed, "tool")
     server = OpenSession(session, asyncio.get_running_loop())
-    return [Tool(*served_tool(listed[name], server)) for name in names or listed]
+    parts = [served_tool(listed[name], server) for name in names or listed]
+    return [Tool(each.name, each.description, each.takes, each.gives, each.function) for each in parts]
 
 
 def create_server(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") -> Server:

@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal, Never, Self, cast, get_args, get_ori
 
 from typing_extensions import is_typeddict
 
+from atomic_schemas.base.callables import is_async
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
@@ -35,7 +36,6 @@ from atomic_schemas.orchestration.joints import (
 )
 from atomic_schemas.tools.failures import error_in
 from atomic_schemas.tools.parts import Part, as_part
-from atomic_schemas.tools.signatures import is_async
 from atomic_schemas.tools.threads import side_by_side
 
 type Call = Callable[[Callable[[Any], Any], Any], Awaitable[Any]]

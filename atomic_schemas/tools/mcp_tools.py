@@ -6,11 +6,11 @@ import logging
 import shlex
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from operator import not_
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from mcp import ClientSession, StdioServerParameters, stdio_client, types
@@ -22,6 +22,7 @@ from atomic_schemas.building import from_json_schema
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.tools.parts import Part
 from atomic_schemas.tools.threads import in_thread, is_held_up, wait_for
 
 type Request[T] = Callable[[ClientSession], Coroutine[Any, Any, T]]
@@ -34,14 +35,6 @@ class McpOutputSchema(BaseIOSchema):
     """What a tool returned whose server does not describe it."""
 
     result: list[Any] = Field(description="The blocks of content, and then any structured content")
-
-
-class McpTool(NamedTuple):
-    name: str
-    description: str
-    input_schema: type[BaseModel]
-    output_schema: type[BaseModel]
-    function: Callable[[BaseModel], Awaitable[Any]]
 
 
 class BlockedLoopError(RuntimeError):
@@ -92,7 +85,7 @@ class _Endpoint:
             return await request(session)
 
 
-def adapt_mcp_tool(tool: Any) -> McpTool:
+def adapt_mcp_tool(tool: Any) -> Part:
     """Return the server's own form of a tool that atomic-agents has made, which keeps too little of its schema."""
     server: OpenSession | _Endpoint = OpenSession(tool._client_session, tool._event_loop)
     if tool._client_session is None:
@@ -103,7 +96,7 @@ def adapt_mcp_tool(tool: Any) -> McpTool:
         _log.warning("The MCP tool %s lacks its enums and bounds (%r); see fetch_tools", tool.mcp_tool_name, error)
         served = served_tool(_as_kept(tool), server)
     name, description = tool.config.title or served.name, tool.config.description or served.description
-    return served._replace(name=legal_name(name), description=description)
+    return replace(served, name=legal_name(name), description=description)
 
 
 async def definitions_in(session: ClientSession) -> dict[str, types.Tool]:
@@ -134,7 +127,7 @@ def _as_kept(tool: Any) -> types.Tool:
     return types.Tool(name=tool.mcp_tool_name, description=tool.__doc__, inputSchema=arguments, outputSchema=output)
 
 
-def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> McpTool:
+def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> Part:
     """Return the tool that a server has listed. Raises ``DefinitionError`` for a malformed schema."""
     name, description = legal_name(definition.name), definition.description or definition.name
     arguments = {"type": "object", "description": description} | definition.inputSchema
@@ -148,7 +141,7 @@ def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> McpT
         written = json.loads(record.model_dump_json(by_alias=True, exclude_unset=True), parse_float=_number)
         return _outcome(await server.ask(lambda session: session.call_tool(definition.name, written)), output_schema)
 
-    return McpTool(name, description, input_schema, output_schema, call)
+    return Part(name, description, input_schema, output_schema, call)
 
 
 def _number(text: str) -> int | float:

@@ -53,7 +53,7 @@ def as_part(source: object, role: str) -> Part:
     if is_mcp_tool(source):
         from atomic_schemas.tools.mcp_tools import adapt_mcp_tool  # The mcp package is slow to load.
 
-        return Part(*adapt_mcp_tool(source))
+        return adapt_mcp_tool(source)
     if isinstance(source, BaseTool):
         return _of_base_tool(source)
     if isinstance(source, _KnowsItsPart) and not inspect.isclass(source):

@@ -12,6 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from atomic_schemas.base.callables import is_async
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Record, descendants, shape_of
@@ -20,7 +21,6 @@ from atomic_schemas.tools import failures
 from atomic_schemas.tools.approval import Held, hold
 from atomic_schemas.tools.arguments import parse_arguments
 from atomic_schemas.tools.caller import OrchestratorRequest
-from atomic_schemas.tools.signatures import is_async
 from atomic_schemas.tools.threads import in_thread, wait_for
 from atomic_schemas.tools.tool import Tool, checked_output
 

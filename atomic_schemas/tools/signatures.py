@@ -4,10 +4,8 @@ Saved histories name the input schemas by this module.
 """
 
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from inspect import Parameter
 from types import SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -16,18 +14,11 @@ import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
+from atomic_schemas.base.callables import is_async, open_parameters, unbound
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.shapes import require_type
 
 _UNRESOLVED = (NameError, AttributeError, SyntaxError, TypeError, ValueError)
-
-if sys.version_info >= (3, 14):
-    from annotationlib import Format
-
-    # Annotations are evaluated only now, and one that is undefined must not hide the other parameters.
-    _signature = partial(inspect.signature, annotation_format=Format.FORWARDREF)
-else:
-    _signature = inspect.signature
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +67,7 @@ def read_function(function: object, role: str, *, allowed: str) -> TypedFunction
         raise DefinitionError(f"{function.__name__} is a class; a {role} is {allowed}")
     if not callable(function):
         raise DefinitionError(f"A {role} is {allowed}, not {type(function).__name__}")
-    origin = _origin(function)
+    origin = unbound(function)
     name = getattr(origin, "__name__", type(origin).__name__)
     label = f"the {role} {name}"
     definition = origin if inspect.isroutine(origin) else type(origin).__call__
@@ -96,21 +87,9 @@ def read_function(function: object, role: str, *, allowed: str) -> TypedFunction
     return TypedFunction(function, name, label, typed, types["return"], docstring)
 
 
-def open_parameters(function: Callable[..., Any]) -> list[Parameter] | None:
-    """Return the parameters that a caller fills; None for a builtin, such as ``int``, that has no signature.
-
-    What a ``partial`` binds, such as a user's id, is not one of them.
-    """
-    bound = function.keywords if isinstance(function, partial) else {}
-    try:
-        return [each for each in _signature(function).parameters.values() if each.name not in bound]
-    except ValueError:
-        return None
-
-
 def further_parameters(function: Callable[..., Any]) -> list[Parameter]:
     """Return the parameters after the first, with those of their types resolved that can be."""
-    scope = getattr(inspect.unwrap(_origin(function)), "__globals__", {})
+    scope = getattr(inspect.unwrap(unbound(function)), "__globals__", {})
     return [_resolved_in(scope, each) for each in (open_parameters(function) or [])[1:]]
 
 
@@ -120,15 +99,6 @@ def _resolved_in(scope: dict[str, Any], parameter: Parameter) -> Parameter:
         return parameter.replace(annotation=get_type_hints(holder, scope)["type"])
     except _UNRESOLVED:
         return parameter
-
-
-def is_async(function: Callable[..., Any]) -> bool:
-    origin = _origin(function)
-    return inspect.iscoroutinefunction(origin) or inspect.iscoroutinefunction(type(origin).__call__)
-
-
-def _origin(function: Callable[..., Any]) -> Callable[..., Any]:
-    return function.func if isinstance(function, partial) else function
 
 
 def _resolved_types(function: Callable[..., Any], definition: Any, label: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from atomic_schemas.tools.signatures import is_async
+from atomic_schemas.base.callables import is_async
 
 _held_up: contextvars.ContextVar[tuple[asyncio.AbstractEventLoop, ...]] = contextvars.ContextVar("held_up", default=())
 

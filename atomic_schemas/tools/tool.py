@@ -12,13 +12,14 @@ import atomic_agents
 from pydantic import BaseModel, RootModel, TypeAdapter, ValidationError
 from pydantic_core import SchemaSerializer, to_json
 
+from atomic_schemas.base.callables import is_async
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import descendants, require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
 from atomic_schemas.tools.parts import Part, as_part, is_mcp_tool
-from atomic_schemas.tools.signatures import further_parameters, input_schema, is_async, is_record, taking_record
+from atomic_schemas.tools.signatures import further_parameters, input_schema, is_record, taking_record
 
 # These come of decoding or checking a value for the second time, and do not show that it is wrong.
 _SECOND_PASS_ERRORS = ("value_error", "assertion_error", "json_type", "json_invalid", "base64_decode")

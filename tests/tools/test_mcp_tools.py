@@ -13,7 +13,7 @@ from mcp.server.fastmcp import FastMCP
 from mcp.server.lowlevel import Server
 from mcp.shared.memory import create_connected_server_and_client_session
 
-from atomic_schemas import DefinitionError, ImageContent, Toolbox, export_request, tool_messages
+from atomic_schemas import DefinitionError, ImageContent, Pipeline, Toolbox, export_request, tool_messages
 from atomic_schemas.integrations.mcp import create_server, fetch_tools
 
 SERVER = FastMCP("sums", log_level="ERROR")
@@ -189,9 +189,10 @@ def test_a_malformed_tool_is_named_and_can_be_passed_over():
     assert "unknown tool" in str(connected(lambda session: fetch_tools(session, "foto"), server=server))
 
 
-def test_an_atomic_agents_tool_still_runs_if_its_server_misspells_a_keyword():
-    server = travel_server([LISTED[0].model_copy(update={"inputSchema": BOOKING | {"require": ["seats"]}})])
+def test_an_atomic_agents_tool_still_runs_if_its_server_misspells_a_keyword(caplog):
+    server = travel_server([LISTED[0].model_copy(update={"inputSchema": BOOKING | {"additonalProperties": False}})])
     assert connected(beside_the_loop, "flights_book", {"cabin": "first"}, server).error is None
+    assert "additonalProperties" in caplog.text
 
 
 PROGRAM = """
@@ -223,3 +224,10 @@ def test_a_command_is_started_once_to_list_all_its_tools(tmp_path):
     assert toolbox.tools[0].input_schema.model_json_schema()["properties"]["colour"]["enum"] == ["red", "blue"]
     assert (toolbox.tools[1].name, toolbox.tools[1].description) == ("Dry_it", "Wait.")
     assert toolbox.run("paint(colour='red')").output.result == "red"
+
+
+def test_a_fetched_tool_is_a_stage():
+    async def run(session):
+        return await Pipeline(*await fetch_tools(session)).run_async({"a": 6})
+
+    assert connected(run, server=SERVER).result == 2
