@@ -25,7 +25,6 @@ from atomic_schemas.shapes.nodes import (
 from atomic_schemas.shapes.queries import (
     Tag as Tag,
     is_container as is_container,
-    is_flag as is_flag,
     is_null as is_null,
     is_scalar as is_scalar,
     is_text as is_text,

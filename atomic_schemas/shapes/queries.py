@@ -49,11 +49,6 @@ def non_null_members(shape: Shape) -> tuple[Shape, ...]:
     return tuple(member for member in members_of(shape) if not is_null(member))
 
 
-def is_flag(shape: Shape) -> bool:
-    """Say whether ``shape`` is a boolean, optional or not."""
-    return isinstance(member := sole_member(shape), Scalar) and member.kind == "boolean"
-
-
 def sole_member(shape: Shape) -> Shape | None:
     """Return ``X`` for both ``X`` and ``X | None``, and None for a wider union."""
     members = non_null_members(shape)
