@@ -57,7 +57,7 @@ def decode(content: bytes, file: str, encoding: str | None, *, can_name_encoding
     # This loads the parser, which --help need not wait for.
     from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
 
-    stream = BufferedReader(BytesIO(content))
+    stream = cast(BufferedReader, BufferedReader(BytesIO(content)))
     try:
         with failing_as(f"cannot read {input_name(file)}"), open_text(stream, encoding) as text:
             return whole_text(text.read(), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")

@@ -55,4 +55,4 @@ def with_source_checks(target: Any, *, has_sources: bool) -> Any:
     classes = filter(None, (each.origin() for each in descendants(shape) if isinstance(each, Record)))
     # An answer with citations is in the model's own words. The name spares an import that takes seconds.
     has_citations = any(f"{base.__module__}.{base.__name__}" == _CITATION for cls in classes for base in cls.__mro__)
-    return target if has_citations else Sourced[target]
+    return target if has_citations else cast(Any, Sourced)[target]

@@ -10,6 +10,7 @@ from pathlib import Path
 from atomic_schemas.cli.console import UsageError, decode, input_name, read_bytes
 from atomic_schemas.cli.templates.pdfs import is_pdf, read_pdf
 from atomic_schemas.display import excerpt, first_few
+from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing.batches.files import find_files
 from atomic_schemas.sources.scope import SourceText, read_sources
 
@@ -20,8 +21,11 @@ _read_pdf = lru_cache(maxsize=1)(read_pdf)
 def read_documents(files: Sequence[str], encoding: str | None) -> tuple[SourceText, ...]:
     """Return the sources of one reply. Raises ``UsageError``."""
     texts = {file: _read_document(file, encoding) for file in files}
-    # One file is a text alone, so that a citation need not call it by its path.
-    return read_sources(texts[files[0]] if len(texts) == 1 else texts)
+    try:
+        # One file is a text alone, so that a citation need not call it by its path.
+        return read_sources(texts[files[0]] if len(texts) == 1 else texts)
+    except DefinitionError as error:
+        raise UsageError(f"cannot use {first_few(files)}: {error}") from error
 
 
 def _read_document(file: str, encoding: str | None) -> str:

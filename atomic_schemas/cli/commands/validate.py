@@ -31,9 +31,8 @@ from atomic_schemas.cli.reply_options import (
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.cli.source_files import SourceFolder
     from atomic_schemas.parsing import ParseOptions
-    from atomic_schemas.sources.scope import Scope
+    from atomic_schemas.sources.scope import SourceText
 
 
 _FILE_HELP = "Files or folders that hold the replies, or - for standard input, which is the default."
@@ -73,6 +72,7 @@ def run(
     Several files, a folder, a .jsonl, .csv or .tsv file, a provider's batch output, or any option from --records
     on makes it a batch. Each record then gets one line of JSON, and a summary goes to standard error.
     """
+    from atomic_schemas.cli.source_files import SourceFolder, read_documents
     from atomic_schemas.parsing.batches.records import Layout
 
     files = files or [STANDARD_INPUT]
@@ -82,9 +82,13 @@ def run(
     if html in ("", STANDARD_INPUT):
         raise UsageError("--html needs a name; standard output is for the JSON")
     page = None if html is None else Path(html)
-    folder = _source_folder(source or [], files, encoding)
+    source = source or []
+    is_folder = len(source) == 1 and os.path.isdir(source[0])  # noqa: PTH112
+    folder = SourceFolder(source[0], files, encoding) if is_folder else None
     if not asks_for_batch and _is_one_reply(files, encoding):
-        sources = folder.sources_of(files[0]) if folder else _documents(source or [], files[0], encoding)
+        if [*files, *source].count(STANDARD_INPUT) > 1:
+            raise UsageError("standard input cannot hold both the reply and a source; name a file for one of them")
+        sources = folder.sources_of(files[0]) if folder else read_documents(source, encoding)
         raise typer.Exit(_validate_one(schema, files[0], encoding, options, sources, page, as_json=as_json))
 
     from atomic_schemas.cli.batch import JsonChecker, run_batch
@@ -106,26 +110,10 @@ def _is_one_reply(files: list[str], encoding: str | None) -> bool:
     return not (os.path.isdir(file) or holds_records(file, encoding))  # noqa: PTH112
 
 
-def _source_folder(names: list[str], files: list[str], encoding: str | None) -> "SourceFolder | None":
-    from atomic_schemas.cli.source_files import SourceFolder
-
-    return SourceFolder(names[0], files, encoding) if len(names) == 1 and os.path.isdir(names[0]) else None  # noqa: PTH112
-
-
-def _documents(names: list[str], reply: str, encoding: str | None) -> "Scope":
-    from atomic_schemas.cli.source_files import read_documents
-
-    if [reply, *names].count(STANDARD_INPUT) > 1:
-        raise UsageError("standard input cannot hold both the reply and a source; name a file for one of them")
-    return read_documents(names, encoding) if names else None
-
-
 def _source_field(names: list[str]) -> str:
     name, *others = names
     if others or name.endswith("/") or (Path(name).suffix and os.path.isfile(name)):  # noqa: PTH113
-        raise UsageError(
-            f"in a batch, --source names one folder or one field of the records, and not {' '.join(names)}"
-        )
+        raise UsageError("in a batch, --source names one folder or one field of the records, and this is neither")
     return name
 
 
@@ -134,7 +122,7 @@ def _validate_one(
     file: str,
     encoding: str | None,
     options: "ParseOptions",
-    sources: "Scope",
+    sources: "tuple[SourceText, ...]",
     page: Path | None,
     *,
     as_json: bool,
@@ -145,13 +133,13 @@ def _validate_one(
     from atomic_schemas.sources.scope import using_scope
 
     target = load_schema(schema)
-    checked = with_source_checks(target, has_sources=sources is not None)
+    checked = with_source_checks(target, has_sources=bool(sources))
     text = read_text(file, encoding, can_name_encoding=True)
     try:
         refuse_table(text)
     except ColumnError as error:
         raise UsageError(f"cannot read {input_name(file)}: {error}") from None
-    with running_user_code(f"validating against {schema} failed"), using_scope(sources):
+    with running_user_code(f"validating against {schema} failed"), using_scope(sources or None):
         result = try_parse(text, checked, **options)
         data = json_dumper(target)(result.value) if result.ok else None
         if page is not None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import jiter
 
 from atomic_schemas.display import excerpt
-from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.errors import DefinitionError, ErrorCode, ParseError, Problem
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.reading.providers import batch_line_id, is_batch_line, is_response, read_reply
@@ -143,6 +143,8 @@ class Layout:
             sources = {str(number): text for number, text in enumerate(sources, start=1)}
         try:
             return using_sources(sources)
+        except DefinitionError as error:
+            raise record_error("too_large", str(error)) from None
         except TypeError:
             cause = f"The record's field {excerpt(self.source_field)} is not a text, or a list or an object of texts"
             raise record_error("no_answer", cause) from None
