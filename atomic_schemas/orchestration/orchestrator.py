@@ -36,6 +36,7 @@ from atomic_schemas.orchestration.run import Run, Setup, failed
 from atomic_schemas.orchestration.stores import ConversationStore, MemoryStore, stored_name
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript
 from atomic_schemas.orchestration.turns import Turns
+from atomic_schemas.sources.scope import Scope, current_scope, using_scope
 from atomic_schemas.tools import ActionRequestModel, Toolbox
 from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
 from atomic_schemas.tools.parts import Part
@@ -136,7 +137,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         self, request: OrchestratorRequest | object
     ) -> AsyncGenerator[Event[Answer] | OrchestratorResponse[Answer]]:
         """Do as ``process`` does, and yield each event, and last the response. Closing it cancels the request."""
-        return _events_of(partial(self._process, request))
+        return _events_of(partial(self._process, request), current_scope())
 
     async def resume(
         self,
@@ -174,7 +175,9 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         request: OrchestratorRequest | None = None,
     ) -> AsyncGenerator[Event[Answer] | OrchestratorResponse[Answer]]:
         """Do as ``resume`` does, with the events of ``stream``."""
-        return _events_of(partial(self._resume, conversation_id, refusals_in(decisions, reason), deps, request))
+        return _events_of(
+            partial(self._resume, conversation_id, refusals_in(decisions, reason), deps, request), current_scope()
+        )
 
     async def pending(self, conversation_id: Hashable) -> list[ActionRequestModel]:
         """Return the calls of a conversation that wait for approval."""
@@ -276,7 +279,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         return self._conversation(conversation_id)
 
 
-async def _events_of(work: Callable[[Listener], Awaitable[OrchestratorResponse]]) -> AsyncGenerator[Any]:
+async def _events_of(work: Callable[[Listener], Awaitable[OrchestratorResponse]], scope: Scope) -> AsyncGenerator[Any]:
     """The work is a task of its own, so that a reader who is slow, or has gone, holds up no conversation."""
     unread: deque[Event[Any]] = deque()
     has_news = asyncio.Event()
@@ -287,7 +290,8 @@ async def _events_of(work: Callable[[Listener], Awaitable[OrchestratorResponse]]
         unread.append(event)
         has_news.set()
 
-    task = asyncio.ensure_future(work(tell))
+    with using_scope(current_scope() if scope is None else scope):
+        task = asyncio.ensure_future(work(tell))
     task.add_done_callback(lambda _: has_news.set())
     try:
         while unread or not task.done():

@@ -21,6 +21,7 @@ from atomic_schemas.catalog import CitedAnswerSchema
 from atomic_schemas.notation.locales import using_locale
 from atomic_schemas.sources.scope import current_scope
 from atomic_schemas.testing import ScriptedModel
+from tests.orchestration.scripts import answer, make
 
 NAMES = list[Sourced[str]]
 
@@ -95,3 +96,10 @@ def test_a_clients_stream_keeps_its_sources(wrap):
         drafts = client.create_partial(model="m", messages=[], response_model=CitedAnswerSchema)
     with pytest.raises(ParseError, match="citations"):
         list(drafts)
+
+
+def test_an_orchestrators_stream_keeps_its_sources():
+    _, bot = make([answer("Bob"), answer("Ada")], tools=(), output_schema=Sourced[str])
+    with using_sources("Ada"):
+        events = bot.stream("Who?")
+    assert finish(events).unwrap() == "Ada"
