@@ -1,7 +1,7 @@
 """Answers whose citations can be checked against the texts they cite."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
@@ -34,9 +34,18 @@ class CitationSchema(BaseIOSchema):
 class CitedAnswerSchema(BaseIOSchema):
     """An answer to a question, with the passages that support it."""
 
-    citations: list[CitationSchema] = Field(description="The supporting passages; empty only if there are none")
+    citations: list[CitationSchema] = Field(description="The supporting passages; at least one if there are sources")
     answer: NonBlankText = Field(description="The answer, using only the sources; say so if they do not have it")
     follow_up_questions: list[str] = Field(default_factory=list, description="Questions the user might ask next")
+
+    allows_no_citations: ClassVar[bool] = False
+    """Set it in a subclass to accept an answer that cites none of the sources in use."""
+
+    @model_validator(mode="after")
+    def _check_is_cited(self, info: ValidationInfo) -> Self:
+        if not (self.citations or self.allows_no_citations) and sources_in_use(info.context):
+            raise ValueError("cite at least one passage; if the sources lack the answer, say so and cite the nearest")
+        return self
 
     def unsupported_citations(self, sources: Sources) -> list[CitationSchema]:
         """Return the citations that name an unknown source, or whose quote is not in the source they name.

@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.catalog.tools import ToolErrorSchema
 from atomic_schemas.fields import NonBlankText, exactly_one_of
-from atomic_schemas.fields.attaching import unstated
 
 
 class Page[T](BaseIOSchema):
@@ -30,7 +29,12 @@ class Result[T](BaseIOSchema):
     value: T | None = Field(default=None, description="What the task produced; null if it failed")
     error: ToolErrorSchema | None = Field(default=None, description="Why the task failed; null if it succeeded")
 
-    _value_or_error = unstated(exactly_one_of("value", "error"))
+    # Not exactly_one_of, since empty text is a task's result like any other.
+    @model_validator(mode="after")
+    def _check_outcome(self) -> Self:
+        if (self.value is None) == (self.error is None):
+            raise ValueError("give exactly one of value, error and leave the other null")
+        return self
 
     @property
     def ok(self) -> bool:

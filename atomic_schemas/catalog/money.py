@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.display import excerpt
 from atomic_schemas.fields import CurrencyCode
-from atomic_schemas.notation.amounts import Amount, read_amount
-from atomic_schemas.notation.currencies import currencies_of
+from atomic_schemas.notation.amounts import Amount, read_amount, require_no_thousands
+from atomic_schemas.notation.currencies import currencies_of, home_of, sign_of
 from atomic_schemas.notation.locales import current_locale
 
 _AS_DUMPED = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:E[+-][0-9]{1,9})?")
@@ -29,16 +29,24 @@ class MoneySchema(BaseIOSchema):
     def _read_written_amount(cls, data: Any) -> Any:
         """Read ``"€1.190,00"``, whether it stands for the whole or for the amount."""
         fields = {"amount": data} if isinstance(data, str) else data
-        if not isinstance(fields, Mapping) or not isinstance(text := fields.get("amount"), str):
+        if not isinstance(fields, Mapping) or not isinstance(written := fields.get("amount"), str | float):
             return data
-        if current_locale() is None and _AS_DUMPED.fullmatch(text):
-            return {**fields, "amount": Decimal(text)}
-        amount = _read(text, fields.get("currency"))
-        named = {"currency": _currency(amount, fields.get("currency"))} if amount.currencies else {}
-        return {**fields, "amount": amount.readings[0], **named}
+        text, given = str(written), fields.get("currency")
+        if isinstance(written, float) or (current_locale() is None and _AS_DUMPED.fullmatch(text)):
+            number, currency = Decimal(text), given
+        else:
+            amount = _read(text, given)
+            number, currency = amount.readings[0], _currency(amount, given) if amount.currencies else given
+        # A locale settles how a text is read, so a price in it may have a third decimal.
+        if current_locale() is None or isinstance(written, float):
+            require_no_thousands(number, min(currencies_of(str(currency).upper()), default=None))
+        return {**fields, "amount": number} | ({} if currency is None else {"currency": currency})
 
 
 def _read(text: str, currency: object) -> Amount:
+    if isinstance(currency, str) and currencies_of(currency) == {currency}:
+        sign = sign_of(currency, home_of(currency))
+        text = text if currencies_of(sign) else re.sub(rf"{re.escape(sign)}\.?(?![^\W\d])", currency, text, count=1)
     amount = read_amount(text, current_locale(), is_money=True)
     if amount and len(amount.readings) > 1 and not amount.currency and currencies_of(str(currency)):
         # The currency may settle it: "1,190" in dollars has no decimals.

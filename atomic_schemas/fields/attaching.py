@@ -86,12 +86,17 @@ def key_of(cls: type, path: str) -> str:
     return (alias if isinstance(alias, str) else name) + dot + (rest and key_of(inner, rest))
 
 
+def given(value: Any) -> Any:
+    """Return ``value``, or None for blank text, which is how a model often leaves a field out."""
+    return None if isinstance(value, str) and not value.strip() else value
+
+
 def values_at(value: object, path: str) -> list[Any]:
     """Return the values at a dotted path. A list on the way, or at its end, gives each of its items."""
     if isinstance(value, list | tuple | set | frozenset):
         return [found for item in value for found in values_at(item, path)]
     if value is None or not path:
-        return [value]
+        return [given(value)]
     name, _, rest = path.partition(".")
     return values_at(value.get(name) if isinstance(value, Mapping) else getattr(value, name), rest)
 

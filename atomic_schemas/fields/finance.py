@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.fields.stated import Stated, longer_names
-from atomic_schemas.notation.currencies import currencies_of, spellings_of
+from atomic_schemas.notation.currencies import currencies_of, home_of, sign_of, spellings_of
 from atomic_schemas.notation.locales import current_locale, load_locale
 
 # The standard's codes for "no currency" and for tests.
@@ -38,27 +38,27 @@ def _to_currency_code(text: str) -> str:
 
 
 def _signs_and_names(code: str) -> Iterator[str | re.Pattern[str]]:
+    from babel.numbers import get_currency_name
+
     locale = current_locale()
     spellings = spellings_of(code, locale)
     yield from spellings
     # In lower case, a code such as TRY is a word.
     if currencies_of(code.lower()):
         yield code
-    for language in ("en", locale or "en"):
-        yield load_locale(language).currencies.get(code, "")
+    for language in ("en", locale or "en", home_of(code)):
+        names = (get_currency_name(code, count, load_locale(language)) for count in (None, 1, 5))
+        yield from (name for name in names if name != code)
     # A sign made of letters may touch its figure, as in "100kr", and means little away from one.
-    signs = [f"(?i:{re.escape(each)})" for each in spellings if each.isalpha()] + _sign_at_home(code)
+    signs = [f"(?i:{re.escape(each)})" for each in spellings if each.isalpha()]
+    at_home = sign_of(code, home_of(code))
+    if not currencies_of(at_home):
+        # One letter, such as the rand's, is a sign only before a price.
+        signs.append(
+            re.escape(at_home) + (r"(?= ?\d[\d ,.]{0,15}[.,]\d\d\b)" if len(at_home) == 1 and at_home.isalpha() else "")
+        )
     if sign := "|".join(signs):
-        yield re.compile(rf"\b(?:{sign})(?=\.? ?\d)|(?:(?<=\d)|(?<=\d\s))(?:{sign})\b")
-
-
-def _sign_at_home(code: str) -> list[str]:
-    """Return the letters that a currency's own country writes for it, such as RM. A code starts with its country's."""
-    with suppress(ValueError):
-        sign = load_locale(f"und_{code[:2]}").currency_symbols.get(code, "").rstrip(".\u200f")
-        if len(sign) > 1 and not currencies_of(sign):
-            return [re.escape(sign)]
-    return []
+        yield re.compile(rf"(?<!\w)(?:{sign})(?=\.? ?\d)|(?:(?<=\d)|(?<=\d\s))(?:{sign})(?!\w)")
 
 
 @functools.cache
@@ -69,11 +69,10 @@ def _other_currencies(code: str) -> str:
     return longer_names(spellings_of(code), names + signs)
 
 
+STATED_AS_CURRENCY = Stated(spellings=_signs_and_names, not_within=_other_currencies, pattern=_WRITTEN_CODE)
+
 CurrencyCode = Annotated[
-    str,
-    Field(description="Three-letter ISO 4217 currency code"),
-    AfterValidator(_to_currency_code),
-    Stated(spellings=_signs_and_names, not_within=_other_currencies, pattern=_WRITTEN_CODE),
+    str, Field(description="Three-letter ISO 4217 currency code"), AfterValidator(_to_currency_code), STATED_AS_CURRENCY
 ]
 """An upper-case ISO 4217 code. A sign or a name is converted if it, or the locale, leaves only one currency."""
 

@@ -1,6 +1,5 @@
 """Languages and time zones."""
 
-import datetime as dt
 import functools
 import re
 import zoneinfo
@@ -12,6 +11,7 @@ from pydantic import AfterValidator, Field
 from atomic_schemas.display import excerpt
 from atomic_schemas.fields.stated import Stated
 from atomic_schemas.notation.locales import current_locale, load_locale
+from atomic_schemas.notation.zones import WRITTEN_OFFSET, read_offset, seasons_in
 
 _TAG = re.compile(r"(?P<language>[a-z]{2,3})(?:-(?P<script>[a-z]{4}))?(?:-(?P<region>[a-z]{2}|[0-9]{3}))?")
 # A bare code such as "it" or "no" is a word, unless it has a label.
@@ -20,7 +20,8 @@ _WRITTEN_TAG = r"\b[a-z]{2,3}[-_](?:[A-Z][a-z]{3}(?:[-_][A-Z]{2})?|[A-Z]{2})\b|(
 _NOT_LANGUAGES = ("und", "mul", "zxx")
 # The database has the first three as fixed offsets, but people write them for zones that have summer time.
 _NOT_ZONES = ("EST", "MST", "HST", "Factory", "localtime")
-_WINTER_AND_SUMMER = (dt.datetime(2025, 1, 15), dt.datetime(2025, 7, 15))
+# Without its label, an offset could be the end of a range, as in "09:00-10:00".
+_OFFSET_FROM_UTC = rf"(?:(?=UTC|GMT|\+\d\d:)|(?<=:\d\d:\d\d))(?:{WRITTEN_OFFSET})"
 
 
 @functools.cache
@@ -72,9 +73,22 @@ def _zones_by_key() -> dict[str, str]:
     return {name.casefold(): name for name in zoneinfo.available_timezones().difference(_NOT_ZONES)}
 
 
+def _fixed_offset(text: str) -> object:
+    """Return the offset that ``text`` spells, or that the zone of that name keeps all year; else the name."""
+    if (offset := read_offset(text)) is not None:
+        return offset
+    winter, summer = (moment.utcoffset() for moment in seasons_in(_to_time_zone(text)))
+    return winter if winter == summer else text
+
+
 def _to_time_zone(text: str) -> str:
     if name := _zones_by_key().get("_".join(text.casefold().split())):
         return name
+    if (offset := read_offset(text.strip().upper())) is not None:
+        # Only whole hours have zones that name no place.
+        zones = [zone for zone in sorted(_zones_by_key().values()) if _fixed_offset(zone) == offset]
+        if zones:
+            return min(zones, key=lambda zone: not zone.startswith("Etc/"))
     raise ValueError(f"{excerpt(text)} is not a time zone's IANA name; write one such as America/New_York or UTC")
 
 
@@ -82,9 +96,10 @@ def _zone_names(name: str) -> Iterator[str]:
     """Yield a zone's name, its city, and what its time is called, in full and abbreviated."""
     from babel.dates import get_timezone_name
 
-    zone = zoneinfo.ZoneInfo(name)
+    if name.startswith(("Etc/GMT+", "Etc/GMT-")):
+        return  # The sign in these names is the opposite of the one that people write.
+    zone, moments = zoneinfo.ZoneInfo(name), seasons_in(name)
     yield from (name.replace("_", " "), name, name.rpartition("/")[2].replace("_", " "))
-    moments = [moment.replace(tzinfo=zone) for moment in _WINTER_AND_SUMMER]
     # Where a zone has no abbreviation, the database gives an offset such as "+04".
     yield from filter(str.isalpha, (moment.tzname() or "" for moment in moments))
     for language in ("en", current_locale() or "en"):
@@ -96,6 +111,6 @@ TimeZoneName = Annotated[
     str,
     Field(description="IANA time zone name, such as Europe/Paris"),
     AfterValidator(_to_time_zone),
-    Stated(spellings=_zone_names),
+    Stated(spellings=_zone_names, not_within=lambda _: WRITTEN_OFFSET, pattern=_OFFSET_FROM_UTC, key=_fixed_offset),
 ]
-"""A name that ``zoneinfo.ZoneInfo`` takes. Offsets, and abbreviations such as ``PST``, are refused."""
+"""A name that ``zoneinfo.ZoneInfo`` takes. An offset becomes a zone that keeps it all year; ``PST`` is refused."""

@@ -1,7 +1,7 @@
 """Rules across the fields of one model, each a single line in the class body.
 
 A rule is an ordinary after model validator, and a sentence in the model's description. Subclasses inherit it, and
-replace it by reusing its attribute name.
+replace it by reusing its attribute name. In every rule, blank text counts as None.
 """
 
 import math
@@ -16,10 +16,11 @@ from pydantic_core import to_json
 
 from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.fields.attaching import as_validator, key_of, values_at
+from atomic_schemas.fields.attaching import as_validator, given, key_of, values_at
 
 # That of the largest float. Far beyond it, decimal arithmetic overflows.
 _LARGEST_EXPONENT = 308
+_FLOAT_ERROR = Decimal("1e-13")
 
 
 def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
@@ -37,7 +38,7 @@ def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
     """
 
     def check(model: BaseModel) -> None:
-        low, high = getattr(model, first), getattr(model, second)
+        low, high = given(getattr(model, first)), given(getattr(model, second))
         if low is None or high is None:
             return
         if {_has_time_zone(low), _has_time_zone(high)} == {True, False}:
@@ -57,7 +58,7 @@ def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
 def exactly_one_of(first: str, second: str, *others: str) -> object:
     """Return a rule that one of the named fields has a value and the rest are None.
 
-    Only None counts as no value: 0, False and an empty string are values.
+    0, False and an empty list are values.
 
     Example::
 
@@ -72,10 +73,10 @@ def exactly_one_of(first: str, second: str, *others: str) -> object:
     names = (first, second, *others)
 
     def check(model: BaseModel) -> None:
-        given = [name for name in names if getattr(model, name) is not None]
-        if len(given) != 1:
+        filled = [name for name in names if given(getattr(model, name)) is not None]
+        if len(filled) != 1:
             choices = ", ".join(_key(model, name) for name in names)
-            found = " and ".join(_key(model, name) for name in given) or "none"
+            found = " and ".join(_key(model, name) for name in filled) or "none"
             raise ValueError(f"give exactly one of {choices} and leave the rest null; got {found}")
 
     return as_validator("exactly_one_of", names, check, lambda *keys: f"Give exactly one of {_listed(keys)}.")
@@ -98,7 +99,7 @@ def required_if(field: str, *, when: str, equals: object) -> object:
     """
 
     def check(model: BaseModel) -> None:
-        if getattr(model, field) is None and _plain(getattr(model, when)) == _plain(equals):
+        if given(getattr(model, field)) is None and _plain(getattr(model, when)) == _plain(equals):
             raise ValueError(f"{_key(model, field)} is required when {_key(model, when)} is {_show(equals)}")
 
     return as_validator(
@@ -117,19 +118,20 @@ def at_least_one_of(first: str, second: str, *others: str) -> object:
     names = (first, second, *others)
 
     def check(model: BaseModel) -> None:
-        if all(_is_empty(getattr(model, name)) for name in names):
+        if all(_is_empty(given(getattr(model, name))) for name in names):
             raise ValueError(f"give at least one of {_listed(_key(model, name) for name in names)}")
 
     return as_validator("at_least_one_of", names, check, lambda *keys: f"Give at least one of {_listed(keys)}.")
 
 
 def sum_of(
-    first: str, *others: str, equals: str, minus: str | Sequence[str] = (), tolerance: float | Decimal = 0.005
+    first: str, *others: str, equals: str, minus: str | Sequence[str] = (), tolerance: float | Decimal | None = None
 ) -> object:
     """Return a rule that the named fields, less those in ``minus``, add up to the field ``equals``.
 
     A name such as ``"lines.amount"`` stands for that field of every line. A term that is None counts as zero. The
-    rule passes if ``equals`` is None, or if every term is. The default tolerance allows rounding to two decimals.
+    rule passes if ``equals`` is None, or if every term is. By default, ``equals`` may be rounded to two
+    decimals or more, if that changes it by no more than a twentieth.
 
     Example::
 
@@ -160,7 +162,7 @@ def sum_of(
     return as_validator("sum_of", (equals, *added, *subtracted), check, state)
 
 
-def product_of(first: str, second: str, *others: str, equals: str, tolerance: float | Decimal = 0.005) -> object:
+def product_of(first: str, second: str, *others: str, equals: str, tolerance: float | Decimal | None = None) -> object:
     """Return a rule that the named fields multiply to the field ``equals``. It passes if any of them is None.
 
     Example::
@@ -229,8 +231,8 @@ def refers_to(reference: str, target: str) -> object:
 
     def check(model: BaseModel) -> None:
         known = {None, *map(_comparable, values_at(model, target))}
-        given = dict.fromkeys(map(_comparable, values_at(model, reference)))
-        if unknown := [_show(value) for value in given if value not in known]:
+        named = dict.fromkeys(map(_comparable, values_at(model, reference)))
+        if unknown := [_show(value) for value in named if value not in known]:
             raise ValueError(
                 f"{_key(model, reference)} may hold only values of {_key(model, target)}; unknown: {first_few(unknown)}"
             )
@@ -238,8 +240,10 @@ def refers_to(reference: str, target: str) -> object:
     return as_validator("refers_to", (reference, target), check, lambda a, b: f"Each {a} must be one of {b}.")
 
 
-def _read_tolerance(tolerance: float | Decimal) -> str:
+def _read_tolerance(tolerance: float | Decimal | None) -> str | None:
     """Return it as text, which a snapshot records and compares."""
+    if tolerance is None:
+        return None
     if not 0 <= tolerance < math.inf:
         raise DefinitionError(f"tolerance must be a number that is not negative, not {tolerance!r}")
     return str(tolerance)
@@ -256,9 +260,12 @@ def _add(model: BaseModel, paths: Iterable[str]) -> Decimal:
     return sum((_as_decimal(value) for value in values if value is not None), Decimal(0))
 
 
-def _require_close(model: BaseModel, path: str, expected: Decimal, formula: str, tolerance: str) -> None:
-    for value in values_at(model, path):
-        if value is not None and abs(_as_decimal(value) - expected) > Decimal(tolerance):
+def _require_close(model: BaseModel, path: str, expected: Decimal, formula: str, tolerance: str | None) -> None:
+    for value in (each for each in values_at(model, path) if each is not None):
+        number = _as_decimal(value)
+        last_place = Decimal(1).scaleb(min(int(number.normalize().as_tuple().exponent), -2))
+        rounding = min(last_place / 2, abs(expected) / 20) + max(abs(expected), Decimal(1)) * _FLOAT_ERROR
+        if abs(number - expected) > (rounding if tolerance is None else Decimal(tolerance)):
             raise ValueError(f"{_key(model, path)} is {value}, but {formula} comes to {expected}")
 
 
@@ -273,8 +280,6 @@ def _as_decimal(value: object) -> Decimal:
 
 
 def _is_empty(value: object) -> bool:
-    if isinstance(value, str):
-        return not value.strip()
     return value is None or (isinstance(value, Collection) and not value)
 
 

@@ -28,6 +28,8 @@ _URL_PARTS = re.compile(r"(?is)(?:https?://)?(?:www\.)?([^/?#]*)/?(.*)")
 
 
 def _check_web_url(url: str) -> str:
+    if url.lower().startswith("www.") and "@" not in url:
+        url = f"https://{url}"
     if not _WEB_URL_START.match(url):
         raise ValueError("must be a full URL: http:// or https://, then a host name")
     if " " in url or not url.isprintable():
@@ -82,7 +84,7 @@ STATED_AS_URL = Stated(pattern=_WRITTEN_URL, key=_address)
 WebUrl = Annotated[
     str, Field(min_length=1, description="Full http or https URL"), AfterValidator(_check_web_url), STATED_AS_URL
 ]
-"""An absolute http or https URL. It is never fetched."""
+"""An absolute http or https URL; one that starts with ``www.`` gains ``https://``. It is never fetched."""
 
 ImageUrl = Annotated[
     str,

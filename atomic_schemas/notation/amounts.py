@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from atomic_schemas.notation.currencies import currencies_of
-from atomic_schemas.notation.numbers import number_readings, read_fraction
+from atomic_schemas.notation.numbers import ONE_SEPARATOR, number_readings, read_fraction
 from atomic_schemas.notation.units import unit_of
 
 _AMOUNT = re.compile(
@@ -51,6 +51,24 @@ def read_amount(text: str, locale: str | None = None, *, is_money: bool = False)
     return _read_unbracketed(text, locale)
 
 
+def may_be_thousands(amount: Decimal, currency: str | None) -> bool:
+    """Say whether an amount has more decimals than its currency, and is spelled as grouped thousands would be.
+
+    As a JSON number, ``18.500`` has lost its zeros, which shows only in a currency that has no decimals.
+    """
+    from babel.numbers import get_currency_precision
+
+    decimals, size = get_currency_precision(currency or ""), amount.copy_abs()
+    is_grouped = ONE_SEPARATOR.fullmatch(str(size)) is not None
+    return (is_grouped and decimals < 3) or (decimals == 0 and 1 < size < 1000 and size % 1 != 0)
+
+
+def require_no_thousands(amount: Decimal, currency: str | None) -> None:
+    """Raise ``ValueError`` for an amount that may have been copied with a point between its thousands."""
+    if amount.is_finite() and may_be_thousands(amount, currency):
+        raise ValueError(f"{amount} has more decimals than its currency; write any thousands with no separator")
+
+
 def _read_unbracketed(text: str, locale: str | None) -> Amount | None:
     match = _AMOUNT.fullmatch(text)
     if match is None or (match["sign"] and match["inner_sign"]):
@@ -58,9 +76,10 @@ def _read_unbracketed(text: str, locale: str | None) -> Amount | None:
     before, after = match["before"] or "", match["after"] or ""
     marks = [before] if before else []
     # KGS is a currency too, and so is CUP.
-    if currencies_of(after) and not unit_of(after):
+    if currencies_of(after, locale) and not unit_of(after):
         marks, after = [*marks, after], ""
-    currencies = frozenset.intersection(*map(currencies_of, marks)) if marks else frozenset()
+    possible = [currencies_of(mark) or currencies_of(mark, locale) for mark in marks]
+    currencies = frozenset.intersection(*possible) if marks else frozenset()
     readings = _unsigned_readings(match, locale)
     if not readings or (marks and not currencies):
         return None

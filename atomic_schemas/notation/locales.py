@@ -42,6 +42,17 @@ def load_locale(locale: str) -> "Locale":
 
 
 @cache
+def national_languages() -> list[str]:
+    """Return the official languages that much of some country speaks."""
+    from babel import localedata
+    from babel.core import get_global
+
+    spoken = (each for country in get_global("territory_languages").values() for each in country.items())
+    national = {name for name, use in spoken if use["official_status"] and use["population_percent"] > 30}
+    return sorted(filter(localedata.exists, national))
+
+
+@cache
 def separators(locale: str) -> tuple[str, str]:
     """Return the signs that ``locale`` writes before decimals and between thousands."""
     symbols = load_locale(locale).number_symbols["latn"]

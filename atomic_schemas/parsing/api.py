@@ -100,9 +100,15 @@ def check_options(options: ParseOptions) -> None:
 
 
 def _parse(reply: object, target: Target) -> Outcome:
-    if target.locale and target.locale != current_locale():
-        with using_locale(target.locale):
-            return _parse(reply, target)
+    if target.locale is None and target.context is None:
+        return _parse_by_either_path(reply, target)
+    from atomic_schemas.sources.scope import holding  # Most programs have no sources.
+
+    with using_locale(target.locale or current_locale()), holding(target.context):
+        return _parse_by_either_path(reply, target)
+
+
+def _parse_by_either_path(reply: object, target: Target) -> Outcome:
     found = parse_clean(reply, target) if type(reply) is str else None
     if type(found) is Outcome and not (target.forbidden and found.repairs) and not _may_be_a_body(found.data, target):
         return found

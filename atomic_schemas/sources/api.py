@@ -36,7 +36,7 @@ class _MustBeStated:
 def _check_sourced(annotation: Any, value: Any, info: ValidationInfo) -> Any:
     sources = sources_in_use(info.context)
     if sources is not None:
-        require_stated(value, annotation, sources)
+        require_stated(value, annotation, sources, info.field_name)
     return value
 
 

@@ -4,16 +4,20 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 from pydantic_core import InitErrorDetails, ValidationError, to_jsonable_python
 
 from atomic_schemas.display import excerpt, printable
 from atomic_schemas.sources.leaves import Leaf, leaves_of
+from atomic_schemas.sources.numbers import scale_named
 from atomic_schemas.sources.scope import SourceText
-from atomic_schemas.sources.words import LINE_END_HYPHEN, Range, fold, gaps_in
+from atomic_schemas.sources.words import DASH, LINE_END_HYPHEN, Range, Words, fold, gaps_in, without_markdown
 
 _WORDS = re.compile(r"\S{0,30}(?:\s+\S{1,30}(?=\s|\Z)){0,3}")
+# Before a digit, the spaces tell a dash from a minus.
+_DASH_IN_PROSE = re.compile(r" ?-{1,3}+ ?+(?!\d)")
 _LONGEST_CONTEXT = 200
 _LONGEST_PASSAGE = 300
 
@@ -22,14 +26,14 @@ _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"") | {
 }
 
 
-def require_stated(value: object, annotation: Any, sources: Sequence[SourceText]) -> None:
+def require_stated(value: object, annotation: Any, sources: Sequence[SourceText], field: str | None = None) -> None:
     """Raise a ``ValidationError`` with the path of each leaf that no source states."""
     errors = [
         InitErrorDetails(
             type="value_error", loc=leaf.reply_path, input=leaf.value, ctx={"error": ValueError(_advice(leaf, sources))}
         )
         for leaf in leaves_of(value, annotation)
-        if not leaf.is_default and not is_stated(leaf, sources)
+        if not leaf.is_default and not is_stated(leaf._replace(path=(field or "", *leaf.path)), sources)
     ]
     if errors:
         raise ValidationError.from_exception_data("Sourced", errors)
@@ -44,6 +48,8 @@ def passages(leaf: Leaf, source: SourceText) -> Iterator[Range]:
     """Yield the passages of ``source`` that state ``leaf``."""
     for way in leaf.ways:
         yield from source.search.find(leaf.value, way)
+    if type(leaf.value) in (int, float, Decimal) and (power := scale_named(leaf.path)):
+        yield from source.search.find(Decimal(str(leaf.value)).scaleb(power))
 
 
 def show_value(value: object) -> str:
@@ -80,21 +86,25 @@ def _advice(leaf: Leaf, sources: Sequence[SourceText]) -> str:
 def is_quoted(quote: str, source: SourceText) -> bool:
     """Return whether ``quote`` is in ``source`` word for word, with its case and its punctuation.
 
-    It is found as any words are, and then held to the letter. Only spacing, the style of quotation marks, ligatures and
-    words broken at a line's end may differ.
+    It is found as any words are, and then held to the letter. Only spacing, the style of quotation marks and dashes,
+    Markdown, ligatures and words broken at a line's end may differ.
     """
-    quote = _without_typography(quote)
     if not fold(quote):
-        return quote in _without_typography(source.text)
+        return False
+    search = source.search
+    return _has_quote(search.words, quote) or _has_quote(search.unmarked_words, without_markdown(quote))
+
+
+def _has_quote(words: Words, quote: str) -> bool:
+    quote = _without_typography(quote)
     opening, *_, closing = gaps_in(quote)
     core = quote[len(opening) : len(quote) - len(closing)]
-    words = source.search.words
     for start, end in words.find(core):
         before, after = map(_without_typography, words.surroundings(start, end))
         has_ends = before.endswith(opening.strip()) and after.startswith(closing.strip())
         # The search passes over a raised digit, which may be a footnote's, but "5 m" is no quotation of "5 m²".
-        is_cut = not closing and source.text[end : end + 1].isnumeric() and not fold(source.text[end])
-        if has_ends and not is_cut and core in _readings(source.text[start:end]):
+        is_cut = not closing and words.text[end : end + 1].isnumeric() and not fold(words.text[end])
+        if has_ends and not is_cut and core in _readings(words.text[start:end]):
             return True
     return False
 
@@ -107,4 +117,5 @@ def _readings(passage: str) -> list[str]:
 
 def _without_typography(text: str) -> str:
     # NFC and not NFKC, which would turn 10² into 102.
-    return " ".join(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).split())
+    plain = " ".join(DASH.sub("-", unicodedata.normalize("NFC", text)).translate(_TYPOGRAPHY).split())
+    return _DASH_IN_PROSE.sub("-", plain)

@@ -2,12 +2,15 @@
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names, national_languages
+from atomic_schemas.notation.numbers import read_fraction
 from atomic_schemas.notation.units import duration_of
+from atomic_schemas.notation.zones import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
 from atomic_schemas.sources.numbers import Mention, numbers_in
 from atomic_schemas.sources.words import fold
 
@@ -53,54 +56,83 @@ _IN_DIGITS = re.compile(
 )
 _COMPACT = re.compile(r"\d(?<!\d\d)\d{7}(?!\d)")
 _EAST_ASIAN = re.compile(r"(\d{4})\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日일号]?")
-_START_OF_PERIOD = re.compile(
-    r"(?i)(?<![\w./-])(?P<start>\d\d?(?P<mark>/|\.(?=\d\d?\.))\d\d?"
-    rf"|\d\d?{_SUFFIX}\.? (?:de |of )?[^\W\d]+|[^\W\d]+\.? \d\d?{_SUFFIX})"
-    r"\.?\s?(?:[-–—]|to|until|through|and|bis|au|al)\s?\Z"
+_WITHOUT_YEAR = re.compile(
+    r"(?i)(?<![\w./])(?=(?P<date>\d\d?(?P<mark>/|\.(?=\d\d?\.)|(?<=0\d)-(?=\d\d)|-(?=0\d))\d\d?(?![/-]?\d|[.,:]\d)"
+    rf"|\d\d?{_SUFFIX}\.?[ -]?(?:de |of )?[^\W\d]{{3,15}}+|[^\W\d]{{3,15}}+\.? {{1,3}}\d\d?{_SUFFIX}(?![.,:]?\d)))"
+    r"|(?<!\d)(?P<east_asian>\d\d?\s?[月월]\s?\d\d?\s?[日일])"
 )
-_LONGEST_START = len("28th September through ") + 1
+_UNTIL = re.compile(r"(?i)\.?\s?(?:[-–—]|to|until|through|and|bis|au|al)\s?")
+_YEAR_ALONE = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)")
+_LEAP_YEAR = 2000
 
 _HALF_OF_DAY = r"\s?(?P<half>[ap])\.?m\b\.?"
+_HALF_BEFORE = "(?:(?P<afternoon>午後|下午|晚上|오후) ?|(?P<morning>午前|上午|凌晨|오전) ?)?"
 _CLOCK = re.compile(
-    r"(?i)(?=\d)(?<![\d:.])(?<!\d\+)(?P<hour>\d\d?)"
+    rf"(?i){_HALF_BEFORE}(?=\d)(?<![\d:.])(?<!\d\+)(?P<hour>\d\d?)"
     r"(?:(?: ?: ?|[.h])(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)"
     r"|(?P<unit>\s?(?:h|Uhr|o['’]clock)\b))?"
     rf"(?:{_HALF_OF_DAY}|(?=\s?(?:[-–]|to)\s?\d\d?(?::\d\d)?\s?(?P<later_half>[ap])\.?m\b))?"
 )
 _EAST_ASIAN_CLOCK = re.compile(
-    r"(?P<afternoon>(?:午後|下午|晚上|오후) ?)?(?<!\d)(?P<hour>\d\d?)[時时시点點](?![間间간])"
+    rf"{_HALF_BEFORE}(?<!\d)(?P<hour>\d\d?)[時时시点點](?![間间간])"
     r"(?:(?P<minute>\d\d?| \d\d?(?=[分분]))|(?P<half_past>半| ?반))?"
 )
+_ZONE = re.compile(rf"(?:\.\d+)? ?\(?(?P<zone>{WRITTEN_OFFSET}|[A-Z]{{1,5}}\b)")
 _NAMED_TIME = re.compile(r"(?i)\b(?:noon|midday|midnight)\b")
 
 _NEXT_WORD = re.compile(r"\)?[\s-]?([^\W\d]+)")
 _JOINT = re.compile(r"\s?(?:and\s)?")
 
 
-def dates_in(text: str, locale: str | None) -> Iterator[Mention[dt.date]]:
-    """Yield every date that ``text`` can be read to state in full. Only a locale settles the order of the digits."""
-    dates = list(_whole_dates(text, locale))
-    ends = {end for _, _, end in dates}
+def dates_in(text: str, locale: str | None) -> Iterator[Mention[dt.date | tuple[int, int] | int]]:
+    """Yield every date that ``text`` states in full, the month and day of those that lack a year, and every year."""
+    order = date_order(locale) if locale else _order_shown(text)
+    dates = list(_whole_dates(text, locale, order))
+    by_start: dict[int, list[dt.date]] = {}
+    for date, start, _ in dates:
+        by_start.setdefault(start, []).append(date)
+    ends, covered = {end for _, _, end in dates}, {at for _, start, end in dates for at in range(start, end)}
     starts_of_periods = set()
-    for last, position, _ in dates:
-        period = _START_OF_PERIOD.search(text, max(position - _LONGEST_START, 0), position)
-        if period and period.end("start") not in ends:
-            for first in _first_days(period, last, locale):
-                starts_of_periods.add(period.start())
-                yield first, *period.span("start")
+    for day, start, end in _days_without_year(text, locale, order):
+        until = _UNTIL.match(text, end)
+        if until and until.end() in by_start and end not in ends:
+            # The start of a period has the year of its end, or the one before, as in "Dec 15 to Jan 14, 2026".
+            for last in by_start[until.end()]:
+                with suppress(ValueError):
+                    yield day.replace(year=last.year - (day > last.replace(year=_LEAP_YEAR))), start, end
+            starts_of_periods.add(start)
+        elif start not in covered and end - 1 not in covered:
+            yield (day.month, day.day), start, end
     # The 10 in "28 February - 10 March 2026" is no year.
-    yield from (mention for mention in dates if mention[1] not in starts_of_periods)
+    for date, start, end in (each for each in dates if each[1] not in starts_of_periods):
+        yield from ((date, start, end), (date.year, start, end))
+    yield from ((int(year[0]), *year.span()) for year in _YEAR_ALONE.finditer(text))
 
 
-def _first_days(period: re.Match[str], last: dt.date, locale: str | None) -> Iterator[dt.date]:
-    """Give the start of a period the year of its end, or the year before, as in "Dec 15 to Jan 14, 2026"."""
-    for year in (last.year, last.year - 1):
-        dates = _whole_dates(f"{period['start']}{period['mark'] or ' '}{year}", locale)
-        yield from (first for first, _, _ in dates if 0 <= (last - first).days < 365)
+def _order_shown(text: str) -> str | None:
+    """Return the order that most of the dates in digits have, of those that have only one reading."""
+    pairs = [match.group(2, 4) for match in _IN_DIGITS.finditer(text) if match["mark"] != " " and _stands_alone(match)]
+    pairs += re.findall(r"(?<![\w/.])(\d\d)/(\d\d)(?![\w/])", text) if not pairs else []
+    numbers = [(int(first), int(second)) for first, second in pairs]
+    votes = Counter("dmy" if a > b else "mdy" for a, b in numbers if 0 < min(a, b) <= 12 < max(a, b) <= 31)
+    return None if votes["dmy"] == votes["mdy"] else votes.most_common(1)[0][0]
 
 
-def _whole_dates(text: str, locale: str | None) -> Iterator[Mention[dt.date]]:
-    order = date_order(locale) if locale else None
+def _days_without_year(text: str, locale: str | None, order: str | None) -> Iterator[Mention[dt.date]]:
+    """Yield each day and month as a date of one leap year."""
+    for match in _WITHOUT_YEAR.finditer(text):
+        written, span = match[match.lastgroup or 0], match.span(match.lastgroup or 0)
+        names = [fold(word) for word in re.findall(r"[^\W\d]{3,}", written)]
+        if match["east_asian"]:
+            dated = f"{_LEAP_YEAR}年{written}"
+        elif (match["mark"] and not read_fraction(written)) or any(name in _months(locale) for name in names):
+            dated = f"{written}{match['mark'] or ' '}{_LEAP_YEAR}"
+        else:
+            continue
+        yield from ((day, *span) for day, _, _ in _whole_dates(dated, locale, order) if day.year == _LEAP_YEAR)
+
+
+def _whole_dates(text: str, locale: str | None, order: str | None) -> Iterator[Mention[dt.date]]:
     for pattern in _WITH_MONTH_NAME:
         for match in pattern.finditer(text):
             if month := _months(locale).get(fold(match["month"])):
@@ -119,17 +151,41 @@ def _whole_dates(text: str, locale: str | None) -> Iterator[Mention[dt.date]]:
         yield from _mentions([(match[1], int(match[2]), match[3])], match.span())
 
 
-def times_in(text: str, _locale: str | None) -> Iterator[Mention[dt.time]]:
-    """Yield every time of day that ``text`` states. One with seconds states its minute too."""
+def times_in(text: str, _locale: str | None) -> Iterator[Mention[dt.time | tuple[dt.time, None]]]:
+    """Yield every time of day that ``text`` states, and then again with its zone, or paired with None."""
+    for time, start, end in _clock_times(text):
+        yield time, start, end
+        offsets = _offsets_after(text, start, end)
+        yield from ((time.replace(tzinfo=dt.timezone(offset)), start, end) for offset in offsets)
+        if not offsets:
+            yield (time, None), start, end
+
+
+def _clock_times(text: str) -> Iterator[Mention[dt.time]]:
+    """One with seconds states its minute too."""
     for match in _CLOCK.finditer(text):
         if any(match.group("minute", "unit", "half", "later_half")):
-            hours = _hours(match["hour"], match["half"], may_be_later=bool(match["later_half"]))
+            hours = _hours(match["hour"], match["half"] or _half_before(match), may_be_later=bool(match["later_half"]))
             yield from _times(hours, int(match["minute"] or 0), int(match["second"] or 0), match.span())
     for match in _EAST_ASIAN_CLOCK.finditer(text):
-        hours = _hours(match["hour"], "p" if match["afternoon"] else None)
+        hours = _hours(match["hour"], _half_before(match))
         yield from _times(hours, 30 if match["half_past"] else int(match["minute"] or 0), 0, match.span())
     for match in _NAMED_TIME.finditer(text):
         yield dt.time(0 if match[0].lower() == "midnight" else 12), *match.span()
+
+
+def _offsets_after(text: str, start: int, end: int) -> set[dt.timedelta]:
+    """Return the offsets that the zone after the time of day at ``start`` may have; none if it has no zone."""
+    zone = match["zone"] if (match := _ZONE.match(text, end)) else ""
+    # After the minutes, a minus leads to the end of a range, unless the time is written as ISO.
+    if not zone or (zone.startswith("-") and not text.endswith("T", 0, start) and text.count(":", start, end) < 2):
+        return set()
+    offset = read_offset(zone)
+    return offsets_by_abbreviation().get(zone, set()) if offset is None else {offset}
+
+
+def _half_before(clock: re.Match[str]) -> str | None:
+    return "p" if clock["afternoon"] else "a" if clock["morning"] else None
 
 
 def _times(hours: list[int], minute: int, second: int, span: tuple[int, int]) -> Iterator[Mention[dt.time]]:
@@ -148,8 +204,12 @@ def _hours(written: str, half: str | None, *, may_be_later: bool = False) -> lis
 
 @cache
 def _months(locale: str | None) -> dict[str, int]:
+    """Return the months by name. That of another country counts if it is no short word, and means one month."""
+    foreign = {(fold(name), month) for each in national_languages() for name, month in month_names(each).items()}
+    meanings = Counter(name for name, _ in foreign)
+    months = {name: month for name, month in foreign if meanings[name] == 1 and (len(name) > 3 or not name.isascii())}
     languages = ("en", "en_GB", *MONTH_LANGUAGES, *([locale] if locale else []))
-    return {fold(name): month for language in languages for name, month in month_names(language).items()}
+    return months | {fold(name): month for language in languages for name, month in month_names(language).items()}
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

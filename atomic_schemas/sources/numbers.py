@@ -1,35 +1,33 @@
 """The numbers that running text states. ``notation`` reads each spelling; this module finds where one ends."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from atomic_schemas.notation.amounts import may_be_thousands
 from atomic_schemas.notation.currencies import currencies_of
 from atomic_schemas.notation.locales import separators
 from atomic_schemas.notation.numbers import number_readings, read_fraction
+from atomic_schemas.notation.scales import EAST_ASIAN_SCALES, SCALES_IN_WORDS, scale_words
 
 type Mention[T] = tuple[T, int, int]
 """A value, and where the passage that states it starts and ends."""
 
-_SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
-_EAST_ASIAN_SCALES = {"百": 2, "千": 3, "천": 3, "万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8, "억": 8, "兆": 12}
-_POWERS_OF_TEN = {
-    **_SCALES,
-    **{"百万": 6, "백만": 6, "千万": 7, "천만": 7},  # Before the signs that they start with, for the pattern's sake.
-    **_EAST_ASIAN_SCALES,
-    **{"k": 3, "m": 6, "mn": 6, "mio": 6, "b": 9, "bn": 9, "mrd": 9, "tn": 12},
-    **{"%": -2, "％": -2, "percent": -2, "per cent": -2},
-}
+_POWERS_OF_TEN = SCALES_IN_WORDS | EAST_ASIAN_SCALES
+_PERCENT = dict.fromkeys(("%", "％", "percent", "per cent"), -2)
 _NUMERAL = re.compile(r"\d+(?:[.,'’，．\u066b\u066c]\d+|[\u00a0\u2009\u202f]\d{3}(?!\d))*")
 _SPACED_NUMERAL = re.compile(r"\d(?<![\d.,:/]\d)\d{0,2}(?: \d{3}(?!\d))+(?:[.,]\d+)?")
 # In "1億2000万", each group of digits has a smaller scale than the last.
-_GROUP, _MYRIADS = r"(?:\d,\d{3}|\d{1,4})(?![.,]?\d)", f"[{''.join(_EAST_ASIAN_SCALES)}]{{1,2}}"
+_GROUP, _MYRIADS = r"(?:\d,\d{3}|\d{1,4})(?![.,]?\d)", f"[{''.join(EAST_ASIAN_SCALES)}]{{1,2}}"
 _IN_MYRIADS = re.compile(rf"(?=\d)(?<![\d.,])(?:{_GROUP}{_MYRIADS}(?:(?<=[만억]) )?){{1,4}}{_GROUP}(?:{_MYRIADS})?")
 _FRACTION = re.compile(r"(?<![\d/.,])(?:(?:\d{1,9} )?\d\d?[/⁄]\d\d?(?![\d/])|(?:\d{1,9} ?)?[¼-¾⅐-⅞])")
 _FRACTION_SIGN = re.compile(r" ?[¼-¾⅐-⅞]")
 _EXPONENT = re.compile(r"[eE][+-]?\d{1,3}(?!\w)")
-_SCALE = re.compile(rf"(?i)\s?({'|'.join(_POWERS_OF_TEN)})(?![a-z])")
+_SIGN_AFTER = re.compile(r"\.?[^\S\n]?([$€£¥円元원]|[^\s\d.,;:()/]{1,9})")
+# "3.1" at the start of a line numbers a section, and "15.01." is a day.
+_NO_QUANTITY = re.compile(r"(?<![^\n])\d\d?\.\d\d?\.? [^\W\d]|[0-3]\d\.(?:0[1-9]|1[0-2])\.")
 _RANGE_END = re.compile(
     r"(?i)(?: ?[-–—~〜] ?| to | (?P<and>and) )(?P<currency>[^\s\d.,-]{1,3} ?)?(?P<numeral>\d+(?:[.,]\d+)*)"
 )
@@ -41,6 +39,7 @@ _PLAIN_SEPARATORS = str.maketrans("，．\u066c\u066b\u2009", ",.,. ")
 _LEAD = re.compile(r"(?P<inner>[-−–])?(?: ?(?P<currency>[^\s\d().,:;=|−–-]{1,3}))?(?P<outer>[-−–(])?")
 _LEAD_LENGTH = 8
 _CLOSING_BRACKET = re.compile(r" ?[^\s\d()]{0,3}\)")
+_WORD_AFTER_BRACKET = re.compile(r"\) [^\W\d]")
 _TRAILING_MINUS = re.compile(r"[-−](?!\S)| ?CR\b")
 
 _UNITS = (
@@ -51,25 +50,82 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SMALL_WORDS = {word: number for number, word in enumerate(_UNITS.split())}
 _SMALL_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), start=2)}
 _BELOW_HUNDRED = rf"(?:(?:{_TENS})(?:[-\s](?:{'|'.join(_UNITS.split()[1:10])})\b)?|{_UNITS})\b".replace(" ", "|")
-_SCALED = rf"(?:\s(?:{'|'.join(_SCALES)})\b)+"
+_SCALED = rf"(?:\s(?:{'|'.join(SCALES_IN_WORDS)})\b)+"
 _IN_WORDS = re.compile(
     rf"(?i)\b(?=[aefnostz])(?:{_BELOW_HUNDRED}|a(?={_SCALED}))(?:{_SCALED}(?:(?:\sand)?\s{_BELOW_HUNDRED})?){{0,8}}"
 )
+_NUMBER_IN_WORDS = re.compile(rf"(?i)\b{_BELOW_HUNDRED}\s?\(\Z")
 # No quantity is longer, and Decimal would take its time over a page of digits.
 _LONGEST_NUMERAL = 100
 
 
 def numbers_in(text: str, locale: str | None) -> Iterator[Mention[Decimal]]:
-    """Yield every number that ``text`` can be read to state. A spelling with two readings gives both."""
-    for number, start, end in _unsigned_numbers(text, locale):
+    """Yield every number that ``text`` states. A spelling gives two readings only if nothing shows which is meant."""
+    pattern, powers = _scales(locale)
+    notation = _notation_of(text, locale)
+    for number, start, end in _unsigned_numbers(text, notation):
+        scale = pattern.match(text, end) or _scale_of_range(number, text, start, end, notation, pattern)
+        power = powers.get(" ".join(scale[1].lower().split()), 0) if scale else 0
         for sign in _signs(text, start, end):
             signed = number.copy_negate() if sign < 0 else number
-            yield signed, start, end
-            if scale := _SCALE.match(text, end) or _scale_of_range(signed, text, start, end, locale):
-                yield signed.scaleb(_POWERS_OF_TEN.get(scale[1].lower(), 0)), start, scale.end()
+            if scale:
+                yield signed.scaleb(power), start, scale.end()
+            if not (scale and power > 0 and _is_surely_a_scale(scale, start)):
+                yield signed, start, end
 
 
-def _scale_of_range(low: Decimal, text: str, start: int, end: int, locale: str | None) -> re.Match[str] | None:
+def scale_named(names: Iterable[object]) -> int:
+    """Return the power of ten that a field's name counts in: 6 for ``revenue_millions``."""
+    words = [word.lower() for name in names for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))]
+    # Where no currency is named, "m" is for metres.
+    scales = [word for word in words if len(word) > 1 or word == "k" or any(map(currencies_of, words))]
+    return max((scale_words(None).get(word, 0) for word in scales), default=0)
+
+
+@cache
+def _scales(locale: str | None) -> tuple[re.Pattern[str], dict[str, int]]:
+    powers = scale_words(locale) | _PERCENT
+    words = (r"\s".join(map(re.escape, word.split())) for word in sorted(powers, key=len, reverse=True))
+    return re.compile(rf"(?i)[\s-]?(?=[^\W\d]|[%％])({'|'.join(words)})(?![a-zà-öø-ɏά-ԯא-ۓ²³])"), powers
+
+
+def _is_surely_a_scale(scale: re.Match[str], start: int) -> bool:
+    """Say whether the bare digits are no reading. "5 m" may be a length and "3 千葉" a place, unlike "$5 m"."""
+    word = scale[1]
+    is_short = len(word) < 3 if word.isascii() else len(word) == 1 and scale[0] != word
+    return not is_short or bool(_currencies_beside(scale.string, start, scale.end()))
+
+
+def _currencies_beside(text: str, start: int, end: int) -> frozenset[str]:
+    before, after = _LEAD.match(text[max(start - _LEAD_LENGTH, 0) : start][::-1]), _SIGN_AFTER.match(text, end)
+    sign_before = (before and before["currency"]) or ""
+    return currencies_of(sign_before[::-1]) or currencies_of(after[1] if after else "")
+
+
+def _notation_of(text: str, locale: str | None) -> str | None:
+    """Return a locale that has the decimal mark of most of the figures in ``text``, unless one is given."""
+    if locale is not None:
+        return locale
+    votes: Counter[str] = Counter()
+    for match in _NUMERAL.finditer(text):
+        numeral = match[0]
+        if numeral.isdecimal() or _is_among_cells(text, *match.span()) or _NO_QUANTITY.match(text, match.start()):
+            continue
+        readings, marks = _readings(numeral, None), re.findall("[.,]", numeral)
+        if marks and len(readings) == 1:
+            has_decimals = readings[0].as_tuple().exponent != 0
+            votes["en" if (marks[-1] == ".") == has_decimals else "de"] += 2 * len(marks)
+        elif marks and readings and (currencies := _currencies_beside(text, *match.span())):
+            # Money seldom has a third decimal, but fuel's price does: so this counts less, and "$3.459" not at all.
+            is_in_doubt = marks == ["."] and "USD" in currencies
+            if not is_in_doubt and may_be_thousands(readings[0], min(currencies)):
+                votes["en" if marks == [","] else "de"] += 1
+    return None if votes["en"] == votes["de"] else votes.most_common(1)[0][0]
+
+
+def _scale_of_range(
+    low: Decimal, text: str, start: int, end: int, locale: str | None, scale: re.Pattern[str]
+) -> re.Match[str] | None:
     """Return the scale that the start of a range shares with its end, as in "£55-70k" but not in "£900-2k"."""
     high = _RANGE_END.match(text, end)
     if high is None:
@@ -80,7 +136,7 @@ def _scale_of_range(low: Decimal, text: str, start: int, end: int, locale: str |
     if high["and"] and not _BETWEEN.search(text, max(start - _BETWEEN_LENGTH, 0), start):
         return None
     rises = any(low < number for number in _readings(high["numeral"], locale))
-    return _SCALE.match(text, high.end()) if rises else None
+    return scale.match(text, high.end()) if rises else None
 
 
 def _unsigned_numbers(text: str, locale: str | None) -> Iterator[Mention[Decimal]]:
@@ -146,7 +202,10 @@ def _signs(text: str, start: int, end: int) -> tuple[int, ...]:
     has_currency = bool(lead["currency"] and currencies_of(lead["currency"][::-1]))
     mark = "outer" if not lead["inner"] and (has_currency or not lead["currency"]) else "inner"
     if lead[mark] == "(":
-        return (1, -1) if _CLOSING_BRACKET.match(text, end) else (1,)
+        # In "two (2) years" and "(3) The buyer", the brackets hold a count.
+        is_in_prose = _WORD_AFTER_BRACKET.match(text, end) or _NUMBER_IN_WORDS.search(text, max(start - 12, 0), start)
+        is_count = is_in_prose and text[start:end].isdecimal() and not has_currency
+        return (1, -1) if _CLOSING_BRACKET.match(text, end) and not is_count else (1,)
     if not lead[mark]:
         return (1, -1) if _TRAILING_MINUS.match(text, end) else (1,)
     beyond = before[lead.end(mark) :]

@@ -6,11 +6,13 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Number
 from typing import NamedTuple
 
 from atomic_schemas.display import Path
 from atomic_schemas.sources.checking import passages
 from atomic_schemas.sources.leaves import Leaf
+from atomic_schemas.sources.numbers import scale_named
 from atomic_schemas.sources.scope import SourceText
 
 # These keep the work and the result in proportion to the input, however often a value is repeated.
@@ -67,10 +69,11 @@ class _Passages:
 def places_of(leaves: Sequence[Leaf], sources: Sequence[SourceText]) -> list[list[Span]]:
     """Return the passages that state each leaf, its own first; only its own, if many leaves have that value."""
     line_ends = [[end.start() for end in re.finditer("\n", source.text)] for source in sources]
-    by_value: dict[Hashable, _Passages] = {}
+    by_value: dict[object, _Passages] = {}
     records: defaultdict[Path, dict[int, _Passages]] = defaultdict(dict)
     for index, leaf in enumerate(leaves):
-        key = (type(leaf.value), leaf.value if isinstance(leaf.value, Hashable) else index, leaf.ways)
+        scale = scale_named(leaf.path) if isinstance(leaf.value, Number) else 0
+        key = (type(leaf.value), leaf.value if isinstance(leaf.value, Hashable) else index, leaf.ways, scale)
         by_value[key] = found = by_value.get(key) or _Passages(leaf, sources, line_ends)
         found.leaves += 1
         if found.spans:

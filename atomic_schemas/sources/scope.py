@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from atomic_schemas.sources.search import Search
 
 _SETS_KEPT = 8
+# Some 3,000 pages, which is more than a model reads at once. The indexes take many times a text's size.
+_LONGEST_SOURCE = 10_000_000
 
 
 class Document(Protocol):
@@ -49,6 +51,7 @@ type Sources = str | Mapping[str, str] | Document | Sequence[Document]
 type Scope = tuple[SourceText, ...] | Literal["unchecked"] | None
 
 _scope: ContextVar[Scope] = ContextVar("sources", default=None)
+_parsing: ContextVar[tuple[object, list[tuple[SourceText, ...]]]] = ContextVar("context", default=(None, []))
 
 
 def using_sources(sources: Sources) -> AbstractContextManager[None]:
@@ -59,6 +62,7 @@ def using_sources(sources: Sources) -> AbstractContextManager[None]:
 
     Raises:
         TypeError: ``sources`` has none of these forms.
+        DefinitionError: a text has over ten million characters.
     """
     return using_scope(read_sources(sources))
 
@@ -79,7 +83,23 @@ def sources_in_use(context: object = None) -> tuple[SourceText, ...] | None:
     if scope == "unchecked":
         return None
     given = context.get("sources") if isinstance(context, Mapping) else None
-    return scope if given is None else read_sources(given)
+    if given is None:
+        return scope
+    held, read = _parsing.get()
+    if held is not context:
+        return read_sources(given)
+    read[:] = read or [read_sources(given)]
+    return read[0]
+
+
+@contextmanager
+def holding(context: object) -> Iterator[None]:
+    """Read the sources in ``context`` once for the whole of a ``with`` block, and not again for every field."""
+    token = _parsing.set((context, []))
+    try:
+        yield
+    finally:
+        _parsing.reset(token)
 
 
 def require_sources(context: object = None) -> None:
@@ -109,6 +129,10 @@ def read_sources(sources: object) -> tuple[SourceText, ...]:
 # A context is read again for every field, and must not lose its indexes in between.
 @lru_cache(maxsize=_SETS_KEPT)
 def _sources_of(named: tuple[tuple[str, str], ...]) -> tuple[SourceText, ...]:
+    if any(len(text) > _LONGEST_SOURCE for _, text in named):
+        raise DefinitionError(
+            f"A source has over {_LONGEST_SOURCE:,} characters; give the part that the model was shown"
+        )
     chunks: defaultdict[str, Iterator[int]] = defaultdict(count)
     return tuple(SourceText(name, text, next(chunks[name])) for name, text in named)
 

@@ -26,13 +26,19 @@ LINE_END_HYPHEN = re.compile(r"[-\u2010\u00ad][ \t]*\r?\n\s*|\u00ad")
 """Where a typesetter may have broken a word."""
 
 _LONGEST_BREAK = 40
-_DASH = re.compile("[-\u2010-\u2015\u2212]")
+DASH = re.compile("[-\u2010-\u2015\u2212]")
 _MINUS = re.compile(r"[\s(][-\u2212]\Z")
 _DIGIT_RUN = re.compile(r"\d+(?:(?:[^\w&]|_)+\d+)*")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,'’ \u00a0\u202f]\d{3})+")
+_MARK_BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)|[-/:]")
 _ONE_DECIMAL_MARK = re.compile(r"[^.,]*\d[.,]\d[^.,]*")
 # From the length of a postcode on, digits are a reference, whose grouping is a matter of taste.
 _SHORTEST_REFERENCE = 5
+
+_MARKDOWN = re.compile(
+    r"(?m)(?<![0-9A-Za-z*_])(\*{1,3}|_{1,3}|`)(?=[^\s*_])(?P<text>[^*`]{1,2000}?)(?<=\S)\1(?![0-9A-Za-z])"
+    r"|\[(?P<label>[^][]{1,500})\]\([^()\s]{1,2000}\)|^ {0,3}(?:>+|#{1,6}) "
+)
 
 _PIECES, _SHORTEST_PIECE, _HITS_PER_PIECE = 4, 3, 40
 _LEAST_SIMILARITY = 60
@@ -42,7 +48,7 @@ class Words:
     """A text that is prepared for searching."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
         pieces = list(map(_fold_character, text))
         self._folded = "".join(pieces)
         self._ends = array("I", accumulate(map(len, pieces)))
@@ -52,12 +58,12 @@ class Words:
         wanted = fold(words)
         if not wanted:
             # Signs alone, such as a currency's, are looked for as they are.
-            hits = re.finditer(re.escape(words.strip()), self._text) if words.strip() else ()
+            hits = re.finditer(re.escape(words.strip()), self.text) if words.strip() else ()
             yield from (hit.span() for hit in hits)
             return
         for position in self._positions(wanted):
             start, end = self._original(position, position + len(wanted))
-            is_whole = self._is_boundary(start) and self._is_boundary(end) and fold(self._text[start:end]) == wanted
+            is_whole = self._is_boundary(start) and self._is_boundary(end) and fold(self.text[start:end]) == wanted
             if is_whole and self._agrees(words, start, end):
                 yield start, end
 
@@ -82,11 +88,11 @@ class Words:
     def surroundings(self, start: int, end: int) -> tuple[str, str]:
         """Return the spacing and punctuation on each side of a passage, as far as the next letter or digit."""
         before, after = start, end
-        while before > 0 and not _fold_character(self._text[before - 1]):
+        while before > 0 and not _fold_character(self.text[before - 1]):
             before -= 1
-        while after < len(self._text) and not _fold_character(self._text[after]):
+        while after < len(self.text) and not _fold_character(self.text[after]):
             after += 1
-        return self._text[before:start], self._text[end:after]
+        return self.text[before:start], self.text[end:after]
 
     def _positions(self, folded: str) -> Iterator[int]:
         position = self._folded.find(folded)
@@ -99,7 +105,7 @@ class Words:
 
     def _is_boundary(self, position: int) -> bool:
         """Say whether a passage may start or end here: "safe" is not in "unsafe", nor "5%" in "1.5%"."""
-        text = self._text
+        text = self.text
         if not 0 < position < len(text):
             return True
         before, after = text[position - 1], text[position]
@@ -108,7 +114,7 @@ class Words:
         return not _INSIDE_NUMBER.match(text, position) and not self._is_in_broken_word(position)
 
     def _is_in_broken_word(self, position: int) -> bool:
-        text = self._text
+        text = self.text
         for hyphen in LINE_END_HYPHEN.finditer(text, max(position - _LONGEST_BREAK, 1), position + _LONGEST_BREAK):
             if position in hyphen.span():
                 return text[hyphen.start() - 1].isalpha() and text[hyphen.end() : hyphen.end() + 1].islower()
@@ -116,7 +122,7 @@ class Words:
 
     def _agrees(self, words: str, start: int, end: int) -> bool:
         """Say whether a passage with the letters and digits of ``words`` has their signs and their numbers too."""
-        passage = self._text[start:end]
+        passage = self.text[start:end]
         before, after = self.surroundings(start, end)
         if passage[-1].isdecimal() and after[:1].isnumeric() and after[0] not in words:
             return False  # "10" is not in "10²", nor "1" in "1½".
@@ -128,6 +134,11 @@ class Words:
 def fold(text: str) -> str:
     """Return the letters and digits of ``text``, in one case and one Unicode form."""
     return "".join(map(_fold_character, text))
+
+
+def without_markdown(text: str) -> str:
+    """Return ``text`` without the marks of emphasis, code, headings and quotations, and without its links' targets."""
+    return _MARKDOWN.sub(lambda marked: without_markdown(marked["text"] or marked["label"] or ""), text)
 
 
 def gaps_in(text: str) -> list[str]:
@@ -177,13 +188,13 @@ def _signs(gap: str, following: str) -> list[str]:
     signs = [_plain(each) for each in gap if _is_sign(each)]
     if gap.startswith("#") and not following.isdecimal():
         signs.append("#")
-    if (following.isdecimal() and _MINUS.search(gap)) or (not following and _DASH.fullmatch(gap)):
+    if (following.isdecimal() and _MINUS.search(gap)) or (not following and DASH.fullmatch(gap)):
         signs.append("-")
     return signs
 
 
 def _plain(signs: str) -> str:
-    return _DASH.sub("-", unicodedata.normalize("NFKC", signs))
+    return DASH.sub("-", unicodedata.normalize("NFKC", signs))
 
 
 def _is_sign(character: str) -> bool:
@@ -203,13 +214,23 @@ def _is_same_number(first: str, second: str) -> bool:
     """Say whether two spellings of the same digits mean the same, as "1,500" and "1500" do, but not "1.5" and "15"."""
     breaks, other_breaks = _breaks(first), _breaks(second)
     if breaks == other_breaks:
-        return True
+        return _has_same_marks(first, second)
     coarse, fine = sorted((first, second), key=lambda run: len(_breaks(run)))
     if not _breaks(coarse) < _breaks(fine):
         return False
     if _THOUSANDS.match(fine) and re.sub(r"\D(?=\d{3}(?!\d))", "", fine) == coarse:
         return True
     return len(fold(fine)) >= _SHORTEST_REFERENCE and not _ONE_DECIMAL_MARK.fullmatch(fine)
+
+
+def _has_same_marks(first: str, second: str) -> bool:
+    """Say whether the marks agree, as in "1.5" and "1,5" but not "1-5". Those of a date or a reference are a style."""
+    ours, theirs = (set(_MARK_BETWEEN_DIGITS.findall(_plain(run))) for run in (first, second))
+    if ours == theirs or ours | theirs == {".", ","}:
+        return True
+    if len(_breaks(first)) > 2:
+        return len(ours) == len(theirs) == 1 or "." not in ours ^ theirs or not (ours and theirs)
+    return not (ours and theirs) and "." not in ours | theirs
 
 
 def _breaks(run: str) -> set[int]:

@@ -38,7 +38,17 @@ def test_a_real_quote_passes_unchanged(source, quote):
 
 @pytest.mark.parametrize(
     "quote",
-    ["The bridge is safe", "safe. Costs", "The bridge is un", "5%", "rose 1", "000 euros", "The ... unsafe", "東京"],
+    [
+        "The bridge is safe",
+        "safe. Costs",
+        "The bridge is un",
+        "5%",
+        "rose 1",
+        "000 euros",
+        "The ... unsafe",
+        ".",
+        "東京",
+    ],
 )
 def test_a_quote_that_the_source_lacks_fails_both_ways(quote):
     data = answer_citing(("report", "Costs rose"), ("report", quote))
@@ -59,6 +69,33 @@ def test_a_quote_that_the_source_lacks_fails_both_ways(quote):
 )
 def test_an_unknown_source_gets_advice(sources, advice):
     assert faults(answer_citing(("blog", "text")), sources)["citations", 0].endswith(advice)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "other"),
+    [
+        ("a long\u2011term lease", "a long-term lease", "a long term lease"),
+        ("It rained—hard", "rained - hard", "rained, hard"),
+        ("down by −5", "by -5", "by - 5"),
+        ("They leave **within _two_ days** of it", "leave within two days of", "leave within days"),
+        ("See [the terms](https://example.com/t) first", "See the terms first", "See first"),
+        ("> It is 2*3*4\n> in all", "is 2*3*4 in all", "is 234"),
+    ],
+)
+def test_a_quote_may_differ_in_dashes_and_markdown(text, quote, other):
+    answer = CitedAnswerSchema.model_validate(answer_citing(("faq", quote), ("faq", other)))
+    assert answer.unsupported_citations({"faq": text}) == answer.citations[1:]
+
+
+def test_only_the_caller_can_let_an_answer_cite_none_of_the_sources():
+    class Chatty(CitedAnswerSchema):
+        """An answer that may need no source."""
+
+        allows_no_citations = True
+
+    assert "cite at least one" in faults(answer_citing(), SOURCES)[()]
+    assert Chatty.model_validate(answer_citing(), context={"sources": SOURCES}).citations == []
+    assert CitedAnswerSchema.model_validate(answer_citing(), context={"sources": {}}).citations == []
 
 
 def test_documents_that_share_a_name_are_all_searched():

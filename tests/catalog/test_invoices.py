@@ -1,9 +1,12 @@
+import json
 from decimal import Decimal
 
 import pytest
+from atomic_agents.context import ChatHistory
 from pydantic import ValidationError
 
-from atomic_schemas import InvoiceSchema, MoneySchema, Sourced, parse, try_parse, using_sources
+from atomic_schemas import CitedAnswerSchema, InvoiceSchema, MoneySchema, Sourced, parse, try_parse, using_sources
+from tests.released.test_release import holds
 
 
 def line(amount, quantity=None, unit_price=None, **more):
@@ -42,8 +45,18 @@ TRUE_INVOICES = {
     "negative credit note": invoice(-119, line(-100, -2, 50), subtotal=-100, taxes=[tax(-19)], is_credit_note=True),
     "credit note with one minus": invoice(-119, line(100), taxes=[tax(19)], is_credit_note=True),
     "no lines": invoice(119, subtotal=100, taxes=[tax(19)]),
-    "a line without an amount": invoice(119, line(None), line(40), subtotal=100, taxes=[tax(19)]),
-    "a missing page": invoice(119, line(40), subtotal=100, taxes=[tax(19)], lacks_lines=True),
+    "a heading among the lines": invoice(40, line(None), line(40)),
+    "a line with only a price": invoice(60, line(None, 2, 10), line(40)),
+    "price for a hundred": invoice(30, line(30, 500, 6, price_quantity=100)),
+    "surcharge": invoice(86, line(86, 2, 40, charge_amount=6)),
+    "levy within a line": invoice(50, line(50), line(2, is_included=True)),
+    "an exempt line": invoice(138, line(100), line(30), taxes=[tax(8, 8)]),
+    "a shared discount": invoice("124.20", line(100), line(30), adjustments=[-13], taxes=[tax("7.20", 8)]),
+    "two taxes on one base": invoice(118, line(100, tax_percent=18), taxes=[tax(9, 9), tax(9, 9)]),
+    "tax on a tax": invoice(132, line(100), taxes=[tax(10, 10), tax(22, 20)]),
+    "withheld at a rate": invoice(106, line(100, tax_percent=21), taxes=[tax(21, 21), tax(-15, 15)]),
+    "many lines, some exempt": invoice(204, *[line(10)] * 20, taxes=[tax(4, 8)]),
+    "three decimals": invoice("45.125", line("45.125"), currency="KWD"),
     "partly paid": invoice(100, line(100), amount_due=40),
 }
 
@@ -66,12 +79,57 @@ def test_a_true_invoice_is_accepted_and_not_with_another_total(name):
         (invoice("10.05", line("10.03"), currency="EUR"), "come to 10.03"),
         (invoice(100, line(100, 3, 50)), "lines.0: amount is 100"),
         (invoice(80, line(80, 2, 50, discount_percents=[10])), "lines.0: amount is 80"),
+        (invoice(119, line(None), line(40)), "come to 40"),
+        (invoice(119, line(40), lacks_lines=True), "come to 40"),
+        (invoice(2, line(2), line(50, is_included=True)), "lines.1: is_included"),
+        (invoice(30, line(30, 500, 6, price_quantity=10)), "lines.0: amount is 30"),
+        (invoice(240, line(200), taxes=[tax(40, 2)]), "40 is not 2% added to"),
+        (invoice(240, subtotal=200, taxes=[tax(40, 25)]), "40 is not 25%"),
+        (invoice(200, line(200), taxes=[tax(40, 20, is_included=True)]), "40 is not 20% included in"),
+        (invoice(200, *[line(10)] * 20, taxes=[tax(40, 20, is_included=True)]), "40 is not 20% included in"),
+        (invoice(320, line(100, tax_percent=10), line(200, tax_percent=0), taxes=[tax(20, 10)]), "20 is not 10%"),
+        (invoice("45.000", line("45.000"), currency="EUR"), "more decimals"),
+        (invoice(45.5, line(45.5), currency="CLP"), "more decimals"),
+        (invoice(1, issue_date="2026-06-30", due_date="2026-05-31"), "due_date"),
         (invoice("1e400", line(1)), "too large"),
     ],
 )
 def test_what_does_not_add_up_is_refused(data, message):
     with pytest.raises(ValidationError, match=message):
         InvoiceSchema.model_validate(data)
+
+
+def test_only_the_caller_can_waive_the_sum_of_the_lines():
+    class Excerpt(InvoiceSchema):
+        """Part of an invoice."""
+
+        allows_missing_lines = True
+
+    assert try_parse(invoice(119, line(40), lacks_lines=True), Excerpt).ok
+    assert not try_parse(invoice(119, line(40)), Excerpt).ok
+
+
+@pytest.mark.parametrize(("printed", "is_accepted"), [("45.000", False), ("45.00", True), ("45", True)])
+def test_a_total_is_not_the_start_of_its_thousands(printed, is_accepted):
+    assert try_parse(invoice(45.0), InvoiceSchema, context={"sources": f"Total {printed}"}).ok is is_accepted
+
+
+@pytest.mark.parametrize(
+    ("schema", "stored"),
+    [
+        (InvoiceSchema, invoice("45.000", line("1"), taxes=[tax("9", "2")], lacks_lines=True)),
+        (MoneySchema, {"amount": "18.500", "currency": "CLP"}),
+        (CitedAnswerSchema, {"answer": "Yes.", "citations": []}),
+    ],
+)
+def test_what_was_stored_opens_although_it_would_be_refused_now(schema, stored):
+    content = {"class_name": f"{schema.__module__}.{schema.__name__}", "data": json.dumps(stored)}
+    message = {"role": "assistant", "content": content, "turn_id": "1"}
+    history = ChatHistory()
+    with using_sources("Something else"):
+        assert not try_parse(stored, schema).ok
+        history.load(json.dumps({"history": [message], "max_messages": None, "current_turn_id": "1"}))
+    assert holds(history.history[0].content.model_dump(mode="json"), stored)
 
 
 DOCUMENT = "Rechnung 7, 04.03.2025\n2 Chair 550,00 1.100,00\nDiscount 100,00\nVAT 19% 190,00\nTotal €1.190,00"
@@ -108,6 +166,10 @@ def test_a_subclass_may_add_a_judgement():
         ("CHF 20.–", None, "20", "CHF"),
         ("$5", "en_CA", "5", "CAD"),
         ("12.500 €", "de_DE", "12500", "EUR"),
+        ("62,50 ₾", "ka_GE", "62.50", "GEL"),
+        ({"amount": "RM 9.50", "currency": "MYR"}, None, "9.50", "MYR"),
+        ({"amount": "18.500", "currency": "CLP"}, "es_CL", "18500", "CLP"),
+        ({"amount": "0.0025", "currency": "USD"}, None, "0.0025", "USD"),
         ({"amount": "£3"}, None, "3", "GBP"),
         ({"amount": "$5", "currency": "usd"}, "en_CA", "5", "USD"),
         ({"amount": "$5", "currency": "US dollars"}, None, "5", "USD"),
@@ -128,6 +190,8 @@ def test_money_is_read(given, locale, amount, currency):
         ("$5", "several currencies"),
         ("12.500 €", "could be 12.500 or 12500"),
         ({"amount": "1,190", "currency": "EUR"}, "could be 1.190 or 1190"),
+        ({"amount": "18.500", "currency": "CLP"}, "more decimals"),
+        ({"amount": 18.5, "currency": "CLP"}, "more decimals"),
         ("5", "currency"),
         ("€5 a month", "not one amount"),
         ("€5k", "not one amount"),

@@ -28,6 +28,7 @@ KEPT = [
 ]
 
 CONVERTED = [
+    ("WebUrl", "www.example.com/a", "https://www.example.com/a"),
     ("Email", " Ann.Lee@Example.COM\n", "ann.lee@example.com"),
     ("Email", "JOSÉ@Bücher.de", "josé@bücher.de"),
     ("CalendarDate", "2024-02-29", date(2024, 2, 29)),

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.dataclasses import dataclass
 
-from atomic_schemas import exactly_one_of, ordered, required_if
+from atomic_schemas import exactly_one_of, ordered, refers_to, required_if, sum_of, try_parse, unique_by
 
 
 class Budget(BaseModel):
@@ -68,7 +68,7 @@ def test_one_time_zone_is_a_validation_error():
     assert message == "give a time zone for both from and to, or for neither"
 
 
-@pytest.mark.parametrize("data", [{"id": 0}, {"name": ""}, {"everyone": False}])
+@pytest.mark.parametrize("data", [{"id": 0}, {"everyone": False}])
 def test_a_falsy_value_counts_as_given(data):
     assert Target(**data).model_dump(exclude_none=True) == data
 
@@ -156,3 +156,41 @@ def test_a_rule_leaves_no_trace_on_instances():
     assert pickle.loads(pickle.dumps(budget)) == budget
     assert pickle.loads(pickle.dumps(Budget)) is Budget
     assert budget.__pydantic_private__ is None
+
+
+def test_blank_text_is_missing_in_every_rule():
+    class Form(BaseModel):
+        kind: str = "other"
+        reason: str = "Why"
+        email: str = "a"
+        phone: str = " "
+        tags: list[dict[str, str]] = [{"id": ""}, {"id": ""}, {"id": "a", "parent": " "}]
+        _explained = required_if("reason", when="kind", equals="other")
+        _one = exactly_one_of("email", "phone")
+        _sorted = ordered("email", "phone")
+        _unique = unique_by("tags", "id")
+        _known = refers_to("tags.parent", "tags.id")
+
+    Form()
+    with pytest.raises(ValidationError, match="reason is required"):
+        Form(reason=" ")
+
+
+@pytest.mark.parametrize(
+    ("parts", "total", "adds_up"),
+    [
+        ([0.001, 0.002], 0.003, True),
+        ([0.001, 0.002], 0.007, False),
+        ([0.001, 0.002], 0, False),
+        ([3.333, 6.666], 10, True),
+        ([0.1, 0.2], 0.1 + 0.2, True),
+        ([0.1 + 0.2, -0.3], 0, True),
+    ],
+)
+def test_the_default_tolerance_allows_rounding_and_swallows_no_small_number(parts, total, adds_up):
+    class Bill(BaseModel):
+        parts: list[float]
+        total: float
+        _adds_up = sum_of("parts", equals="total")
+
+    assert try_parse({"parts": parts, "total": total}, Bill).ok is adds_up

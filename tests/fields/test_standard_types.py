@@ -57,6 +57,8 @@ LONDON = "+442079460958"
         ("language", "fil", "fil"),
         ("zone", "america/new york", "America/New_York"),
         ("zone", "utc", "UTC"),
+        ("zone", "UTC+02:00", "Etc/GMT-2"),
+        ("zone", "GMT-5", "Etc/GMT+5"),
     ],
 )
 def test_is_read_and_then_stays_as_it_is(name, given, value):
@@ -90,7 +92,7 @@ def test_is_read_and_then_stays_as_it_is(name, given, value):
         ("language", "en-UK", "not a known language"),
         ("zone", "PST", "IANA"),
         ("zone", "EST", "IANA"),
-        ("zone", "+02:00", "IANA"),
+        ("zone", "+02:17", "IANA"),
         ("zone", "Europe/Munich", "IANA"),
     ],
 )

@@ -100,7 +100,11 @@ def test_a_stored_snapshot_shows_only_the_changes_that_the_changelog_gives(relea
     command = [Path(sys.executable).with_name("atomic-schemas"), "diff", f"{release}/snapshot.json", "user_schemas.py"]
     run = subprocess.run(command, cwd=HERE, capture_output=True, text=True)
     changed = {line.partition(":")[0] for line in run.stdout.splitlines() if not line.startswith(" ")}
-    assert changed == {"SearchResultSchema.snippet", "SearchResultSchema.title", "SearchResultSchema.url"}
+    expected = {"SearchResultSchema.snippet", "SearchResultSchema.title", "SearchResultSchema.url"}
+    expected |= {"CitedAnswerSchema", "ResultOfSearchOutputSchema"}
+    # The first format holds no validator's version.
+    expected |= set() if release == "0.1.0" else {"Booking", "Booking.site", "CitationSchema"}
+    assert changed == expected
 
 
 def refund(order: str) -> str:

@@ -9,9 +9,20 @@ from uuid import UUID
 
 import pytest
 from hypothesis import given, strategies as st
-from pydantic import HttpUrl, SecretStr, TypeAdapter, ValidationError
+from pydantic import HttpUrl, SecretStr, TypeAdapter, ValidationError, create_model
 
-from atomic_schemas import CalendarDate, CountryCode, Email, Sourced, WebUrl, locate, try_parse, using_sources
+from atomic_schemas import (
+    CalendarDate,
+    CountryCode,
+    CurrencyCode,
+    Email,
+    Sourced,
+    TimeZoneName,
+    WebUrl,
+    locate,
+    try_parse,
+    using_sources,
+)
 from atomic_schemas.notation.locales import MONTH_LANGUAGES, month_names
 
 MARCH_3 = dt.date(2026, 3, 3)
@@ -60,6 +71,14 @@ def accepts(annotation, value, source):
         ("INV2024001", "INV-2024-001", "INV-2024-001"),
         ("AA-", "rated AA−", "AA"),
         ("€", "5 €", "€"),
+        ("1.5 mg", "1,5 mg", "1,5 mg"),
+        ("555-123-4567", "555.123.4567", "555.123.4567"),
+        ("2026-03-03", "on 3 March 2026", "3 March 2026"),
+        ("15:30", "at 3:30 pm", "3:30 pm"),
+        ("EUR", "5 €", "€"),
+        ("Oak bench", "1  Oak    80.00\n   bench", "Oak    80.00\n   bench"),
+        ("Gartenbank", "Garten-\r\n         80.00\r\nbank", "Garten-\r\n         80.00\r\nbank"),
+        ("Oak bench", "| Oak   | 1 |\n| bench |   |", "Oak   | 1 |\n| bench"),
         ("10²", "10 or 10²", "10"),
         ("g mol⁻¹", "7 g mol⁻¹", "g mol"),
     ],
@@ -100,6 +119,14 @@ def test_text_is_found_at_its_place_in_the_original(value, source, passage):
         ("x < 5", "x > 5"),
         ("-5 °C", "5 °C"),
         ("AA-", "AA+ or AA"),
+        ("1.5 mg", "1-5 mg"),
+        ("1-2 tablets", "1/2 tablets"),
+        ("1.5-2 mg", "1-5-2 mg"),
+        ("2026-03-04", "3 March 2026"),
+        ("USD", "5 €"),
+        ("Oak bench", "Oak      1\nbig\nbench"),
+        ("Oak bench", "Oak      1\n         bench"),
+        ("Oak bench", "Oak      1\n\n\n\nbench"),
         ("", "anything"),
         (" ", "any thing"),
         ("?", "anything"),
@@ -136,6 +163,18 @@ def test_other_text_is_not(value, source):
         ("(2 items)", "2", "-2"),
         ("15%", "15 0.15", "1.5"),
         ("$2.5 million, 3k, 4万", "2500000 3000 40000", "250000"),
+        ("$7 million, 8 Millionen, 9 Mrd., 6 milhões", "7000000 8000000 9000000000 6000000", "7 8 9 6"),
+        ("7億円, 8 млн руб., 9 juta, 6 milyon", "700000000 8000000 9000000 6000000", "7 8 9 6"),
+        ("$7m, 8 M€, a 9 m pole, 6 min, 4 m²", "7000000 8000000 9 6 4", "7 8 6000 4000000"),
+        ("a 7-million deal, 2 to 3 million", "7000000 2000000", "7 2"),
+        ("$12,500 for 3,200 units", "12500 3200", "12.5 3.2"),
+        ("Rp 45.000", "45000", "45"),
+        ("1,659 €/l, total 74,99 €", "1.659", "1659"),
+        ("$3.459 a gallon", "3.459", ""),
+        ("12.500 kg at 3.20", "12.5", "12500"),
+        ("3.1 Umfang\nAb 15.01. sind es 12.500", "12500 12.5", ""),
+        ("two (2) years, three (3).\n(4) The buyer", "2 3 4", "-2 -3 -4"),
+        ("Loss   (250)   (3)", "-250 -3", ""),
         ("£55-70k", "55000 70000", "-70000"),
         ("$2 to $3.5 million, 10–15%", "2000000 3500000 0.1 0.15", "2000"),
         ("between 4 and 6 million", "4000000 6000000", ""),
@@ -203,10 +242,16 @@ def test_what_is_not_that_date(source):
         ("26/03/2004", "en_US", ["2004-03-26"]),
         ("2026-03-04", "de_DE", ["2026-03-04"]),
         ("4 marca 2026", "pl_PL", ["2026-03-04"]),
-        ("4 marca 2026", None, []),
+        ("4 marca 2026", None, ["2026-03-04"]),
+        ("4 kwi 2026, 3 kwi 2026", None, []),
+        ("3 kwi 2026", "pl_PL", ["2026-04-03"]),
+        ("04/03/2026, due 25/03/2026", None, ["2026-03-04"]),
+        ("04/03/2026, due 04/25/2026", None, ["2026-04-03"]),
+        ("04/03/2026, due 25/03/2026", "en_US", ["2026-04-03"]),
+        ("Statement for 2026. 04/03 Tea, 04/25 Cake", None, ["2026-04-03"]),
     ],
 )
-def test_a_locale_settles_the_order_and_adds_its_months(source, locale, dates):
+def test_a_locale_or_another_date_settles_the_order_and_a_locale_adds_its_months(source, locale, dates):
     tried = ["2004-03-26", "2026-03-04", "2026-04-03"]
     with using_sources(source):
         assert [date for date in tried if try_parse(f'"{date}"', Sourced[dt.date], locale=locale).ok] == dates
@@ -237,6 +282,31 @@ def test_a_month_that_is_read_without_a_locale_is_found_without_one(language):
         assert passages(day.replace(month=month % 12 + 1), written) == []
 
 
+@pytest.mark.parametrize("written", ["3 March", "Mar 3", "March 3rd", "03/03", "03.03.", "03-Mar", "3月3日", "3. März"])
+def test_a_date_may_have_its_year_elsewhere(written):
+    source = f"Statement 2026\n{written}  Tea  4.50"
+    assert passages(MARCH_3, source)
+    assert passages(MARCH_3.replace(year=2025), source) == passages(MARCH_3.replace(day=4), source) == []
+
+
+def test_a_date_with_a_year_takes_no_other():
+    assert passages(MARCH_3, "3 March 2025, 03/03/25 and 2026") == passages(dt.date(2026, 1, 2), "2026: 1/2 cup") == []
+
+
+def test_bare_digits_are_stated_for_a_field_that_has_their_scale():
+    values = dict.fromkeys(["revenue", "revenue_millions", "revenueUsdM", "revenue_bn", "height_m"], 4.2)
+    found = [name for (name,), spans in locate(values, "$4.2 million").items() if spans]
+    assert found == ["revenue_millions", "revenueUsdM"]
+    for name, is_stated in ("revenue_millions", True), ("revenue", False):
+        results = create_model("Results", **{name: Sourced[float]})
+        assert try_parse({name: 4.2}, results, context={"sources": "$4.2 million"}).ok is is_stated
+
+
+def test_a_locale_decides_what_a_billion_is():
+    assert passages(10**12, "1 Billion", "de_DE") == passages(10**9, "1 Billion") == ["1 Billion"]
+    assert passages(10**9, "1 Billion", "de_DE") == []
+
+
 def test_a_locale_settles_separators():
     assert passages(12500, "12.500", "de_DE") == passages(12.5, "12.500", "en_US") == ["12.500"]
     assert passages(12.5, "12.500", "de_DE") == passages(150, "2 150,00", "fr_FR") == []
@@ -262,6 +332,17 @@ class Status(enum.Enum):
         (dt.time, "12:00", "at noon", "at 12am"),
         (dt.datetime, "2026-03-03T15:30:00Z", "2026-03-03T15:30:12", "3 March 2026 at 15:40"),
         (dt.datetime, "2026-03-03T00:00", "3 March 2026", "midnight"),
+        (dt.time, "03:30", "上午3:30", "下午3:30"),
+        (dt.time, "15:30+02:00", "15:30 CEST", "15:30 UTC+1"),
+        (dt.time, "09:00Z", "09:00-10:00", "09:00:00-10:00"),
+        (dt.datetime, "2026-03-03T15:30:00Z", "3 March 2026, 15:30 GMT", "3 March 2026, 3:30 pm EST"),
+        (dt.datetime, "2026-03-03T20:30:00Z", "3 March 2026, 3:30 pm ET", "3 March 2026, 3:30 pm"),
+        (TimeZoneName, "UTC+02:00", "16:00 (GMT+2)", "16:00 (GMT-2)"),
+        (TimeZoneName, "Asia/Kolkata", "UTC+05:30", "UTC+05:00"),
+        (TimeZoneName, "UTC", "16:00 UTC", "16:00 UTC+2"),
+        (CurrencyCode, "RON", "62,50 lei", "62,50 TL"),
+        (CurrencyCode, "GEL", "62,50 ₾", "62,50 ₺"),
+        (CurrencyCode, "ZAR", "R 1 250,00", "R 12"),
         (dt.timedelta, "PT90M", "a 1.5-hour talk", "90 days"),
         (dt.timedelta, "PT90M", "1 hour and 30 minutes", "1 hour, then 30 minutes"),
         (dt.timedelta, "PT1H", "30 minutes and 1 hour", "1h45m"),

@@ -290,3 +290,15 @@ def test_a_schemas_own_locale_holds_for_parsing_and_locating():
     assert problems({"kilos": 12.5}, Weight, "12.500 kg")
     assert locate(Weight(kilos=12.5), "12.500 kg") == {("kilos",): []}
     assert locate(Weight(kilos=12.5), "12.500 kg", locale="en_US")["kilos",]
+
+
+def test_a_source_past_the_limit_is_refused_at_once():
+    with pytest.raises(DefinitionError, match="over 10,000,000 characters"):
+        try_parse('"a"', Sourced[str], context={"sources": "a" * 10_000_001})
+
+
+def test_a_context_that_changes_between_calls_is_read_again():
+    context = {"sources": {"memo": "Ann"}}
+    assert try_parse('"Ann"', Sourced[str], context=context).ok
+    context["sources"]["memo"] = "Bob"
+    assert not try_parse('"Ann"', Sourced[str], context=context).ok

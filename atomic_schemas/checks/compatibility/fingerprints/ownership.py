@@ -11,7 +11,11 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 OURS = "atomic_schemas"
-VERSIONS: dict[str, int] = {}
+VERSIONS = {
+    **dict.fromkeys(("exactly_one_of", "ordered", "product_of", "refers_to", "required_if", "sum_of", "unique_by"), 2),
+    **dict.fromkeys(("_check_web_url", "_to_currency_code", "_to_time_zone", "_read_written_amount"), 2),
+    **dict.fromkeys(("_check_against_sources", "_check_sourced", "_check_sums"), 2),
+}
 """The version of each of our validators, by its name, if that is not 1. Raise it when it treats a value differently."""
 
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
