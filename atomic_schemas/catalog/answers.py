@@ -10,7 +10,7 @@ from atomic_schemas.catalog.documents import DocumentSchema
 from atomic_schemas.display import excerpt, first_few, printable
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.sources.checking import is_quoted, nearest_passage, quoted
-from atomic_schemas.sources.scope import SourceText, read_sources, sources_in_use
+from atomic_schemas.sources.scope import SourceText, read_sources, sources_in_use, sources_to_cite
 
 type Sources = Mapping[str, str] | Sequence[DocumentSchema]
 
@@ -25,7 +25,7 @@ class CitationSchema(BaseIOSchema):
     def _check_against_sources(self, info: ValidationInfo) -> Self:
         if isinstance(info.context, Mapping):
             _require_names(info.context.get("sources"))
-        sources = sources_in_use(info.context)
+        sources = sources_to_cite(info.context)
         if sources is not None and (fault := _find_fault(self, sources)):
             raise ValueError(fault)
         return self

@@ -7,14 +7,16 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Unpack, overload
 
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
 from atomic_schemas.exporting.prompting import describe
-from atomic_schemas.parsing import ParseOptions, ParseResult, check_options, try_parse
-from atomic_schemas.parsing.options import target_for
+from atomic_schemas.parsing import ParseOptions, ParseResult, check_options
+from atomic_schemas.parsing.patching import Patcher
 from atomic_schemas.reading.providers import Usage, read_reply, total_usage
 from atomic_schemas.repairs import Repair
+from atomic_schemas.sources.scope import answering
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -31,7 +33,7 @@ class Answer[T]:
 
     Attributes:
         value: The validated answer.
-        repairs: What was changed in the reply that gave it.
+        repairs: What was changed in the replies that gave it.
         requests: How many times the model was asked.
         usage: The tokens of all those requests, or None if no response gave a count.
     """
@@ -54,6 +56,8 @@ def ask(
     send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
 ) -> Answer[Any]:
     """Ask a model for a value of type ``target``, and ask again with feedback while its reply cannot be used.
+
+    Where a small part of a long answer is wrong, only a patch of that part is asked for.
 
     >>> replies = iter(["Two and three", "[2, 3,]"])
     >>> answer = ask(lambda messages: next(replies), "Name two primes.", list[int])
@@ -98,13 +102,24 @@ class Attempt(Protocol):
 
 
 class Exchange[A: Attempt]:
-    """The messages between a program and a model, up to a reply that ``read`` accepts or the last one allowed."""
+    """The messages between a program and a model, up to a reply that ``read`` accepts or the last one allowed.
 
-    def __init__(self, messages: list[Message], read: Callable[[object], A], *, max_retries: int) -> None:
+    ``follow_up`` gives what the model is to see as its refused reply, and the request after it.
+    """
+
+    def __init__(
+        self,
+        messages: list[Message],
+        read: Callable[[object], A],
+        *,
+        max_retries: int,
+        follow_up: Callable[[ParseError], tuple[str, str]] = lambda error: (error.text, error.feedback()),
+    ) -> None:
         self.requests = 0
         self.usage: Usage | None = None
         self._messages = messages
         self._read = read
+        self._follow_up = follow_up
         self._max_retries = max_retries
 
     def run(self, send: Send, *, if_async: str) -> A:
@@ -136,10 +151,11 @@ class Exchange[A: Attempt]:
             self.usage = total_usage([self.usage, read_reply(reply).usage])
         # An SDK gives None for a message without content, which is not the answer "null".
         attempt = self._read("" if reply is None else reply)
-        if error := attempt.error:
+        if attempt.error and not self._is_last(attempt):
+            said, request = self._follow_up(attempt.error)
             # Providers reject an empty message.
-            self._messages.append({"role": "assistant", "content": error.text.strip() or "(no text)"})
-            self._messages.append({"role": "user", "content": error.feedback()})
+            self._messages.append({"role": "assistant", "content": said.strip() or "(no text)"})
+            self._messages.append({"role": "user", "content": request})
         return attempt
 
     def _is_last(self, attempt: A) -> bool:
@@ -155,8 +171,11 @@ def opening_messages(prompt: Prompt, target: Any, *more_instructions: str) -> li
     request = f"Reply with JSON of this type, and nothing else:\n{describe(target)}"
     instructions = "\n\n".join([request, *more_instructions])
     # Some providers and chat templates allow only one system message.
-    if first.get("role") == "system" and isinstance(first.get("content"), str):
-        return [{**first, "content": f"{first['content']}\n\n{instructions}"}, *rest]
+    match first:
+        case {"role": "system", "content": str(text)}:
+            return [{**first, "content": f"{text}\n\n{instructions}"}, *rest]
+        case {"role": "system", "content": [*blocks]}:
+            return [{**first, "content": [*blocks, {"type": "text", "text": instructions}]}, *rest]
     return [{"role": "system", "content": instructions}, first, *rest]
 
 
@@ -164,9 +183,21 @@ def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseO
     require_count("max_retries", max_retries, least=0)
     # A mistaken target or option, or missing sources, must come to light before a request is paid for.
     check_options(options)
-    target_for(target, **options)
+    patcher = Patcher(target, options)
     messages = opening_messages(prompt, target)
-    return Exchange(messages, lambda reply: try_parse(reply, target, **options), max_retries=max_retries)
+    read = partial(answering, "\n\n".join(_texts_in(prompt)), patcher.read)
+    return Exchange(messages, read, max_retries=max_retries, follow_up=patcher.follow_up)
+
+
+def _texts_in(content: Any) -> Iterator[str]:
+    """Yield the texts of a prompt, its messages or their blocks. What the model itself said supports no citation."""
+    if isinstance(content, str):
+        yield content
+    elif isinstance(content, Mapping) and content.get("role") != "assistant":
+        yield from _texts_in([content.get("content"), content.get("text")])
+    elif isinstance(content, Sequence):
+        for part in content:
+            yield from _texts_in(part)
 
 
 def _answer[T](result: ParseResult[T], exchange: Exchange[Any]) -> Answer[T]:

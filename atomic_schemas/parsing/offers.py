@@ -60,8 +60,8 @@ def misread_decimals(written: Any, outcome: Outcome, validate: Validate) -> list
 
     One more zero after the point changes nothing for a validator that reads it as we meant it.
     """
-    repaired = {each.path: _at(outcome.data, each.path) for each in outcome.repairs if each.kind == "number"}
-    respelled = {path: text for path, text in repaired.items() if type(text) is str and text != _at(written, path)}
+    repaired = {each.path: value_at(outcome.data, each.path) for each in outcome.repairs if each.kind == "number"}
+    respelled = {path: text for path, text in repaired.items() if type(text) is str and text != value_at(written, path)}
     padded = {path: f"{text}0" for path, text in respelled.items() if "." in text and PLAIN_DECIMAL.fullmatch(text)}
     other = _probe(outcome, padded, validate) if padded else None
     if other is None or _is_same(other.value, outcome.value):
@@ -112,7 +112,7 @@ def replaced(data: Any, changes: Mapping[Path, Any]) -> Any:
     return copy(data, ())
 
 
-def _at(data: Any, path: Path) -> Any:
+def value_at(data: Any, path: Path) -> Any:
     try:
         for step in path:
             data = data[step]

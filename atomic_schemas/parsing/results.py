@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic_core import ErrorDetails
 
 from atomic_schemas.display import Path
-from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.errors import ErrorCode, ParseError, Problem, message_of
 from atomic_schemas.reading.syntax.values import Fault
 from atomic_schemas.repairs import Repair, RepairKind
 
@@ -41,6 +41,17 @@ class KeepsSpelling:
     def _keep_spelling(self, reply: object) -> None:
         """``parse`` calls this with the reply, since validation has made floats of ``1.10`` and of longer numbers."""
         raise NotImplementedError
+
+
+def breaks_a_rule(problem: Problem) -> bool:
+    """Say whether the value is there and of the right kind, so that only a constraint or a validator objects to it."""
+    details = problem._details
+    return details is not None and details["type"] != "missing" and message_of(details) == problem.message
+
+
+def place_of(problem: Problem) -> Path:
+    """Return the place that a problem puts in doubt. For a key that cannot just be dropped, that is its object."""
+    return problem.path[:-1] if problem.message.startswith("Unknown key;") else problem.path
 
 
 def refusal(code: ErrorCode, message: str) -> Outcome:

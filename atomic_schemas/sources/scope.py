@@ -1,9 +1,9 @@
 """Which sources are in use. The parser imports this module, so it loads nothing that searches."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count
@@ -52,6 +52,7 @@ type Scope = tuple[SourceText, ...] | Literal["unchecked"] | None
 
 _scope: ContextVar[Scope] = ContextVar("sources", default=None)
 _parsing: ContextVar[tuple[object, list[tuple[SourceText, ...]]]] = ContextVar("context", default=(None, []))
+_prompt: ContextVar[str | None] = ContextVar("prompt", default=None)
 
 
 def using_sources(sources: Sources) -> AbstractContextManager[None]:
@@ -100,6 +101,19 @@ def holding(context: object) -> Iterator[None]:
         yield
     finally:
         _parsing.reset(token)
+
+
+def sources_to_cite(context: object = None) -> tuple[SourceText, ...] | None:
+    """Return the sources in use or, failing those, the prompt that the reply answers."""
+    sources, prompt = sources_in_use(context), _prompt.get()
+    return read_sources(prompt) if sources is None and _scope.get() is None and prompt is not None else sources
+
+
+def answering[T](prompt: str, read: Callable[[object], T], reply: object) -> T:
+    """Read ``reply`` as the answer to ``prompt``."""
+    context = copy_context()
+    context.run(_prompt.set, prompt)
+    return context.run(read, reply)
 
 
 def require_sources(context: object = None) -> None:

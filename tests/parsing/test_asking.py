@@ -6,7 +6,18 @@ import threading
 import pytest
 from pydantic import BaseModel
 
-from atomic_schemas import DefinitionError, ParseError, Sourced, Usage, ask, ask_async, describe, using_sources
+from atomic_schemas import (
+    CitedAnswerSchema,
+    DefinitionError,
+    InvoiceSchema,
+    ParseError,
+    Sourced,
+    Usage,
+    ask,
+    ask_async,
+    describe,
+    using_sources,
+)
 
 
 class Pet(BaseModel):
@@ -141,3 +152,36 @@ def test_a_stream_is_refused_at_once_and_the_list_of_its_events_is_read():
     assert ask(lambda _: events, "Name a prime.", list[int]).value == [2]
     with pytest.raises(DefinitionError, match="stream"):
         ask(lambda _: iter(events), "Name a prime.", list[int])
+
+
+def test_a_system_message_of_blocks_stays_one_message(asking):
+    block = {"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}
+    asking(model := Model(GOOD), [{"role": "system", "content": [block]}, {"role": "user", "content": "Who?"}], Pet)
+    system, _ = model.requests[0]
+    assert system["content"][0] == block
+    assert describe(Pet) in system["content"][1]["text"]
+
+
+def cited(quote):
+    return {"answer": "Soon.", "citations": [{"source": "faq", "quote": quote}]}
+
+
+def test_a_citation_is_checked_against_the_prompt_but_not_the_models_own_words(asking):
+    prompt = [
+        {"role": "user", "content": [{"type": "text", "text": "faq: Orders ship in two days."}]},
+        {"role": "assistant", "content": "Orders ship at once."},
+        {"role": "user", "content": "When?"},
+    ]
+    model = Model(cited("Orders ship at once"), cited("ship in two days"))
+    assert asking(model, prompt, CitedAnswerSchema).requests == 2
+
+
+def test_sources_that_are_given_come_before_the_prompt(asking):
+    model = Model(cited("ship at once"), cited("ship in two days"))
+    with using_sources({"faq": "Orders ship in two days."}):
+        assert asking(model, "Do orders ship at once?", CitedAnswerSchema).requests == 2
+
+
+def test_the_prompt_is_no_source_for_an_invoice_which_may_be_in_a_picture(asking):
+    invoice = {"lines": [{"description": "Pen", "amount": 10}], "adjustments": [], "taxes": [], "total": 10}
+    assert asking(Model(invoice), "Read the picture.", InvoiceSchema).value.total == 10
