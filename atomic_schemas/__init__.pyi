@@ -74,6 +74,7 @@ from .checks.compatibility import (
     check_compatible as check_compatible,
 )
 from .checks.linting import Finding as Finding, Severity as Severity, lint as lint
+from .checks.reconciling import Reconciled as Reconciled, reconcile as reconcile
 from .checks.scoring import FieldScore as FieldScore, Score as Score, ScoreComparison as ScoreComparison, score as score
 from .errors import (
     AtomicSchemasError as AtomicSchemasError,

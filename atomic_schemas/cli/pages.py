@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from atomic_schemas.cli.console import UsageError, failing_as, write_whole
-from atomic_schemas.cli.refused_values import typed
 from atomic_schemas.notation.locales import using_locale
 from atomic_schemas.parsing import ParseOptions, ParseResult
 from atomic_schemas.parsing.options import declared_options
+from atomic_schemas.parsing.refused_values import typed
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.page import INDEX, PAGE_START, Page, Verdict, render_index, render_page
 from atomic_schemas.sources.scope import sources_in_use, unchecked

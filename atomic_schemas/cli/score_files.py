@@ -8,10 +8,10 @@ from pydantic_core import to_jsonable_python
 
 from atomic_schemas.checks.scoring.api import Scorer
 from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
+from atomic_schemas.checks.scoring.trees import Node
 from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
 from atomic_schemas.cli.console import UsageError, input_name, json_text, running_user_code
 from atomic_schemas.errors import DefinitionError, ParseError, one_line
-from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches.files import RecordReader
 from atomic_schemas.parsing.batches.records import Layout, Record, decode_record, field_in, what_it_has
 from atomic_schemas.reading.providers import is_batch_line
@@ -36,10 +36,8 @@ class _Case(NamedTuple):
 class FileScorer:
     """Scores files. A fault of a file, and not of a model's reply, raises ``UsageError``."""
 
-    def __init__(
-        self, target: Any, layout: Layout, encoding: str | None, *, loose: bool, options: ParseOptions
-    ) -> None:
-        self._scorer = Scorer(target, loose, options)
+    def __init__(self, scorer: Scorer, target: Any, layout: Layout, encoding: str | None) -> None:
+        self._scorer = scorer
         self._layout = layout
         self._reader = RecordReader(target, layout, encoding, must_have_columns=True)
         [self._expected] = layout.other_fields
@@ -74,13 +72,13 @@ class FileScorer:
             raise UsageError("the two runs have no id in common")
         return score, [*unmatched, *(case.id for case in earlier.values())]
 
-    def _require_same_label(self, expected: Any, case: _Case, twin: _Case) -> None:
+    def _require_same_label(self, expected: Node, case: _Case, twin: _Case) -> None:
         """Ids that are only row numbers may pair up records that have nothing to do with each other."""
         with suppress(ParseError):
             label = field_in(twin.data, self._expected)
             if label is None or label == field_in(case.data, self._expected):
                 return
-            if any(mark.kind != "right" for mark in self._scorer.grader.marks(expected, self._expected_in(twin))):
+            if expected.whole != self._expected_in(twin).whole:
                 raise UsageError(f"{case.name} and {twin.name} have different expected values")
 
     def _cases(self, inputs: Inputs) -> Iterator[_Case]:
@@ -111,7 +109,7 @@ class FileScorer:
             return f"no record can be scored; the last is {case.name}: {one_line(error.problems)}"
         return None
 
-    def _expected_in(self, case: _Case) -> Any:
+    def _expected_in(self, case: _Case) -> Node:
         with running_user_code(f"validating the expected value of {case.name} failed"):
             try:
                 return self._scorer.expected_value(field_in(case.data, self._expected), case.name)
@@ -120,7 +118,7 @@ class FileScorer:
             except DefinitionError as error:
                 raise UsageError(str(error)) from error
 
-    def _grade(self, case: _Case, expected: Any) -> Graded:
+    def _grade(self, case: _Case, expected: Node) -> Graded:
         try:
             reply = self._layout.reply_in(case.data, None)
         except ParseError as error:

@@ -63,7 +63,7 @@ def parse(
         ParseError: The reply does not hold exactly one valid answer.
         DefinitionError: ``target`` is not a type that Pydantic validates.
     """
-    return _parse(reply, target_for(target, context, mode, keys, unknown_keys, locale)).value
+    return outcome_of(reply, target_for(target, context, mode, keys, unknown_keys, locale)).value
 
 
 @overload
@@ -87,7 +87,7 @@ def try_parse(
     """
     wanted = target_for(target, context, mode, keys, unknown_keys, locale)
     try:
-        outcome = _parse(reply, wanted)
+        outcome = outcome_of(reply, wanted)
     except ParseError as error:
         return Refused(error)
     repairs = outcome.repairs
@@ -99,7 +99,8 @@ def check_options(options: ParseOptions) -> None:
     try_parse("0", int, **options)
 
 
-def _parse(reply: object, target: Target) -> Outcome:
+def outcome_of(reply: object, target: Target) -> Outcome:
+    """Return the value with its data and its repairs, or raise the reply's ``ParseError``."""
     if target.locale is None and target.context is None:
         return _parse_by_either_path(reply, target)
     from atomic_schemas.sources.scope import holding  # Most programs have no sources.

@@ -157,7 +157,7 @@ def comparable(text: str) -> str:
     folded, key = fold(text), []
     for before, gap, after in zip(["", *folded], gaps_in(f" {text}"), [*folded, ""], strict=True):
         parts_digits = gap and before.isdecimal() and after.isdecimal()
-        key += [*_signs(gap, after), " " if parts_digits else "", after]
+        key += [*_signs(gap, after), (_plain("".join(gap.split())) or " ") if parts_digits else "", after]
     return "".join(key)
 
 

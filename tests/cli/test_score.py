@@ -137,3 +137,9 @@ def test_records_of_one_run_alone_are_named_and_stop_a_gate(run):
     result = run(*command)
     assert (result.status, result.out[:9]) == (0, "2 records") and "left out: 2 (3, 7)" in result.err
     assert run(*command, "--fail-on-regression").status == 2
+
+
+def test_only_labelled_passes_over_what_a_label_leaves_out(run):
+    save("run.jsonl", [record(1, "Max", expected={"age": 3})])
+    assert run(*SCORE, "run.jsonl", *NAMES)[0] == 2
+    assert run(*SCORE, "run.jsonl", *NAMES, "--only-labelled")[1].startswith("1 record: 1 exact")

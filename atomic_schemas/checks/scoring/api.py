@@ -1,15 +1,20 @@
 """``score``, and the steps that the command shares with it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import zip_longest
 from typing import Any, Unpack
 
-from atomic_schemas.checks.scoring.grading import Grader
+from atomic_schemas.checks.scoring.grading import Mark, marks_for
 from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
-from atomic_schemas.errors import DefinitionError, ParseError, one_line
+from atomic_schemas.checks.scoring.trees import Node, TreeMaker
+from atomic_schemas.errors import DefinitionError, ParseError, Problem, one_line
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
+from atomic_schemas.parsing.api import outcome_of
 from atomic_schemas.parsing.batches import BatchResult
-from atomic_schemas.parsing.results import Parsed, Refused
+from atomic_schemas.parsing.batches.summary import CountedField
+from atomic_schemas.parsing.options import target_for
+from atomic_schemas.parsing.results import Parsed, Refused, breaks_a_rule
 from atomic_schemas.sources.scope import unchecked
 
 _ABSENT = object()
@@ -22,11 +27,12 @@ def score(
     *,
     against: Iterable[object] | None = None,
     loose: bool = False,
+    only_labelled: bool = False,
     **options: Unpack[ParseOptions],
 ) -> Score:
     """Compare replies with their expected values, field by field.
 
-    >>> result = score(["[1, 2]", "No idea."], [[2, 1, 3], [4]], list[int])
+    >>> result = score(["[1, 2]", "No idea."], [[1, 2, 3], [4]], list[int])
     >>> result.fields["[]"].right, result.fields["[]"].missing
     (2, 2)
 
@@ -37,13 +43,14 @@ def score(
             one too, or be results of a batch, which have ids of their own.
         target: Any type that Pydantic validates.
         against: An earlier run's replies, in the form of ``replies``.
-        loose: Whether to compare text apart from case, spacing and punctuation.
+        loose: Whether to compare text apart from case, spacing and punctuation, except that between digits.
+        only_labelled: Whether to pass over the fields that an expected value leaves out.
         options: Those of ``parse``, for the replies.
 
     Raises:
         DefinitionError: An expected value does not fit the target, or the replies do not pair up with them.
     """
-    scorer = Scorer(target, loose, options)
+    scorer = Scorer(target, options, loose=loose, only_labelled=only_labelled)
     tally = Tally() if against is None else PairedTally()
     runs = [replies] if against is None else [replies, against]
     rows = _by_id(expected, runs) if isinstance(expected, Mapping) else _in_order(expected, runs)
@@ -57,26 +64,48 @@ def score(
 class Scorer:
     """Reads a record's reply and its expected value, and marks the one against the other."""
 
-    def __init__(self, target: Any, loose: bool, options: ParseOptions) -> None:
+    def __init__(self, target: Any, options: ParseOptions, *, loose: bool, only_labelled: bool) -> None:
         check_options(options)
-        self.grader = Grader(target, loose=loose)
+        with unchecked():
+            wanted = target_for(target, **options)
+        self._replies = TreeMaker(wanted, loose=loose)
+        self._labels = TreeMaker(wanted, loose=loose, with_defaults=not only_labelled)
         self._target = target
         self._options = options
+        self._only_labelled = only_labelled
 
-    def expected_value(self, given: object, record: str) -> Any:
-        """Return the validated value. Raises ``DefinitionError``, since a bad label must not count against a model."""
+    def expected_value(self, given: object, record: str) -> Node:
+        """Return the label's tree. Raises ``DefinitionError``, since a bad label must not count against a model."""
         # A misspelt key that was dropped would make the model's right answer an extra.
         strict: ParseOptions = {**self._options, "mode": "repair", "keys": "same", "unknown_keys": "refuse"}
         with unchecked():
             result = self._read(given, strict)
-        if result.error is not None:
-            cause = one_line(result.error.problems) or result.error.code
+            # Only its data tells which fields of a dataclass were given.
+            if result.error is None and self._only_labelled and isinstance(given, str | dict | list):
+                return self._labels.of_data(outcome_of(given, target_for(self._target, **strict)).data)
+        if (error := result.error) is None:
+            return self._labels.of_value(result.value)
+        faults = [each for each in error.problems if not self._is_allowed_in_a_label(each)]
+        faults += [Problem(each.path, "Unknown key") for each in error._repairs if each.kind == "dropped_key"]
+        if faults or error.data is None:
+            cause = one_line(faults or error.problems) or error.code
             raise DefinitionError(f"The expected value of {record} does not fit the schema: {cause}")
-        return result.value
+        return self._labels.of_data(error.data)
 
-    def grade(self, record_id: RecordId, expected: Any, reply: object) -> Graded:
+    def grade(self, record_id: RecordId, expected: Node, reply: object) -> Graded:
         result = self._read(reply, self._options)
-        return Graded(record_id, self.grader.marks(expected, result.value), result.error)
+        error = result.error
+        got = self._replies.of_data(error.data, error.problems) if error else self._replies.of_value(result.value)
+        marks = list(marks_for(expected, got, only_labelled=self._only_labelled))
+        if error and all(mark.kind == "right" for mark in marks):
+            path = error.problems[0].path if error.problems else ()
+            field = reduce(CountedField.at, path, self._replies.root).name
+            marks.append(Mark("wrong", field, path, None, None))
+        return Graded(record_id, marks, error)
+
+    def _is_allowed_in_a_label(self, problem: Problem) -> bool:
+        is_left_out = problem._details is not None and problem._details["type"] == "missing"
+        return self._only_labelled if is_left_out else breaks_a_rule(problem)
 
     def _read(self, given: object, options: ParseOptions) -> Parsed[Any] | Refused | BatchResult[Any]:
         if isinstance(given, Parsed | Refused | BatchResult):

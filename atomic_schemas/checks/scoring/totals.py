@@ -31,7 +31,7 @@ class Graded(NamedTuple):
 
     @property
     def accuracy(self) -> float:
-        return sum(mark.kind == "right" for mark in self.marks) / len(self.marks) if self.marks else self.is_exact
+        return sum(mark.kind == "right" for mark in self.marks) / len(self.marks) if self.marks else 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,8 @@ class FieldScore:
 
     Attributes:
         right: The reply has the expected value.
-        wrong: It has another.
-        missing: It has none, or was refused.
+        wrong: It has another, or one that the schema refuses.
+        missing: It has none.
         extra: It has one where none is expected.
         example: The field's first error, for people; None if there was none.
     """
@@ -70,7 +70,7 @@ class Score:
     Attributes:
         records: The number of records.
         exact: Those whose reply has no error.
-        refused: Those whose reply gave no value.
+        refused: Those whose reply was refused.
         fields: The counts by each field's path, such as ``items[].name``, the worst first.
         against: The comparison with an earlier run, if one was given.
     """
@@ -83,10 +83,10 @@ class Score:
 
     @property
     def accuracy(self) -> float:
-        """The share of all values that are right; where there is none to count, that of the exact records."""
+        """The share of all values that are right."""
         right = sum(field.right for field in self.fields.values())
         total = right + sum(field.errors for field in self.fields.values())
-        return right / total if total else self.exact / max(self.records, 1)
+        return right / total if total else float(self.records > 0)
 
     def __str__(self) -> str:
         if not self.records:
@@ -198,12 +198,12 @@ def _accuracy(run: Score, field: str) -> float:
 
 
 def _example(record: Graded, mark: Mark) -> str:
-    got = _refusal(record.refusal) if record.refusal else _shown(mark.got)
-    return f"record {show_id(record.id)}: expected {_shown(mark.expected)}, got {got}"
+    got = _refusal(record.refusal) if record.refusal and mark.got is None else _shown(mark.got)
+    expected = "a valid answer" if mark.expected is mark.got is None else _shown(mark.expected)
+    return f"record {show_id(record.id)}: expected {expected}, got {got}"
 
 
 def _refusal(error: ParseError) -> str:
-    """Name the first field at fault, since a refusal counts against all the others too."""
     place = next((f" at {format_path(problem.path)}" for problem in error.problems if problem.path), "")
     return f"a refusal ({error.code}{place})"
 

@@ -26,6 +26,7 @@ _EXPECTED_HELP = "The column, key or dotted path under which each record holds i
 _SOURCE_HELP = "The same for the text that its Sourced fields, invoices and citations are checked against."
 _AGAINST_HELP = "An earlier run on the same records, matched by id. It need not hold the expected values."
 _LOOSE_HELP = "Compare text apart from case, spacing and punctuation."
+_LABELLED_HELP = "Grade only the fields that each expected value has."
 _DIFFERENCES_HELP = "Write each value that is not right to this new or empty file, as JSON Lines."
 _FLOOR_HELP = "Exit with 1 if the share of right values is below this one, from 0 to 1."
 _REGRESSION_HELP = "Exit with 1 if the run is worse than the earlier one, beyond chance."
@@ -41,6 +42,7 @@ def run(
     id_field: IdFieldOption = None,
     against: Annotated[str | None, typer.Option(metavar="FILE", help=_AGAINST_HELP)] = None,
     loose: Annotated[bool, typer.Option("--loose", help=_LOOSE_HELP)] = False,
+    only_labelled: Annotated[bool, typer.Option("--only-labelled", help=_LABELLED_HELP)] = False,
     differences: Annotated[str | None, typer.Option(metavar="FILE", help=_DIFFERENCES_HELP)] = None,
     fail_under: Annotated[float | None, typer.Option(metavar="SHARE", min=0, max=1, help=_FLOOR_HELP)] = None,
     fail_on_regression: Annotated[bool, typer.Option("--fail-on-regression", help=_REGRESSION_HELP)] = False,
@@ -56,6 +58,7 @@ def run(
     Each field's values are counted as right, wrong, missing or extra, and the worst fields come first. With --against,
     it also says what changed since an earlier run, and whether that is beyond chance.
     """
+    from atomic_schemas.checks.scoring.api import Scorer
     from atomic_schemas.checks.scoring.totals import list_ids
     from atomic_schemas.cli.score_files import FileScorer
     from atomic_schemas.parsing.batches.records import Layout
@@ -65,8 +68,8 @@ def run(
     options = parse_options(encoding, mode=mode, keys=keys, unknown_keys=unknown_keys, locale=locale)
     layout = Layout(field=field, id_field=id_field, other_fields=(expected,), source_field=source)
     target = with_source_checks(load_schema(schema), has_sources=source is not None)
-    scorer = FileScorer(target, layout, encoding, loose=loose, options=options)
-    score, unmatched = scorer.run(files, against, differences)
+    scorer = Scorer(target, options, loose=loose, only_labelled=only_labelled)
+    score, unmatched = FileScorer(scorer, target, layout, encoding).run(files, against, differences)
 
     if as_json:
         write_json(_describe(score) | ({"unmatched": unmatched} if against else {}))

@@ -117,9 +117,9 @@ class CountedField:
     def __init__(self, *shapes: Shape, name: str = "", key: str | None = None) -> None:
         self.name = name
         self.key = key
-        self._members = [member for shape in shapes for member in members_of(shape)]
+        self.members = [member for shape in shapes for member in members_of(shape)]
         self._known: dict[str | None, CountedField] = {}
-        self.is_positional = any(isinstance(member, Items) and member.prefix for member in self._members)
+        self.is_positional = any(isinstance(member, Items) and member.prefix for member in self.members)
 
     def at(self, step: object) -> "CountedField":
         """Return the place under a key, a field's name or a position."""
@@ -127,18 +127,18 @@ class CountedField:
             return self._contents()
         if step in self._known:
             return self._known[step]
-        records = (member for member in self._members if isinstance(member, Record))
+        records = (member for member in self.members if isinstance(member, Record))
         if fields := [field for record in records for field in record.fields if step in (*field.keys, field.name)]:
             key = fields[0].key
             self._known[step] = CountedField(*(field.shape for field in fields), name=self._name_under(key), key=key)
             return self._known[step]
-        is_mapping = any(isinstance(member, Map) for member in self._members)
+        is_mapping = any(isinstance(member, Map) for member in self.members)
         return self._contents() if is_mapping else CountedField(name=self._name_under(step))
 
     def _contents(self) -> "CountedField":
         if None not in self._known:
-            items = [part for member in self._members if isinstance(member, Items) for part in member.parts]
-            values = [member.values for member in self._members if isinstance(member, Map)]
+            items = [part for member in self.members if isinstance(member, Items) for part in member.parts]
+            values = [member.values for member in self.members if isinstance(member, Map)]
             self._known[None] = CountedField(*items, *values, name=f"{self.name}[]")
         return self._known[None]
 

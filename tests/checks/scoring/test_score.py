@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import pytest
 from hypothesis import given, strategies as st
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl, field_validator, model_validator
 
 from atomic_schemas import DefinitionError, parse_many, score, try_parse
 
@@ -58,7 +58,14 @@ def test_equality_is_by_type(target, expected, same, other):
 
 @pytest.mark.parametrize(
     ("first", "second", "are_same"),
-    [("Acme, Inc.", "ACME  inc", True), ("Acme", "Acne", False), ("1.5", "15", False), ("-5", "5", False)],
+    [
+        ("Acme, Inc.", "ACME  inc", True),
+        ("Acme", "Acne", False),
+        ("1.5", "15", False),
+        ("-5", "5", False),
+        ("1.500", "1,500", False),
+        ("9 - 5", "9–5", True),
+    ],
 )
 def test_loose_text(first, second, are_same):
     assert score([[first]], [[second]], list[str], loose=True).exact == are_same
@@ -72,9 +79,9 @@ def test_each_field_is_counted_and_the_worst_comes_first():
     assert result.fields["Customer"].example == 'record 2: expected "Bo", got "Bob"'
 
 
-def test_a_refused_reply_misses_every_field_and_is_never_exact():
+def test_a_reply_without_an_answer_misses_every_field_and_costs_an_error_at_least():
     assert set(marks("Sorry.", {"Customer": "Ada", "lines": [TEA]}, Order).values()) == {(0, 0, 1, 0)}
-    result = score(["Sorry.", "[]"], [[], []], list[int])
+    result = score(["Sorry.", "[1]"], [[], [1]], list[int])
     assert (result.exact, result.refused, result.accuracy) == (1, 1, 0.5)
 
 
@@ -99,7 +106,7 @@ def test_items_are_matched_to_their_counterparts(got, name, price):
 def test_other_containers():
     assert marks(["a", "x"], ["b", "a"], list[str]) == {"[]": (1, 0, 1, 1)}
     assert marks([2, 1], [1, 2], tuple[int, int]) == {"[]": (0, 2, 0, 0)}
-    assert marks([2, 1], [1, 2], tuple[int, ...]) == {"[]": (2, 0, 0, 0)}
+    assert marks(["b", "a"], ["a", "b"], tuple[str, ...]) == {"[]": (2, 0, 0, 0)}
     assert marks({"a": 1, "b": 2, "d": 4}, {"a": 1, "b": 3, "c": 4}, dict[str, int]) == {"[]": (1, 1, 1, 1)}
     assert marks({"x": 1, "tags": ["b"]}, Point(1, {"a", "b"}), Point) == {"x": (1, 0, 0, 0), "tags[]": (1, 0, 1, 0)}
     assert marks({"a": [1]}, {"a": 1}, Any) == {"a": (0, 0, 1, 0), "a[]": (0, 0, 0, 1)}
@@ -207,6 +214,99 @@ def test_memory_does_not_grow_with_the_records():
     assert peak(1500) < peak(100) + 50_000
 
 
-def test_the_example_of_a_refusal_names_the_field_at_fault():
-    result = score(['{"name": "Tea", "price": "cheap"}'], [{"name": "Tea", "price": 2}], Line)
-    assert result.fields["name"].example.endswith("got a refusal (invalid at price)")
+class Bill(BaseModel):
+    code: str = ""
+    links: list[HttpUrl] = []
+    day: date | None = None
+    lines: list[Line] = []
+    total: Decimal = Field(ge=0)
+
+    @field_validator("code")
+    @classmethod
+    def _in_capitals(cls, code):
+        return code.upper()
+
+    @model_validator(mode="after")
+    def _adds_up(self):
+        if self.lines and sum(line.price for line in self.lines) != self.total:
+            raise ValueError("The lines do not add up")
+        return self
+
+
+BILL = {"code": "ab", "links": ["https://example.com"], "day": "2026-03-04", "lines": [TEA, CAKE], "total": 5}
+
+
+def errors(reply, expected, target, **options):
+    return {name: each for name, each in marks(reply, expected, target, **options).items() if any(each[1:])}
+
+
+def test_a_refused_reply_loses_only_its_faulty_values():
+    reply = BILL | {"code": "Ab", "day": "4 March 2026", "lines": [CAKE, TEA | {"price": "cheap"}], "total": "5.00"}
+    assert errors(reply, BILL, Bill) == {"lines[].price": (1, 1, 0, 0)}
+    result = score([reply], [BILL], Bill)
+    assert (result.refused, result.exact, result.accuracy) == (1, 0, 0.9)
+
+
+def test_a_broken_rule_costs_the_value_that_broke_it_or_else_one_error():
+    assert errors(BILL | {"total": 6}, BILL, Bill) == {"total": (0, 1, 0, 0)}
+    result = score([BILL | {"total": 6}], [BILL | {"total": 6}], Bill)
+    assert result.fields[""].example == "record 1: expected a valid answer, got a refusal (invalid)"
+    assert result.accuracy == 10 / 11
+
+
+def test_an_expected_value_may_break_a_rule_but_a_reply_may_not():
+    assert errors({"total": 5}, {"total": -5}, Bill) == {"total": (0, 1, 0, 0)}
+    assert errors({"total": -5}, {"total": -5}, Bill) == {"total": (0, 1, 0, 0)}
+
+
+def test_a_cut_off_reply_earns_what_came():
+    assert marks('["a", "b", "c', ["a", "b", "c"], list[str]) == {"[]": (2, 0, 1, 0)}
+
+
+def test_only_what_is_labelled_is_graded():
+    label = {"code": "aB", "day": None, "lines": [{"name": "tea"}]}
+    found = marks(BILL, label, Bill, only_labelled=True)
+    assert found == {"day": (0, 0, 0, 1), "lines[].name": (1, 0, 0, 1), "code": (1, 0, 0, 0)}
+    assert marks(BILL, Bill(total=5), Bill, only_labelled=True) == {"total": (1, 0, 0, 0)}
+    assert score([BILL], [{"lines": []}], Bill, only_labelled=True).accuracy == 0
+
+
+def test_the_default_of_a_dataclass_is_no_label():
+    @dataclass
+    class Size:
+        width: int
+        depth: int = 1
+
+    assert marks({"width": 2, "depth": 3}, {"width": 2}, Size, only_labelled=True) == {"width": (1, 0, 0, 0)}
+
+
+@pytest.mark.parametrize("label", [{"totl": 5}, {"lines": [{"name": "tea", "remark": "x"}]}, {"total": "many"}])
+def test_a_partial_label_still_needs_known_keys_and_the_right_kinds(label):
+    with pytest.raises(DefinitionError, match="does not fit"):
+        score([BILL], [label], Bill, only_labelled=True)
+
+
+def test_numbers_are_compared_by_position_unless_they_are_a_set():
+    assert marks([2, 1, 3], [1, 2, 3, 4], list[int]) == {"[]": (1, 2, 1, 0)}
+    assert marks([1, "x", 3], [1, 2, 3], list[int]) == {"[]": (2, 1, 0, 0)}
+    assert marks([2, 3], [1, 2], set[int]) == {"[]": (1, 0, 1, 1)}
+
+
+def test_a_long_list_of_similar_items_is_paired_in_linear_memory():
+    def peak(count):
+        expected = [{"name": f"Item {n}", "unit": "kg", "price": n} for n in range(count)]
+        got = random.Random(0).sample([item | {"price": -1} for item in expected], count)
+        tracemalloc.start()
+        try:
+            assert errors(got, expected, list[dict]) == {"[][]": (2 * count, count, 0, 0)}
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(2)
+    assert peak(400) < 6 * peak(100)
+
+
+def test_items_that_share_only_what_all_have_are_all_paired():
+    expected, got = ([{"unit": "kg", "n": sign * n} for n in range(1, 201)] for sign in (1, -1))
+    assert marks(got, expected, list[dict]) == {"[][]": (200, 200, 0, 0)}

@@ -1,0 +1,136 @@
+"""An answer as a tree of comparable values, whether it is a validated value or a refusal's data."""
+
+import dataclasses
+from collections import Counter, deque
+from collections.abc import Hashable, Iterable, Mapping, Set
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, RootModel
+from pydantic_core import to_json, to_jsonable_python
+
+from atomic_schemas.errors import Problem
+from atomic_schemas.notation.locales import using_locale
+from atomic_schemas.parsing.batches.summary import CountedField
+from atomic_schemas.parsing.fitting.walk import ABSENT
+from atomic_schemas.parsing.options import Target
+from atomic_schemas.parsing.refused_values import typed
+from atomic_schemas.parsing.results import breaks_a_rule, place_of
+from atomic_schemas.shapes import Items
+from atomic_schemas.sources.scope import unchecked
+from atomic_schemas.sources.words import comparable
+
+
+@dataclasses.dataclass
+class Node:
+    """A single value, which has an ``identity``; or one that holds ``parts``; or None, which has neither."""
+
+    field: str = ""
+    value: Any = None
+    written: Any = ABSENT
+    """What the data holds here, if the tree was made from data."""
+    identity: Hashable = None
+    parts: "dict[Any, Node]" = dataclasses.field(default_factory=dict)
+    is_list: bool = False
+    is_ordered: bool = True
+    problem: Problem | None = None
+
+    @cached_property
+    def whole(self) -> Hashable:
+        """What is equal for two nodes if they hold the same."""
+        return self.identity or self._bag((key, part.whole) for key, part in self.parts.items() if part.whole)
+
+    @cached_property
+    def facts(self) -> frozenset[Hashable]:
+        """Every single value inside, with the keys that lead to it."""
+        if self.identity is not None:
+            return frozenset([self.identity])
+        return self._bag((key, fact) for key, part in self.parts.items() for fact in part.facts)
+
+    def _bag(self, entries: Iterable[tuple[Any, Hashable]]) -> frozenset[Hashable]:
+        """Return the entries as a set: where order does not count, less positions and with their repeats numbered."""
+        if self.is_ordered:
+            return frozenset(entries)
+        counts = Counter(entry for _, entry in entries)
+        return frozenset((entry, repeat) for entry, count in counts.items() for repeat in range(count))
+
+
+class TreeMaker:
+    """Makes the trees of one target's answers. With ``loose``, text is apart from case, spacing and punctuation."""
+
+    def __init__(self, target: Target, *, loose: bool = False, with_defaults: bool = True) -> None:
+        self.root = CountedField(target.shape)
+        self._target = target
+        self._loose = loose
+        self._with_defaults = with_defaults
+
+    def of_value(self, value: Any) -> Node:
+        return self._node(value, self.root, ABSENT)
+
+    def of_data(self, data: Any, problems: Iterable[Problem] = ()) -> Node:
+        """Return the tree of fitted data, with each problem on the value that it puts in doubt."""
+        with unchecked(), using_locale(self._target.locale):
+            value = typed(data, self._target.shape, lambda each: self._target.validator.validate_json(to_json(each)))
+        tree = self._node(value, self.root, data)
+        for problem in problems:
+            node, place = tree, self.root
+            for step in place_of(problem):
+                place = place.at(step)
+                node = node if node.identity else node.parts.setdefault(place.key or step, Node(place.name))
+            # Each value in an object that breaks a rule may be right.
+            if not (isinstance(node.written, dict | list) and breaks_a_rule(problem)):
+                node.problem = problem
+        return tree
+
+    def _node(self, value: Any, place: CountedField, written: Any) -> Node:
+        if isinstance(value, RootModel):
+            return self._node(value.root, place, written)
+        if (entries := self._entries(value)) is None:
+            return Node(place.name, value, written, None if value is None else self._identity(value))
+        node = Node(place.name, value, written)
+        given = _by_key(self._entries(written) or {}, place)
+        # A key that is no field may yet be one that the user's validator reads.
+        for key, item in (given | _by_key(entries, place)).items():
+            node.parts[key] = self._node(item, place.at(key), given.get(key, ABSENT))
+        if isinstance(value, list | tuple | deque | Set) and not place.is_positional:
+            is_set = any(isinstance(each, Items) and each.constraints.get("uniqueItems") for each in place.members)
+            kinds = {type(item) for item in value if item is not None}
+            node.is_list = True
+            node.is_ordered = bool(kinds) and kinds <= {int, float, Decimal} and not is_set
+        return node
+
+    def _entries(self, value: Any) -> Mapping[Any, Any] | None:
+        """Return what ``value`` holds, by name, key or position; or None for a single value."""
+        if isinstance(value, BaseModel):
+            return {name: item for name, item in value if self._with_defaults or name in value.model_fields_set}
+        if dataclasses.is_dataclass(value) and not isinstance(value, Enum):
+            return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+        if isinstance(value, Set):
+            return dict(enumerate(sorted(value, key=repr)))
+        if isinstance(value, list | tuple | deque):
+            return dict(enumerate(value))
+        if isinstance(value, Mapping):
+            # The keys as JSON spells them, which is how data has them.
+            return dict(zip(to_jsonable_python(dict.fromkeys(value), fallback=str), value.values(), strict=False))
+        return None
+
+    def _identity(self, value: Any) -> Hashable:
+        """Return what is equal for two single values if they mean the same."""
+        match value:
+            case Enum():
+                return self._identity(value.value)
+            case bool():
+                return "boolean", value
+            case int() | float() | Decimal():
+                # By its digits, since the float 0.1 is not exactly the decimal 0.1.
+                number = Decimal(repr(value) if isinstance(value, float) else value)
+                return "number", "nan" if number.is_nan() else number
+            case str() if self._loose:
+                return "text", comparable(value)
+        return "other", value if isinstance(value, Hashable) else repr(value)
+
+
+def _by_key(entries: Mapping[Any, Any], place: CountedField) -> dict[Any, Any]:
+    return {place.at(step).key or step: item for step, item in entries.items()}
