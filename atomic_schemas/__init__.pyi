@@ -122,14 +122,14 @@ from .orchestration.errors import (
 )
 from .orchestration.joints import Joint as Joint
 from .orchestration.orchestrator import Orchestrator as Orchestrator
-from .orchestration.pipeline import Pipeline as Pipeline, PipelineError as PipelineError
+from .orchestration.pipeline import Pipeline as Pipeline
 from .orchestration.response import (
     CallEvent as CallEvent,
     DraftEvent as DraftEvent,
     OrchestratorResponse as OrchestratorResponse,
     ResultEvent as ResultEvent,
 )
-from .orchestration.stages import Branch as Branch, Each as Each
+from .orchestration.stages import Branch as Branch, Each as Each, PipelineError as PipelineError
 from .orchestration.stores import ConversationStore as ConversationStore, SqliteStore as SqliteStore
 from .parsing import (
     KeyMatching as KeyMatching,

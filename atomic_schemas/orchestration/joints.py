@@ -4,21 +4,17 @@ import inspect
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass
-from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Never, TypeAliasType, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError
 from typing_extensions import is_typeddict
 
 from atomic_schemas.catalog import Result, ToolErrorSchema
-from atomic_schemas.checks.compatibility.handover import Handover, read_shape
-from atomic_schemas.checks.compatibility.proof.prover import Prover
+from atomic_schemas.checks.compatibility.handover import read_shape
 from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import did_you_mean, printable
 from atomic_schemas.errors import DefinitionError, defining
-from atomic_schemas.shapes import Record, descendants
 
 type Renames = Mapping[str, str | None]
 
@@ -67,29 +63,6 @@ class Joint:
     def _edits(self) -> list[str]:
         renames = [f"drop {old}" if new is None else f"{old} as {new}" for old, new in self._renames.items()]
         return renames if self._pick is None else [f"pick {self._pick}", *renames]
-
-
-class Contract:
-    """Checks values against the type of a pipeline's input, or of a stage's output."""
-
-    def __init__(self, target: Any, role: str) -> None:
-        read_shape(target, role)
-        self._round_trip = Handover(target, target)
-
-    def checked(self, value: Any) -> Any:
-        """Return ``value`` as the type validates it, or raise what that raises."""
-        valid = self._round_trip.producer.validate_python(value)
-        # Pydantic trusts an instance, though it may have been built without validation or changed since.
-        if self._can_check_again:
-            with suppress(PydanticSerializationError, UnicodeDecodeError):  # `Any` and bytes can hold what JSON cannot.
-                self._round_trip.receive(self._round_trip.write(valid))
-        return valid
-
-    @cached_property
-    def _can_check_again(self) -> bool:
-        """Whether the type holds instances, and a good one is certain to be valid a second time."""
-        shape = self._round_trip.given
-        return any(isinstance(part, Record) for part in descendants(shape)) and not Prover().compare(shape, shape)
 
 
 def text_of(target: Any) -> str:

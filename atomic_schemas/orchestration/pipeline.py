@@ -2,54 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from inspect import Parameter
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, Self
 
-from instructor.core import InstructorRetryException
-from pydantic import ValidationError
-
-from atomic_schemas.catalog import ToolErrorSchema
-from atomic_schemas.display import first_few, printable
-from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, problems_of
+from atomic_schemas.display import printable
+from atomic_schemas.errors import DefinitionError
 from atomic_schemas.orchestration import drawing
-from atomic_schemas.orchestration.joints import Contract, Joint, Renames, success_of, text_of
-from atomic_schemas.orchestration.stages import Call, Stage, StageError, as_stage, findings_text, told_apart
-from atomic_schemas.tools.failures import error_in
-from atomic_schemas.tools.parts import Part
+from atomic_schemas.orchestration.joints import Joint, Renames, success_of, text_of
+from atomic_schemas.orchestration.stages import (
+    Call,
+    PipelineError,
+    Stage,
+    as_stage,
+    cause_text,
+    findings_text,
+    require_success,
+    told_apart,
+)
+from atomic_schemas.tools.parts import Contract, Part
 from atomic_schemas.tools.threads import call_beside_loop, call_blocking, run_blocking, wait_for
-
-_PROBLEMS_SHOWN = 5
-
-
-class PipelineError(AtomicSchemasError, RuntimeError):
-    """A stage failed, or its input or output was not valid. An original exception is the ``__cause__``.
-
-    Attributes:
-        stage: The name of the stage; inside a `Branch`, an `Each` or another pipeline, that of the innermost.
-        number: The place of the outermost in the pipeline, from 1.
-        results: The output of each stage before it.
-        error: The ``ToolErrorSchema`` that ended the run, if one did.
-        finished: Inside an `Each`, the outputs for the items that succeeded, by their index.
-    """
-
-    def __init__(
-        self,
-        message: str,
-        stage: str,
-        number: int,
-        results: Sequence[Any],
-        error: ToolErrorSchema | None = None,
-        finished: Mapping[int, Any] | None = None,
-    ) -> None:
-        self.stage = stage
-        self.number = number
-        self.results = tuple(results)
-        self.error = error
-        self.finished = dict(finished or {})
-        super().__init__(message, stage, number, self.results)
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 class Pipeline(Stage):
@@ -86,11 +57,13 @@ class Pipeline(Stage):
         Raises:
             PipelineError: A stage failed, or an input or output was not valid.
         """
-        return self._run_checked(self._checked(value))
+        if self.is_async:
+            return wait_for(self.run_async(value))
+        return run_blocking(self.apply(self._checked(value), call_blocking))
 
     async def run_async(self, value: Any) -> Any:
         """Like `run`. A sync stage runs in a thread, so that it does not block the event loop."""
-        return await self._run(self._checked(value), call_beside_loop)
+        return await self.apply(self._checked(value), call_beside_loop)
 
     def mermaid(self) -> str:
         """Return the pipeline as a Mermaid flowchart."""
@@ -111,44 +84,31 @@ class Pipeline(Stage):
 
     async def apply(self, value: Any, call: Call) -> Any:
         results: list[Any] = []
-        for stage, following in pairwise([*self.inner, None]):
-            assert stage is not None
+        for stage, following in zip_longest(self.inner, self.inner[1:]):
             try:
                 output = await stage.apply(value, call)
                 value = stage.joint._carry(output)
-                if error_in(value):
-                    raise StageError(stage.name, failure=value)
-            except StageError as error:
-                if not (following and following.takes_failure(error.failure)):
-                    error.number, error.results = len(results) + 1, results
+                require_success(value, stage.name)
+            except PipelineError as error:
+                if not (following and following.takes_failure(error._failure)):
+                    error.number, error.results = len(results) + 1, tuple(results)
                     raise
-                output = value = error.failure
+                output = value = error._failure
             results.append(output)
         return value
 
     def _checked(self, value: Any) -> Any:
         try:
             return self._input.checked(value)
-        except Exception as cause:
-            raise _reported(StageError(self.inner[0].name, "cannot take its input"), cause) from cause
-
-    def _run_checked(self, value: Any) -> Any:
-        if self.is_async:
-            return wait_for(self._run(value, call_beside_loop))
-        return run_blocking(self._run(value, call_blocking))
-
-    async def _run(self, value: Any, call: Call) -> Any:
-        try:
-            return await self.apply(value, call)
-        except StageError as error:
-            raise _reported(error, error.__cause__) from error.__cause__
+        except Exception as error:
+            raise PipelineError(f"cannot take its input: {cause_text(error)}", self.inner[0].name) from error
 
     def _as_part(self) -> Part:
         """A tool's arguments have been validated already, and its failure is its result."""
 
         async def run_async(value: Any, call: Call = call_beside_loop) -> Any:
             try:
-                return await self._run(value, call)
+                return await self.apply(value, call)
             except PipelineError as failure:
                 if failure.error is None:
                     raise
@@ -200,24 +160,3 @@ def _joined(stages: Mapping[int, Stage], faults: list[str], *, strict: bool) -> 
     if faults:
         raise DefinitionError("\n".join(["The pipeline does not fit together.", *faults]))
     return joined
-
-
-def _reported(stop: StageError, cause: BaseException | None) -> PipelineError:
-    error = error_in(stop.failure)
-    place = "".join(f", at index {position}" for position in stop.positions)
-    reason = error.error if error else _cause_text(cause)
-    message = printable(f"stage {stop.number} ({stop.stage}{place}) {stop.fault}: {reason}")
-    return PipelineError(message, stop.stage, stop.number, stop.results, error, stop.finished)
-
-
-def _cause_text(error: BaseException | None) -> str:
-    if isinstance(error, InstructorRetryException) and error.__cause__:
-        # Its own text is a dump of every attempt.
-        return _cause_text(error.__cause__)
-    if isinstance(error, ParseError):
-        return f"the reply was refused as {error.code}: {_listed(error.problems)}"
-    return _listed(problems_of(error)) if isinstance(error, ValidationError) else f"{type(error).__name__}: {error}"
-
-
-def _listed(problems: Sequence[Problem]) -> str:
-    return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial
 from inspect import Parameter
@@ -14,16 +13,17 @@ from itertools import combinations
 from types import GenericAlias, NoneType
 from typing import Annotated, Any, Literal, Never, Self, cast, get_args, get_origin
 
+from instructor.core import InstructorRetryException
+from pydantic import ValidationError
 from typing_extensions import is_typeddict
 
 from atomic_schemas.base.callables import is_async
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
-from atomic_schemas.display import printable
-from atomic_schemas.errors import DefinitionError, require_count
+from atomic_schemas.display import first_few, printable
+from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, problems_of, require_count
 from atomic_schemas.orchestration.joints import (
-    Contract,
     Joint,
     Renames,
     failures_in,
@@ -35,28 +35,58 @@ from atomic_schemas.orchestration.joints import (
     unwrapped,
 )
 from atomic_schemas.tools.failures import error_in
-from atomic_schemas.tools.parts import Part, as_part
+from atomic_schemas.tools.parts import Contract, Part, as_part
 from atomic_schemas.tools.threads import side_by_side
 
 type Call = Callable[[Callable[[Any], Any], Any], Awaitable[Any]]
 """Calls a part's function with a value: in a blocking run, or beside an event loop."""
 
 
-@dataclass(eq=False)
-class StageError(Exception):
-    """Ends a run. Each stage around the one that it names adds what it knows, and the last makes a ``PipelineError``.
+_PROBLEMS_SHOWN = 5
+
+
+class PipelineError(AtomicSchemasError, RuntimeError):
+    """A stage failed, or its input or output was not valid. An original exception is the ``__cause__``.
 
     Attributes:
-        failure: The ``ToolErrorSchema`` or failed ``Result``. If there is none, there is a ``__cause__``.
+        stage: The name of the stage; inside a `Branch`, an `Each` or another pipeline, that of the innermost.
+        number: The place of the outermost in the pipeline, from 1.
+        results: The output of each stage before it.
+        error: The ``ToolErrorSchema`` that ended the run, if one did.
+        finished: Inside an `Each`, the outputs for the items that succeeded, by their index.
     """
 
-    stage: str
-    fault: str = "failed"
-    failure: Any = None
-    positions: tuple[int, ...] = ()
-    finished: dict[int, Any] = field(default_factory=dict)
-    number: int = 1
-    results: Sequence[Any] = ()
+    def __init__(self, message: str, stage: str, number: int = 1, results: Sequence[Any] = ()) -> None:
+        super().__init__(message, stage)
+        self.stage, self.number, self.results = stage, number, tuple(results)
+        self.error: ToolErrorSchema | None = None
+        self.finished: dict[int, Any] = {}
+        self._failure: object = None
+        self._place = ""
+
+    def __str__(self) -> str:
+        return printable(f"stage {self.number} ({self.stage}{self._place}) {self.args[0]}")
+
+
+def require_success(value: object, stage: str, fault: str = "failed") -> None:
+    """Raise ``PipelineError`` for a ``ToolErrorSchema`` or a failed ``Result``."""
+    if error := error_in(value):
+        stop = PipelineError(f"{fault}: {error.error}", stage)
+        stop.error, stop._failure = error, value
+        raise stop
+
+
+def cause_text(error: BaseException) -> str:
+    if isinstance(error, InstructorRetryException) and error.__cause__:
+        # Its own text is a dump of every attempt.
+        return cause_text(error.__cause__)
+    if isinstance(error, ParseError):
+        return f"the reply was refused as {error.code}: {_listed(error.problems)}"
+    return _listed(problems_of(error)) if isinstance(error, ValidationError) else f"{type(error).__name__}: {error}"
+
+
+def _listed(problems: Sequence[Problem]) -> str:
+    return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
 
 
 class Stage(ABC):
@@ -87,7 +117,7 @@ class Stage(ABC):
 
     @abstractmethod
     async def apply(self, value: Any, call: Call) -> Any:
-        """Return the checked output for a success, or for a failure that it takes. Raises ``StageError``."""
+        """Return the checked output for a success, or for a failure that it takes. Raises ``PipelineError``."""
 
     def takes_failure(self, failure: Any) -> bool:
         return False
@@ -167,9 +197,8 @@ class _Single(Stage):
             # A BaseTool has no way to declare that it may fail.
             output = returned if error_in(returned) else self._output.checked(returned)
         except Exception as error:
-            raise StageError(self.name, fault) from error
-        if error_in(output):
-            raise StageError(self.name, failure=output)
+            raise PipelineError(f"{fault}: {cause_text(error)}", self.name) from error
+        require_success(output, self.name)
         return output
 
     def takes_failure(self, failure: Any) -> bool:
@@ -235,7 +264,7 @@ class Branch(Stage):
         for kind in (*literals, *type(success).__mro__):
             if kind in self._routes:
                 return await self._routes[kind].apply(value, call)
-        raise StageError(self.name, "cannot take its input") from TypeError(f"no part takes {type(success).__name__}")
+        raise PipelineError(f"has no part for a {type(success).__name__}", self.name)
 
     def takes_failure(self, failure: Any) -> bool:
         return any(each.takes_failure(failure) for each in self.inner)
@@ -325,25 +354,21 @@ class Each(Stage):
     async def apply(self, value: Any, call: Call) -> Any:
         [stage] = self.inner
         finished: dict[int, Any] = {}
-        errors: list[StageError] = []
+        errors: list[PipelineError] = []
 
         async def run_item(position: int, item: Any) -> None:
             if errors:
                 return
             try:
-                if error_in(item) and not stage.takes_failure(item):
-                    raise StageError(stage.name, "was handed a failure", item)
+                if not stage.takes_failure(item):
+                    require_success(item, stage.name, "was handed a failure")
                 finished[position] = unwrapped(await stage.apply(item, call))
-            except StageError as error:
-                error.positions, error.finished = (position, *error.positions), finished
+            except PipelineError as error:
+                error._place, error.finished = f", at index {position}{error._place}", finished
                 errors.append(error)
 
         jobs = [partial(run_item, *each) for each in enumerate(unwrapped(value))]
-        if self._max_concurrency > 1:
-            await side_by_side(jobs, self._max_concurrency)
-        else:
-            for job in jobs:
-                await job()
+        await side_by_side(jobs, self._max_concurrency)
         if errors:
             raise errors[0]
         return [finished[position] for position in range(len(jobs))]

@@ -2,16 +2,22 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import Parameter
 from typing import Any, Protocol, runtime_checkable
 
 import instructor
 from atomic_agents import AtomicAgent, BaseIOSchema, BaseTool
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError, SchemaSerializer
 
+from atomic_schemas.checks.compatibility.handover import Handover, read_shape
+from atomic_schemas.checks.compatibility.proof.prover import Prover
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.shapes import Record, descendants
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter
 from atomic_schemas.tools.signatures import further_parameters, read_function
 
@@ -37,6 +43,36 @@ class Part:
     parameter: Parameter | None = None
     caller: CallerParameter | None = None
     needs_approval: bool = False
+
+
+class Contract:
+    """Checks values against a part's input or output type. Raises ``DefinitionError`` for what is no such type."""
+
+    def __init__(self, target: Any, role: str) -> None:
+        read_shape(target, role)
+        self._round_trip = Handover(target, target)
+        # The adapter's own would write null for an infinite number.
+        self.serializer = SchemaSerializer(self._round_trip.producer.core_schema, {"ser_json_inf_nan": "constants"})
+
+    def checked(self, value: Any) -> Any:
+        """Return ``value`` as the type validates it, or raise what that raises."""
+        valid = self._round_trip.producer.validate_python(value)
+        # Pydantic trusts an instance, though it may have been built without validation or changed since.
+        if self._can_check_again:
+            try:
+                with suppress(PydanticSerializationError, UnicodeDecodeError):  # `Any` can hold what JSON cannot.
+                    self._round_trip.receive(self._round_trip.write(valid))
+            except ValidationError as error:
+                # A validator may have had a context or sources that are gone by now.
+                if any(each["type"] not in ("value_error", "assertion_error") for each in error.errors()):
+                    raise
+        return valid
+
+    @cached_property
+    def _can_check_again(self) -> bool:
+        """Whether the type holds instances, and a good one is certain to be valid a second time."""
+        shape = self._round_trip.given
+        return any(isinstance(part, Record) for part in descendants(shape)) and not Prover().compare(shape, shape)
 
 
 @runtime_checkable

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from atomic_schemas.base.callables import is_async
 
@@ -24,16 +24,21 @@ async def in_thread[T](work: Callable[[], T]) -> T:
 
 
 async def side_by_side[T](jobs: Iterable[Callable[[], Awaitable[T]]], limit: int) -> list[T]:
-    """Run up to ``limit`` jobs at a time, and return their results in order."""
-    slots = asyncio.Semaphore(limit)
+    """Run up to ``limit`` jobs at a time, and return their results in order. One at a time needs no event loop."""
+    waiting = list(enumerate(jobs))
+    queue, results = iter(waiting), {}
 
-    async def run_in_turn(job: Callable[[], Awaitable[T]]) -> T:
-        async with slots:
-            return await job()
+    async def work() -> None:
+        for position, job in queue:
+            results[position] = await job()
 
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(run_in_turn(job)) for job in jobs]
-    return [task.result() for task in tasks]
+    if min(limit, len(waiting)) <= 1:
+        await work()
+    else:
+        async with asyncio.TaskGroup() as group:
+            for _ in waiting[:limit]:
+                group.create_task(work())
+    return [results[position] for position, _ in waiting]
 
 
 def wait_for[T](coroutine: Coroutine[Any, Any, T]) -> T:
@@ -68,12 +73,12 @@ async def _awaited(returned: Any) -> Any:
     return await returned if inspect.isawaitable(returned) else returned
 
 
-def run_blocking(coroutine: Coroutine[Any, Any, Any]) -> Any:
+def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
     """Run a coroutine that never suspends, with no event loop: the functions that it calls may start their own."""
     try:
         coroutine.send(None)
     except StopIteration as end:
-        return end.value
+        return cast(T, end.value)
     raise RuntimeError("A blocking run awaited something")
 
 

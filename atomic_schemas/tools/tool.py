@@ -3,26 +3,23 @@
 import dataclasses
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import atomic_agents
-from pydantic import BaseModel, RootModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import SchemaSerializer, to_json
 
 from atomic_schemas.base.callables import is_async
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
-from atomic_schemas.shapes import descendants, require_type, shape_of
+from atomic_schemas.shapes import require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
-from atomic_schemas.tools.parts import Part, as_part, is_mcp_tool
+from atomic_schemas.tools.parts import Contract, Part, as_part, is_mcp_tool
 from atomic_schemas.tools.signatures import further_parameters, input_schema, is_record, taking_record
-
-# These come of decoding or checking a value for the second time, and do not show that it is wrong.
-_SECOND_PASS_ERRORS = ("value_error", "assertion_error", "json_type", "json_invalid", "base64_decode")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +43,7 @@ class Tool:
     function: Callable[..., Any] = field(repr=False)
     needs_approval: bool | Callable[[Any], object] = field(default=False, repr=False, kw_only=True)
     caller: CallerParameter | None = field(default=None, repr=False, kw_only=True)
-    _output: TypeAdapter[Any] = field(init=False, repr=False, compare=False)
-    _serializer: SchemaSerializer = field(init=False, repr=False, compare=False)
+    _output: Contract = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if legal_name(self.name) != self.name:
@@ -61,16 +57,13 @@ class Tool:
         require_type(self.output_schema, f"output of the tool {self.name}")
         with defining(f"The tool {self.name} takes or returns a type with no JSON form"):
             self.input_schema.model_json_schema()
-            output: TypeAdapter[Any] = TypeAdapter(self.output_schema)
-            output.json_schema(mode="serialization")
+            TypeAdapter(self.output_schema).json_schema(mode="serialization")
         rule, label = self.needs_approval, f"the tool {self.name}"
         if not (isinstance(rule, bool) or (callable(rule) and not is_async(rule))):
             raise DefinitionError(f"needs_approval for {label} must be True, False or a function that is not async")
         require_no_request_in(self.input_schema, label)
         object.__setattr__(self, "caller", self.caller or caller_parameter(further_parameters(self.function), label))
-        object.__setattr__(self, "_output", output)
-        # The adapter's own would write null for an infinite number.
-        object.__setattr__(self, "_serializer", SchemaSerializer(output.core_schema, {"ser_json_inf_nan": "constants"}))
+        object.__setattr__(self, "_output", Contract(self.output_schema, f"output of {label}"))
 
     def _as_part(self) -> Part:
         schemas = self.input_schema, self.output_schema
@@ -104,46 +97,16 @@ def checked_output(tool: Tool, returned: Any) -> Any:
     """Return ``returned`` as a value of the output schema that can be sent as JSON. Raises ``ValueError``."""
     returned = _read_through(returned)
     # Validation makes an iterator of whatever is typed Iterable.
-    output = _read_through(tool._output.validate_python(returned))
+    output = _read_through(tool._output.checked(returned))
     if isinstance(returned, bool) and not isinstance(output, bool):
         raise ValueError(f"{returned} is not a number")
-    to_json(json_data(output, tool._serializer))  # Raises for what cannot be sent.
-    for model in _models_in(returned):
-        _check_again(model)
+    to_json(json_data(output, tool._output.serializer))  # Raises for what cannot be sent.
     return output
 
 
 def json_data(output: Any, serializer: SchemaSerializer) -> Any:
     """Return a checked output as the JSON data that its declared type describes."""
     return serializer.to_python(output, mode="json", by_alias=True, warnings=False)
-
-
-def _models_in(value: Any) -> Iterator[BaseModel]:
-    if isinstance(value, BaseModel):
-        yield value
-        value = dict(value)
-    if isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _models_in(item)
-
-
-def _check_again(model: BaseModel) -> None:
-    """Pydantic trusts an instance, though it may have been changed since, or built without validation."""
-    schema = type(model)
-    # A before validator expects raw input, which the instance no longer has.
-    if any(shape.takes_raw for shape in descendants(shape_of(schema))):
-        return
-    try:
-        schema.model_validate(model.root if isinstance(model, RootModel) else dict(model), by_alias=False, by_name=True)
-    except ValidationError as error:
-        if any(_is_real_fault(model, each) for each in error.errors()):
-            raise
-
-
-def _is_real_fault(model: BaseModel, error: Mapping[str, Any]) -> bool:
-    # Pydantic does not check defaults, so ``note: str = None`` is the schema's own choice.
-    is_in_default = error["type"] != "missing" and error["loc"] and error["loc"][0] not in model.model_fields_set
-    return not is_in_default and error["type"] not in _SECOND_PASS_ERRORS
 
 
 class _Rewinding(list[Any]):

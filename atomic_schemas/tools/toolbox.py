@@ -18,7 +18,7 @@ from atomic_schemas.tools.approval import ApprovalRules, Held, with_rules
 from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.running import Terms, run_here, run_within
 from atomic_schemas.tools.step_schema import AgentStep, Answer, build_step_schema
-from atomic_schemas.tools.threads import side_by_side, wait_for
+from atomic_schemas.tools.threads import run_blocking, side_by_side, wait_for
 from atomic_schemas.tools.tool import Tool, as_tool, offered_by
 
 if TYPE_CHECKING:
@@ -109,35 +109,29 @@ class Toolbox:
         self, calls: object, *, request: OrchestratorRequest | None = None
     ) -> list[ActionResponseModel]:
         """Do as ``run_all`` does without blocking the event loop."""
-        return await self._run_calls_async(self._calls_in(calls), request)
+        return await self._run_each(self._calls_in(calls), partial(self._run_call, request=request))
 
     def _run_calls(self, calls: list[Call], request: OrchestratorRequest | None) -> list[ActionResponseModel]:
         can_overlap = len(calls) > 1 and (self._max_concurrency or 1) > 1
         if can_overlap or self._timeout is not None:
-            return wait_for(self._run_calls_async(calls, request))
+            return wait_for(self._run_each(calls, partial(self._run_call, request=request)))
         # Some tools, such as one that holds an SQLite connection, work only in the thread that made them.
-        results: list[ActionResponseModel] = []
-        for call in calls:
-            results.append(self._skipped(call, results) or self._run_here(call, request))
-        return results
+        return run_blocking(self._run_each(calls, partial(self._run_here, request=request)))
 
-    async def _run_calls_async(
-        self, calls: list[Call], request: OrchestratorRequest | None
+    async def _run_each(
+        self, calls: list[Call], run: Callable[[Call], Awaitable[ActionResponseModel]]
     ) -> list[ActionResponseModel]:
         if self._max_concurrency:
-            return await side_by_side((partial(self._run_call, call, request) for call in calls), self._max_concurrency)
+            return await side_by_side([partial(run, call) for call in calls], self._max_concurrency)
         results: list[ActionResponseModel] = []
         for call in calls:
-            results.append(self._skipped(call, results) or await self._run_call(call, request))
+            if results and results[-1].error:
+                results.append(response_to(call, self._refusal(call) or failures.not_run(call.name)))
+            else:
+                results.append(await run(call))
         return results
 
-    def _skipped(self, call: Call, earlier: list[ActionResponseModel]) -> ActionResponseModel | None:
-        """Return None unless the call may depend on one that did not succeed."""
-        if self._max_concurrency is None and earlier and earlier[-1].error:
-            return response_to(call, self._refusal(call) or failures.not_run(call.name))
-        return None
-
-    def _run_here(self, call: Call, request: OrchestratorRequest | None) -> ActionResponseModel:
+    async def _run_here(self, call: Call, request: OrchestratorRequest | None) -> ActionResponseModel:
         if refusal := self._refusal(call):
             return response_to(call, refusal)
         tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions)
@@ -194,7 +188,7 @@ def as_toolbox(tools: Toolbox | Iterable[object]) -> Toolbox:
 
 def _result(call: Call, tool: Tool, outcome: Any, terms: Terms) -> ActionResponseModel:
     if not isinstance(outcome, Held):
-        return response_to(call, outcome, terms.repairs, tool._serializer)
+        return response_to(call, outcome, terms.repairs, tool._output.serializer)
     # What a person is asked about is what the tool would get, and not how the model spelt it.
     held = response_to(call, failures.not_approved(call.name), terms.repairs)
     return held.model_copy(update={"arguments": outcome.arguments})

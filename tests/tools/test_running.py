@@ -22,6 +22,7 @@ class Page(BaseModel):
         (object, lambda: (n for n in (1, 2)), [1, 2]),
         (dict[str, Iterable[int]], lambda: {"rows": iter([1, 2])}, {"rows": [1, 2]}),
         (Page, lambda: Page(rows=[1, 2]), {"rows": [1, 2]}),
+        (Page, lambda: {"rows": [1, 2]}, {"rows": [1, 2]}),
     ],
 )
 def test_a_lazy_result_can_be_read_again_and_again(annotation, make, sent):

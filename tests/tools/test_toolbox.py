@@ -9,7 +9,7 @@ from typing import Annotated
 
 import pytest
 from atomic_agents import BaseTool, BaseToolConfig
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from atomic_schemas import BaseIOSchema, DefinitionError, Toolbox, ToolErrorSchema, ToolInputSchema, ToolOutputSchema
 
@@ -23,7 +23,13 @@ class Score(BaseIOSchema):
     """A score."""
 
     points: int = Field(ge=0)
+
+
+class Remark(BaseIOSchema):
+    """Pydantic does not check a default, and a validator may change a value's type."""
+
     note: str = None
+    count: Annotated[str, AfterValidator(int)]
 
 
 def add(a: int, b: int = 0) -> int:
@@ -217,6 +223,14 @@ def test_a_right_output_need_not_be_valid_input(run):
         return Tags(tags="a,b"), Score(points=1), {"points": 2}
 
     assert run(produce).output == (Tags(tags="a,b"), Score(points=1), Score(points=2))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_right_output_need_not_be_valid_a_second_time(run):
+    def produce() -> Remark:
+        return Remark(count="3")
+
+    assert run(produce).output_data == {"note": None, "count": 3}
 
 
 def test_a_tool_that_never_ends_times_out():
