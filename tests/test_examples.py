@@ -26,6 +26,10 @@ def run(monkeypatch, tmp_path, capsys):
     return run_example
 
 
+# What an example must print, where running to its end would not show its point.
+PRINTED = {"router.py": "no part takes Product", "research_agent.py": "Oak, which lasts twenty years."}
+
+
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_offline(path, run, monkeypatch):
     for name in list(os.environ):
@@ -33,6 +37,7 @@ def test_offline(path, run, monkeypatch):
             monkeypatch.delenv(name)
     printed = run(path)
     assert printed.out or printed.err
+    assert PRINTED.get(path.name, "") in printed.out
 
 
 @pytest.mark.skipif(not {"OPENAI_BASE_URL", "OPENAI_MODEL"} <= os.environ.keys(), reason="no server is named")
