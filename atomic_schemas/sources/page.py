@@ -116,7 +116,8 @@ def render_index(verdicts: Mapping[str, Verdict]) -> str:
 
 
 def _rows_of(value: object, sources: tuple[SourceText, ...]) -> Iterator[_Row]:
-    leaves = list(leaves_of(value, with_flags=True))
+    # A flag that was left at its default would only lengthen every line of an invoice.
+    leaves = [leaf for leaf in leaves_of(value, with_flags=True) if not (leaf.is_default and leaf.value is False)]
     places = iter(places_of([leaf for leaf in leaves if not isinstance(leaf.value, bool)], sources))
     misses = 0
     for leaf in leaves:

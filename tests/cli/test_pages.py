@@ -45,6 +45,7 @@ def test_an_invoice_that_does_not_add_up_shows_its_values_and_they_are_found_by_
     assert page.texts("tag", "li")[0].startswith("total is 1020.5")
     assert page.texts("tag", "mark") == ["3rd March 2026", "Pen", "€", "1.000,50", "1.020,50"]
     assert not page.texts("class", "unfound")
+    assert "false" not in page.texts("class", "value")
 
 
 def test_each_problem_stands_beside_its_value_and_its_record_comes_first(run):
@@ -150,6 +151,23 @@ def test_a_full_disk_leaves_the_earlier_pages(run, monkeypatch, command):
     result = run(*command, stdin=invoice(PEN, INK))
     assert (result.status, contents()) == (2, before)
     assert "No space left" in result.err
+
+
+def test_an_interrupted_batch_leaves_the_earlier_pages(run, write):
+    write(
+        "stopping.py",
+        """
+        import signal
+        from typing import Annotated
+        from pydantic import AfterValidator
+
+        Count = Annotated[int, AfterValidator(lambda count: count or signal.raise_signal(signal.SIGINT))]
+        """,
+    )
+    run(*BATCH)
+    before = contents("review")
+    result = run("validate", "stopping.py:Count", "--records", "--html=review", stdin="1\n0\n2\n")
+    assert (result.status, contents("review")) == (130, before)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions")

@@ -147,6 +147,13 @@ def test_a_record_is_paired_by_its_id_and_a_bad_source_costs_only_its_record(run
     assert found is None
 
 
+def test_a_source_past_the_limit_is_refused_by_its_size(run, write):
+    write("huge.txt", "x" * 10_000_001)
+    write("run.jsonl", lines({"reply": reply(1), "doc": "x" * 10_000_001}))
+    assert "10,000,000 characters" in run("validate", BILL, "reply.json", "--source=huge.txt").err
+    assert "10,000,000 characters" in faults(run("validate", BILL, "run.jsonl", "--field=reply", "--source=doc"))[0]
+
+
 def test_a_mistyped_folder_is_named(run, write):
     write("replies/a.json", reply(12500))
     assert "There is no folder txets" in run("validate", BILL, "replies", "--source=txets").err
