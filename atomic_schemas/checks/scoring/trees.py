@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Mapping, Set
 from decimal import Decimal
 from enum import Enum
-from functools import cached_property
+from types import NoneType
 from typing import Any
 
 from pydantic import BaseModel, RootModel
@@ -22,8 +22,12 @@ from atomic_schemas.shapes import Items
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.sources.words import comparable
 
+# Most values are of these, and asking each whether it is a model or a mapping would take longer than all else.
+_SINGLE = frozenset({str, int, float, bool, Decimal, NoneType, object})
+_NO_PARTS: "dict[Any, Node]" = {}
 
-@dataclasses.dataclass
+
+@dataclasses.dataclass(slots=True)
 class Node:
     """A single value, which has an ``identity``; or one that holds ``parts``; or None, which has neither."""
 
@@ -37,12 +41,15 @@ class Node:
     is_ordered: bool = True
     problem: Problem | None = None
 
-    @cached_property
+    @property
     def whole(self) -> Hashable:
         """What is equal for two nodes if they hold the same."""
-        return self.identity or self._bag((key, part.whole) for key, part in self.parts.items() if part.whole)
+        if self.identity is not None:
+            return self.identity
+        wholes = ((key, part.whole) for key, part in self.parts.items())
+        return self._bag((key, whole) for key, whole in wholes if whole != frozenset())
 
-    @cached_property
+    @property
     def facts(self) -> frozenset[Hashable]:
         """Every single value inside, with the keys that lead to it."""
         if self.identity is not None:
@@ -78,7 +85,8 @@ class TreeMaker:
             node, place = tree, self.root
             for step in place_of(problem):
                 place = place.at(step)
-                node = node if node.identity else node.parts.setdefault(place.key or step, Node(place.name))
+                if node.identity is None:
+                    node = node.parts.setdefault(place.key or step, Node(place.name))
             # Each value in an object that breaks a rule may be right.
             if not (isinstance(node.written, dict | list) and breaks_a_rule(problem)):
                 node.problem = problem
@@ -88,7 +96,9 @@ class TreeMaker:
         if isinstance(value, RootModel):
             return self._node(value.root, place, written)
         if (entries := self._entries(value)) is None:
-            return Node(place.name, value, written, None if value is None else self._identity(value))
+            if value is None:
+                return Node(place.name, value, written)
+            return Node(place.name, value, written, self._identity(value), _NO_PARTS)
         node = Node(place.name, value, written)
         given = _by_key(self._entries(written) or {}, place)
         # A key that is no field may yet be one that the user's validator reads.
@@ -103,6 +113,8 @@ class TreeMaker:
 
     def _entries(self, value: Any) -> Mapping[Any, Any] | None:
         """Return what ``value`` holds, by name, key or position; or None for a single value."""
+        if type(value) in _SINGLE:
+            return None
         if isinstance(value, BaseModel):
             return {name: item for name, item in value if self._with_defaults or name in value.model_fields_set}
         if dataclasses.is_dataclass(value) and not isinstance(value, Enum):
@@ -126,9 +138,9 @@ class TreeMaker:
             case int() | float() | Decimal():
                 # By its digits, since the float 0.1 is not exactly the decimal 0.1.
                 number = Decimal(repr(value) if isinstance(value, float) else value)
-                return "number", "nan" if number.is_nan() else number
-            case str() if self._loose:
-                return "text", comparable(value)
+                return ("number", "nan") if number.is_nan() else number
+            case str():
+                return comparable(value) if self._loose else value
         return "other", value if isinstance(value, Hashable) else repr(value)
 
 
