@@ -37,9 +37,7 @@ class MoneySchema(BaseIOSchema):
         else:
             amount = _read(text, given)
             number, currency = amount.readings[0], _currency(amount, given) if amount.currencies else given
-        # A locale settles how a text is read, so a price in it may have a third decimal.
-        if current_locale() is None or isinstance(written, float):
-            require_no_thousands(number, min(currencies_of(str(currency).upper()), default=None))
+        require_no_thousands(number, min(currencies_of(str(currency).upper()), default=None))
         return {**fields, "amount": number} | ({} if currency is None else {"currency": currency})
 
 

@@ -1,10 +1,12 @@
 """The locale in use, and what a locale says about writing. Babel has the facts, and is loaded on first use."""
 
-from collections.abc import Iterator
+import pickle
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -42,14 +44,17 @@ def load_locale(locale: str) -> "Locale":
 
 
 @cache
-def national_languages() -> list[str]:
-    """Return the official languages that much of some country speaks."""
+def national_words() -> list[dict[str, Any]]:
+    """Return the months and the compact numbers of each official language that much of some country speaks."""
     from babel import localedata
     from babel.core import get_global
 
     spoken = (each for country in get_global("territory_languages").values() for each in country.items())
     national = {name for name, use in spoken if use["official_status"] and use["population_percent"] > 30}
-    return sorted(filter(localedata.exists, national))
+    # Loaded as locales, the whole of each would stay in memory: 70 MB in all.
+    files = map(localedata.resolve_locale_filename, sorted(filter(localedata.exists, national)))
+    languages = (pickle.loads(Path(file).read_bytes()) for file in files)
+    return [{kind: each.get(kind, {}) for kind in ("months", "compact_decimal_formats")} for each in languages]
 
 
 @cache
@@ -69,22 +74,22 @@ def date_order(locale: str) -> str:
 @cache
 def month_names(locale: str) -> dict[str, int]:
     """Return each month's number by its names, full and abbreviated, case-folded and without a full stop."""
-    return _numbers_by_name(locale, "months")
+    return numbers_by_name(load_locale(locale).months)
 
 
 @cache
 def weekday_names(locale: str) -> dict[str, int]:
     """Do as ``month_names`` does, for the days of the week. Monday is 0."""
-    return _numbers_by_name(locale, "days")
+    return numbers_by_name(load_locale(locale).days)
 
 
-def _numbers_by_name(locale: str, kind: str) -> dict[str, int]:
-    names = getattr(load_locale(locale), kind)
+def numbers_by_name(names: Mapping[str, Any]) -> dict[str, int]:
+    """Return the months or days in one of Babel's tables, by their names."""
     return {
         name.casefold().rstrip("."): number
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
-        for number, name in names[context][width].items()
+        for number, name in names.get(context, {}).get(width, {}).items()
     }
 
 

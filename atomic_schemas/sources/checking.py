@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -49,7 +50,8 @@ def passages(leaf: Leaf, source: SourceText) -> Iterator[Range]:
     for way in leaf.ways:
         yield from source.search.find(leaf.value, way)
     if type(leaf.value) in (int, float, Decimal) and (power := scale_named(leaf.path)):
-        yield from source.search.find(Decimal(str(leaf.value)).scaleb(power))
+        with suppress(ArithmeticError):
+            yield from source.search.find(Decimal(str(leaf.value)).scaleb(power))
 
 
 def show_value(value: object) -> str:

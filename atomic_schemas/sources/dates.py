@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names, national_languages
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names, national_words, numbers_by_name
 from atomic_schemas.notation.numbers import read_fraction
 from atomic_schemas.notation.units import duration_of
 from atomic_schemas.notation.zones import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
@@ -40,7 +40,7 @@ _SUFFIX = r"(?:\s{0,2}(?:st|nd|rd|th|er)\b|\.?[º°ª])?"
 _DAYS = rf"(?P<day>{_DAY}){_SUFFIX}(?:\.?\s?(?:[-–—&]|to|and|bis)\s?(?P<last>\d\d?)(?!\d){_SUFFIX})?"
 _MONTH = r"(?P<month>[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff]){2,14}+)"
 _GAP = r"[\s,./_»-]{0,6}+"
-_OF = rf"{_GAP}(?:(?:day\s+of|day|of|del?|the)\b{_GAP})?"
+_OF = rf"{_GAP}(?:(?:day\s+of|day|of|del?|the)\b{_GAP}|ב)?"
 _YEAR = r"['’]?(?P<year>\d{4}(?!\d)|\d\d(?![:.,]?\d))"
 # Each is a lookahead, so that a false start, as in "5 of 12 March 2026", does not use up the date.
 _WITH_MONTH_NAME = [
@@ -58,7 +58,7 @@ _COMPACT = re.compile(r"\d(?<!\d\d)\d{7}(?!\d)")
 _EAST_ASIAN = re.compile(r"(\d{4})\s?[年년]\s?(\d\d?)\s?[月월]\s?(\d\d?)\s?[日일号]?")
 _WITHOUT_YEAR = re.compile(
     r"(?i)(?<![\w./])(?=(?P<date>\d\d?(?P<mark>/|\.(?=\d\d?\.)|(?<=0\d)-(?=\d\d)|-(?=0\d))\d\d?(?![/-]?\d|[.,:]\d)"
-    rf"|\d\d?{_SUFFIX}\.?[ -]?(?:de |of )?[^\W\d]{{3,15}}+|[^\W\d]{{3,15}}+\.? {{1,3}}\d\d?{_SUFFIX}(?![.,:]?\d)))"
+    rf"|\d\d?{_SUFFIX}\.?[ -]?(?:de |of )?[^\W\d]{{3,15}}+|[^\W\d]{{3,15}}+\.? {{0,3}}\d\d?{_SUFFIX}(?![.,:]?\d)))"
     r"|(?<!\d)(?P<east_asian>\d\d?\s?[月월]\s?\d\d?\s?[日일])"
 )
 _UNTIL = re.compile(r"(?i)\.?\s?(?:[-–—]|to|until|through|and|bis|au|al)\s?")
@@ -205,7 +205,8 @@ def _hours(written: str, half: str | None, *, may_be_later: bool = False) -> lis
 @cache
 def _months(locale: str | None) -> dict[str, int]:
     """Return the months by name. That of another country counts if it is no short word, and means one month."""
-    foreign = {(fold(name), month) for each in national_languages() for name, month in month_names(each).items()}
+    tables = (numbers_by_name(words["months"]) for words in national_words())
+    foreign = {(fold(name), month) for table in tables for name, month in table.items()}
     meanings = Counter(name for name, _ in foreign)
     months = {name: month for name, month in foreign if meanings[name] == 1 and (len(name) > 3 or not name.isascii())}
     languages = ("en", "en_GB", *MONTH_LANGUAGES, *([locale] if locale else []))

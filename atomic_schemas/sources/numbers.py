@@ -25,6 +25,7 @@ _IN_MYRIADS = re.compile(rf"(?=\d)(?<![\d.,])(?:{_GROUP}{_MYRIADS}(?:(?<=[만억
 _FRACTION = re.compile(r"(?<![\d/.,])(?:(?:\d{1,9} )?\d\d?[/⁄]\d\d?(?![\d/])|(?:\d{1,9} ?)?[¼-¾⅐-⅞])")
 _FRACTION_SIGN = re.compile(r" ?[¼-¾⅐-⅞]")
 _EXPONENT = re.compile(r"[eE][+-]?\d{1,3}(?!\w)")
+_SIGN_BEFORE = re.compile(r"([^\s\d.,;:(-]+)\.? *-?\Z")
 _SIGN_AFTER = re.compile(r"\.?[^\S\n]?([$€£¥円元원]|[^\s\d.,;:()/]{1,9})")
 # "3.1" at the start of a line numbers a section, and "15.01." is a day.
 _NO_QUANTITY = re.compile(r"(?<![^\n])\d\d?\.\d\d?\.? [^\W\d]|[0-3]\d\.(?:0[1-9]|1[0-2])\.")
@@ -70,15 +71,15 @@ def numbers_in(text: str, locale: str | None) -> Iterator[Mention[Decimal]]:
             signed = number.copy_negate() if sign < 0 else number
             if scale:
                 yield signed.scaleb(power), start, scale.end()
-            if not (scale and power > 0 and _is_surely_a_scale(scale, start)):
+            if not (scale and power > 0 and _is_surely_a_scale(scale, power, start)):
                 yield signed, start, end
 
 
 def scale_named(names: Iterable[object]) -> int:
     """Return the power of ten that a field's name counts in: 6 for ``revenue_millions``."""
     words = [word.lower() for name in names for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(name))]
-    # Where no currency is named, "m" is for metres.
-    scales = [word for word in words if len(word) > 1 or word == "k" or any(map(currencies_of, words))]
+    # Where no currency is named, "m" and "mm" are lengths.
+    scales = [word for word in words if word not in ("m", "mm", "b", "t") or any(map(currencies_of, words))]
     return max((scale_words(None).get(word, 0) for word in scales), default=0)
 
 
@@ -89,17 +90,22 @@ def _scales(locale: str | None) -> tuple[re.Pattern[str], dict[str, int]]:
     return re.compile(rf"(?i)[\s-]?(?=[^\W\d]|[%％])({'|'.join(words)})(?![a-zà-öø-ɏά-ԯא-ۓ²³])"), powers
 
 
-def _is_surely_a_scale(scale: re.Match[str], start: int) -> bool:
-    """Say whether the bare digits are no reading. "5 m" may be a length and "3 千葉" a place, unlike "$5 m"."""
-    word = scale[1]
-    is_short = len(word) < 3 if word.isascii() else len(word) == 1 and scale[0] != word
+def _is_surely_a_scale(scale: re.Match[str], power: int, start: int) -> bool:
+    """Say whether the bare digits are no reading. "5m" may be a length, unlike "$5m" and "5 M€"."""
+    word, is_apart = scale[1], scale[0] != scale[1]
+    if "\n" in scale[0] and word.istitle():
+        return False  # It may open the next line.
+    if len(word) == 1 and is_apart:
+        # On a receipt, the letter in "$3.50 T" is a class of tax.
+        return bool(currencies_of(scale.string[scale.end() : scale.end() + 1]))
+    # "2 Bio Äpfel" are no trillions.
+    is_short = word.isascii() and len(word) <= (3 if power >= SCALES_IN_WORDS["trillion"] else 2)
     return not is_short or bool(_currencies_beside(scale.string, start, scale.end()))
 
 
 def _currencies_beside(text: str, start: int, end: int) -> frozenset[str]:
-    before, after = _LEAD.match(text[max(start - _LEAD_LENGTH, 0) : start][::-1]), _SIGN_AFTER.match(text, end)
-    sign_before = (before and before["currency"]) or ""
-    return currencies_of(sign_before[::-1]) or currencies_of(after[1] if after else "")
+    before, after = _SIGN_BEFORE.search(text, max(start - _LEAD_LENGTH, 0), start), _SIGN_AFTER.match(text, end)
+    return currencies_of(before[1] if before else "") or currencies_of(after[1] if after else "")
 
 
 def _notation_of(text: str, locale: str | None) -> str | None:

@@ -168,7 +168,10 @@ def test_other_text_is_not(value, source):
         ("$7m, 8 M€, a 9 m pole, 6 min, 4 m²", "7000000 8000000 9 6 4", "7 8 6000 4000000"),
         ("a 7-million deal, 2 to 3 million", "7000000 2000000", "7 2"),
         ("$12,500 for 3,200 units", "12500 3200", "12.5 3.2"),
-        ("Rp 45.000", "45000", "45"),
+        ("Milk $3.50 T\nTea €2,10 B\nTable 4\nMillions", "3.5 2.1 4", ""),
+        ("2 Bio Äpfel, 3 Bio. Euro", "2 3000000000000", "3"),
+        ("$7MM", "7000000", "7"),
+        ("Rp. 45.000", "45000", "45"),
         ("1,659 €/l, total 74,99 €", "1.659", "1659"),
         ("$3.459 a gallon", "3.459", ""),
         ("12.500 kg at 3.20", "12.5", "12500"),
@@ -282,7 +285,9 @@ def test_a_month_that_is_read_without_a_locale_is_found_without_one(language):
         assert passages(day.replace(month=month % 12 + 1), written) == []
 
 
-@pytest.mark.parametrize("written", ["3 March", "Mar 3", "March 3rd", "03/03", "03.03.", "03-Mar", "3月3日", "3. März"])
+@pytest.mark.parametrize(
+    "written", ["3 March", "Mar 3", "MAR03", "March 3rd", "03/03", "03.03.", "03-Mar", "3月3日", "3. März"]
+)
 def test_a_date_may_have_its_year_elsewhere(written):
     source = f"Statement 2026\n{written}  Tea  4.50"
     assert passages(MARCH_3, source)
@@ -294,7 +299,7 @@ def test_a_date_with_a_year_takes_no_other():
 
 
 def test_bare_digits_are_stated_for_a_field_that_has_their_scale():
-    values = dict.fromkeys(["revenue", "revenue_millions", "revenueUsdM", "revenue_bn", "height_m"], 4.2)
+    values = dict.fromkeys(["revenue", "revenue_millions", "revenueUsdM", "revenue_bn", "height_m", "width_mm"], 4.2)
     found = [name for (name,), spans in locate(values, "$4.2 million").items() if spans]
     assert found == ["revenue_millions", "revenueUsdM"]
     for name, is_stated in ("revenue_millions", True), ("revenue", False):
