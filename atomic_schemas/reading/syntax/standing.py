@@ -21,20 +21,20 @@ _FENCE = r"(?:`{3,}+|~{3,}+)"
 
 _NOUN = (
     "answer|result|output|response|solution|json|data|information|analysis|assessment|prediction|verdict|decision"
-    "|classification|summary|reasoning|ergebnis|antwort|daten|résultat|réponse|données|resultado|respuesta|resposta|datos|dados"
-    "|risultato|risposta|resultaat|antwoord|результат|ответ"
+    "|classification|summary|reasoning|ergebnis|antwort|daten|résultat|réponse|données|resultado|respuesta|resposta"
+    "|datos|dados|risultato|risposta|resultaat|antwoord|результат|ответ"
 )
 _ARTICLE = "the|my|our|your|das|die|le|la|les|el|los|o|os|il|het"
-_QUALITY = "final|extracted|structured|corrected|parsed|requested|json"
+_QUALITY = "final|extracted|structured|corrected|parsed|requested|comprehensive|json"
 # "The" presents whatever noun follows, except these.
-_ONLY_A_FORM = "format\\b|schema|example|sample|template|input|wrong|incorrect"
+_NOT_A_FORM = r"(?!(?:\w+ )?(?:format\b|schema|input))"
 _HERE_IS = "(?:here|below) (?:is|are)|here['’]s|hier (?:ist|is|sind)|voici|aquí (?:está|tienes)|aqui está|ecco|вот"
 _IN_FORMAT = "(?:in|into|as|to) (?:the )?(?:(?:required|requested|desired) (?:json )?format|json(?: format)?)"
 _CLAUSE = r"(?:\A|, |\b(?:and|so|that) )"
 _THE_ANSWER = rf"(?:(?:{_ARTICLE}) )?(?:(?:{_QUALITY}) )*(?:{_NOUN})s?(?: object)?"
 # After one of these lead-ins, the reply may go on in any words that do not turn on the answer.
 _NAMES_ANSWER = re.compile(
-    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}) (?:(?:{_QUALITY}) )*|a (?=json))?(?:{_NOUN})"
+    rf"\b(?:{_HERE_IS}) (?:(?:{_ARTICLE}|an?) (?:(?:{_QUALITY}) )*)?(?:{_NOUN})"
     rf"|{_CLAUSE}{_THE_ANSWER}(?: {_IN_FORMAT})?(?: is| are| ist| est| es)?(?: as follows)?\Z"
     rf"|\A(?:so|thus|therefore), {_THE_ANSWER} (?:would|will) be\Z"
     r"|\bhere (?:you go|it is|they are)\Z|\Alet['’]s solve\b"
@@ -47,12 +47,16 @@ _TURNS = re.compile(
 )
 # After one of these, as after no lead-in at all, the reply must end, explain or sign off.
 _PRESENTS = re.compile(
-    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE}) (?!(?:\w+ )?(?:{_ONLY_A_FORM}))|\Z)"
+    rf"\b(?:{_HERE_IS})(?: (?:{_ARTICLE}) {_NOT_A_FORM}|\Z)"
     rf"|\b(?:{_IN_FORMAT}|gives|so|as follows|(?:i|we) (?:get|got|found|return))\Z"
     r"|\A(?:so|thus|therefore|hence|finally|based on|according to|now, (?:we|let)|let me|let['’]s)\b"
-    rf"|{_CLAUSE}(?:the|my) (?!.*(?:{_ONLY_A_FORM})).* (?:is|are)\Z"
+    rf"|{_CLAUSE}(?:the|my) {_NOT_A_FORM}.* (?:is|are)\Z"
     r"|\A(?:sure|certainly|of course|okay|done|here|assistant|tool call|action input|arguments)\Z"
     r"|\A(?:const |let )?\w+ ?=\Z"
+)
+# Some lead-ins may go on in any words, so these undo them.
+_SHOWS = re.compile(
+    r"\b(?:example|sample|template|previous|old|wrong|incorrect|ignore|do not|you (?:sent|gave))\b(?!\.)"
 )
 _EXPLAINS_OR_SIGNS_OFF = re.compile(
     r"(?i)(?:(?:the|this|here['’]s the|please|important) )?(?:explanation|justification|rationale|reasoning|analysis"
@@ -103,8 +107,10 @@ def _lead_in(before: str, own_names: frozenset[str]) -> _LeadIn:
 @lru_cache(maxsize=256)  # A model leads in with the same few words in reply after reply.
 def _read_line(line: str, starts_line: bool, own_names: frozenset[str]) -> _LeadIn:
     line = line.lower().strip(_LAYOUT)
-    if _FINISHED.search(line, max(len(line) - 45, 0)) or (starts_line and _WORKING.match(line)):
+    if _FINISHED.search(line, max(len(line) - 45, 0)):
         return "harmless"
+    if starts_line and _WORKING.match(line):
+        return "unknown" if _SHOWS.search(line) else "harmless"
     sentence = tag[1] if (tag := _TAG.search(line)) else _SENTENCE_END.split(line)[-1]
     words = _MARKS.sub("", sentence.replace("_", " ")).strip(" \t\"':：,([{—–-")
     if not words:
@@ -112,4 +118,7 @@ def _read_line(line: str, starts_line: bool, own_names: frozenset[str]) -> _Lead
     start, _, last_word = words.rpartition(" ")
     if last_word.removesuffix("s") in own_names:
         words = f"{start} answer".lstrip()
-    return "names_answer" if _NAMES_ANSWER.search(words) else "harmless" if _PRESENTS.search(words) else "unknown"
+    naming = _NAMES_ANSWER.search(words)
+    if _SHOWS.search(words, naming.start() if naming else 0):
+        return "unknown"
+    return "names_answer" if naming else "harmless" if _PRESENTS.search(words) else "unknown"
