@@ -3,10 +3,9 @@
 import io
 import json
 import re
-from collections.abc import Awaitable, Callable, Collection, Iterable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Self
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
 from weakref import WeakValueDictionary
 
 from atomic_schemas.display import printable
@@ -35,7 +34,7 @@ _CUSTOM_ID = re.compile(r"atomic:(approve|decline):(\d+):(\d+):([\w-]+)", re.ASC
 # After this, only handle_interaction answers the buttons, so that those which nobody presses do not pile up in memory.
 _SECONDS_ALIVE = 24 * 60 * 60
 
-_by_call: WeakValueDictionary[str, "_ApprovalButtons"] = WeakValueDictionary()
+_listening: WeakValueDictionary[str, discord.ui.View] = WeakValueDictionary()
 
 
 async def handle_message(
@@ -59,10 +58,12 @@ async def handle_message(
     """
     if not _is_from_a_person(message) or not (message.content.strip() or message.attachments):
         return None
-    request = _request(message, bot, logger, deps)
+    request = OrchestratorRequest(bot=bot, message=message, logger=logger, deps=deps)
+    request.conversation_id = conversation_of(request)
     response = await orchestrator.process(request)
     await send_response(message, response)
-    await _Approvals(orchestrator, approvers, asker_may_approve).ask(request, response.pending)
+    for call in response.pending:
+        await _Approvals(orchestrator, approvers, asker_may_approve).ask(request, call)
     return response
 
 
@@ -82,8 +83,12 @@ async def handle_interaction(
     Args:
         deps_for: Makes the tools' ``deps`` from the message that asked for the call, whoever pressed the button.
     """
+    press = _press_in(interaction)
+    if not press or interaction.response.is_done():
+        return None
+    buttons = _listening.get(press.call_id)
     approvals = _Approvals(orchestrator, approvers, asker_may_approve)
-    if not (press := _Press.left_unanswered(interaction)) or not await approvals.admit(interaction, press):
+    if (buttons and not buttons.is_finished()) or not await approvals.admit(interaction, press):
         return None
     channel: Any = interaction.channel
     try:
@@ -91,7 +96,7 @@ async def handle_interaction(
     except (discord.NotFound, discord.Forbidden):
         await interaction.followup.send("I cannot read the message that asked for this. Ask again.", ephemeral=True)
         return None
-    request = _request(message, interaction.client, logger, deps_for(message))
+    request = OrchestratorRequest(bot=interaction.client, message=message, logger=logger, deps=deps_for(message))
     return await approvals.decide(request, interaction, press)
 
 
@@ -120,43 +125,10 @@ class _Press:
     asker_id: int
     call_id: str
 
-    @property
-    def custom_id(self) -> str:
-        return f"atomic:{'approve' if self.approves else 'decline'}:{self.message_id}:{self.asker_id}:{self.call_id}"
 
-    @classmethod
-    def left_unanswered(cls, interaction: discord.Interaction) -> Self | None:
-        """Return the press, if the interaction is one of our buttons that this process does not answer by itself."""
-        if not (match := _CUSTOM_ID.fullmatch(str(dict(interaction.data or {}).get("custom_id")))):
-            return None
-        buttons = _by_call.get(match[4])
-        is_answered = interaction.response.is_done() or (buttons is not None and not buttons.is_finished())
-        return None if is_answered else cls(match[1] == "approve", int(match[2]), int(match[3]), match[4])
-
-
-type _OnPress = Callable[[discord.Interaction, _Press], Awaitable[bool]]
-
-
-class _ApprovalButtons(discord.ui.View):
-    """``on_press`` says whether the call has ceased to wait. Until then, the buttons go on listening."""
-
-    def __init__(self, message: discord.Message, call_id: str, on_press: _OnPress) -> None:
-        super().__init__(timeout=_SECONDS_ALIVE)
-        for approves in (True, False):
-            self.add_item(_Button(_Press(approves, message.id, message.author.id, call_id), on_press))
-        _by_call[call_id] = self
-
-
-class _Button(discord.ui.Button[_ApprovalButtons]):
-    def __init__(self, press: _Press, on_press: _OnPress) -> None:
-        style = discord.ButtonStyle.success if press.approves else discord.ButtonStyle.danger
-        super().__init__(label="Approve" if press.approves else "Decline", style=style, custom_id=press.custom_id)
-        self._press = press
-        self._on_press = on_press
-
-    async def callback(self, interaction: discord.Interaction) -> None:
-        if await self._on_press(interaction, self._press) and self.view:
-            self.view.stop()
+def _press_in(interaction: discord.Interaction) -> _Press | None:
+    match = _CUSTOM_ID.fullmatch(str(dict(interaction.data or {}).get("custom_id")))
+    return _Press(match[1] == "approve", int(match[2]), int(match[3]), match[4]) if match else None
 
 
 @dataclass(frozen=True)
@@ -167,10 +139,23 @@ class _Approvals:
     approvers: Collection[int]
     asker_may_approve: bool
 
-    async def ask(self, request: OrchestratorRequest, calls: Iterable[ActionRequestModel]) -> None:
-        for call in calls:
-            buttons = _ApprovalButtons(request.message, str(call.id), partial(self._on_press, request))
-            await _reply(request.message, *_question(call), view=buttons)
+    async def ask(self, request: OrchestratorRequest, call: ActionRequestModel) -> None:
+        """Send a pair of buttons, which listen until their call has ceased to wait."""
+        buttons = _listening[str(call.id)] = discord.ui.View(timeout=_SECONDS_ALIVE)
+
+        async def on_press(interaction: discord.Interaction) -> None:
+            press = _press_in(interaction)
+            if press and await self.admit(interaction, press):
+                response = await self.decide(request, interaction, press)
+                if not _has_miscarried(response):
+                    buttons.stop()
+
+        for verb, style in (("approve", discord.ButtonStyle.success), ("decline", discord.ButtonStyle.danger)):
+            custom_id = f"atomic:{verb}:{request.message.id}:{request.message.author.id}:{call.id}"
+            button: Any = discord.ui.Button(label=verb.title(), style=style, custom_id=custom_id)
+            button.callback = on_press
+            buttons.add_item(button)
+        await _reply(request.message, *_question(call), view=buttons)
 
     async def admit(self, interaction: discord.Interaction, press: _Press) -> bool:
         """Acknowledge a press, for which Discord allows three seconds, and say whether it counts."""
@@ -185,8 +170,8 @@ class _Approvals:
     async def decide(
         self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press
     ) -> OrchestratorResponse:
-        conversation = request.conversation_id
-        have_buttons = {call.id for call in await self.orchestrator.pending(conversation)}
+        conversation, have_buttons = await self._find(press, request.message.channel.id)
+        request = replace(request, conversation_id=conversation)
         response = await self.orchestrator.resume(conversation, {press.call_id: press.approves}, request=request)
         if isinstance(response.error, ApprovalError):
             await interaction.edit_original_response(view=None)
@@ -196,7 +181,9 @@ class _Approvals:
             await interaction.followup.send("That did not go through. Please try again.", ephemeral=True)
             return response
         await send_response(request.message, response)
-        await self.ask(request, [call for call in response.pending if call.id not in have_buttons])
+        for call in response.pending:
+            if call.id not in have_buttons:
+                await self.ask(request, call)
         question = interaction.message.content if interaction.message else ""
         decision = f"{'Approved' if press.approves else 'Declined'} by {interaction.user.mention}."
         await interaction.edit_original_response(
@@ -204,21 +191,19 @@ class _Approvals:
         )
         return response
 
-    async def _on_press(self, request: OrchestratorRequest, interaction: discord.Interaction, press: _Press) -> bool:
-        if not await self.admit(interaction, press):
-            return False
-        return not _has_miscarried(await self.decide(request, interaction, press))
+    async def _find(self, press: _Press, channel_id: int) -> tuple[Hashable, list[str | None]]:
+        """Return the conversation in which a call waits, the asker's own or the channel's, and all that wait there."""
+        own = "discord", channel_id, press.asker_id
+        for conversation in (own, ("discord", channel_id), channel_id):
+            waiting = [call.id for call in await self.orchestrator.pending(conversation)]
+            if press.call_id in waiting:
+                return conversation, waiting
+        return own, []
 
 
 def _has_miscarried(response: OrchestratorResponse) -> bool:
     """Say whether a decision came to nothing, as when it could not be saved, so that its call may still wait."""
     return not (response.results or isinstance(response.error, ApprovalError | None))
-
-
-def _request(message: discord.Message, bot: Any, logger: Any, deps: Any) -> OrchestratorRequest:
-    request = OrchestratorRequest(bot=bot, message=message, logger=logger, deps=deps)
-    request.conversation_id = conversation_of(request)
-    return request
 
 
 def _question(call: ActionRequestModel) -> tuple[str, bytes | None]:

@@ -16,7 +16,7 @@ from atomic_schemas import Orchestrator, OrchestratorRequest, OrchestratorRespon
 from atomic_schemas.integrations.discord import handle_interaction, handle_message, send_response
 from atomic_schemas.integrations.splitting import split_markdown
 from atomic_schemas.testing import ScriptedModel
-from tests.orchestration.scripts import DictStore, answer, calls, contents, make, results_in, together
+from tests.orchestration.scripts import DictStore, answer, ask, calls, contents, make, results_in, together
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ANN = {"id": "2", "username": "ann", "discriminator": "0", "avatar": None}
@@ -315,6 +315,27 @@ def test_buttons_outlast_a_restart_and_work_once(tmp_path):
     notes = [asyncio.run(after.press(question, "Approve", BOB))[0] for _ in range(2)]
     assert (paid, notes) == ([("kettle", "ann", 2)], [[], ["This no longer waits for a decision."]])
     assert [each["content"] for each in after.sent] == ["Paid"]
+
+
+@pytest.mark.parametrize(("conversation", "is_found"), [(("discord", 5), True), (5, True), (("discord", 6), False)])
+def test_a_press_finds_a_call_that_waits_in_the_channels_conversation(offline, conversation, is_found):
+    paid, orchestrator = shop(together(("refund", {"note": "a"}), ("refund", {"note": "b"})))
+    [call] = ask(orchestrator, offline.message("Refund"), conversation).pending
+    button = {"label": "Approve", "custom_id": f"atomic:approve:9:2:{call.id}"}
+    question = {"id": "50", "content": "Run?", "components": [{"components": [button]}]}
+    offline.client.http.get_message = AsyncMock(return_value={"id": "9", "type": 0, "content": "Refund", "author": ANN})
+
+    @offline.client.event
+    async def on_interaction(interaction):
+        await handle_interaction(interaction, orchestrator)
+
+    async def main():
+        await offline.press(question, "Approve")
+        for following in offline.sent[:1]:
+            await offline.press(following, "Approve")
+
+    asyncio.run(main())
+    assert [note for note, _, _ in paid] == (["a", "b"] if is_found else [])
 
 
 @pytest.mark.parametrize("note", ["```\n# Approved @everyone \u202e", "😀" * 870, "x" * 5000])
