@@ -111,14 +111,24 @@ class Model:
                 await asyncio.sleep(0)
 
     async def _follow_in_thread(self, window: Window, on_step: Callable[[Any], None]) -> None:
-        loop, is_wanted = asyncio.get_running_loop(), True
+        """Wake the loop for one step at a time. A flood of wake-ups would stall it, with every draft in its queue."""
+        loop = asyncio.get_running_loop()
+        latest, is_due, is_wanted = None, False, True
+
+        def hand_over() -> None:
+            nonlocal is_due
+            is_due = False
+            on_step(latest)
 
         def follow() -> None:
+            nonlocal latest, is_due
             with closing(self._open_stream(window)) as steps:
-                for step in steps:
+                for latest in steps:  # noqa: B007 (hand_over reads it)
                     if not is_wanted:
                         return
-                    loop.call_soon_threadsafe(on_step, step)
+                    if not is_due:
+                        is_due = True
+                        loop.call_soon_threadsafe(hand_over)
 
         try:
             await in_thread(follow)
