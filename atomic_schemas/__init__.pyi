@@ -114,6 +114,7 @@ from .fields import (
     sum_of as sum_of,
     unique_by as unique_by,
 )
+from .orchestration.conversations import ConversationStore as ConversationStore
 from .orchestration.errors import (
     ApprovalError as ApprovalError,
     StepLimitError as StepLimitError,
@@ -129,8 +130,8 @@ from .orchestration.response import (
     OrchestratorResponse as OrchestratorResponse,
     ResultEvent as ResultEvent,
 )
+from .orchestration.sqlite_store import SqliteStore as SqliteStore
 from .orchestration.stages import Branch as Branch, Each as Each, PipelineError as PipelineError
-from .orchestration.stores import ConversationStore as ConversationStore, SqliteStore as SqliteStore
 from .parsing import (
     KeyMatching as KeyMatching,
     ParseMode as ParseMode,

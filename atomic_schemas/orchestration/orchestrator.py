@@ -20,20 +20,22 @@ from atomic_schemas.errors import DefinitionError, require_count
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.orchestration.conversations import (
     Conversation,
+    ConversationStore,
     Decisions,
     Entry,
+    MemoryStore,
     Refusals,
     awaiting,
     decline_pending,
     pending_in,
     refusals_in,
+    stored_name,
 )
 from atomic_schemas.orchestration.exchanges import Exchange, exchange_of
 from atomic_schemas.orchestration.model import Model
 from atomic_schemas.orchestration.request import conversation_of, read_message, require_message
 from atomic_schemas.orchestration.response import Details, DraftEvent, Event, Listener, OrchestratorResponse
 from atomic_schemas.orchestration.run import Run, Setup, failed
-from atomic_schemas.orchestration.stores import ConversationStore, MemoryStore, stored_name
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript
 from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.sources.scope import Scope, current_scope, using_scope
