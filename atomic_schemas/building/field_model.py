@@ -138,7 +138,9 @@ class FieldModel(Definition):
         field = self.field_info
         declared, members = {self.name: (field.annotation, field)}, self.field_validator or {}
         # Whether any class will do as a type is for the recipe's config to say.
-        config = {"arbitrary_types_allowed": isinstance(field.annotation, type) or _is_generic(field.annotation)}
+        config = {
+            "arbitrary_types_allowed": isinstance(field.annotation, type) or hasattr(field.annotation, "__args__")
+        }
         trial = new_class("Trial", "A trial.", fields=declared, members=members, config=config)
         shape = shape_of(require_complete(trial))
         if isinstance(shape, Record) and shape.fields:
@@ -151,10 +153,6 @@ def _with_field(annotation: Any, field: FieldInfo) -> Any:
     inner, *parts = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
     leading = list(takewhile(lambda part: not hasattr(part, "__get_pydantic_core_schema__"), parts))
     return Annotated[inner, *leading, field, *parts[len(leading) :]]
-
-
-def _is_generic(annotation: Any) -> bool:
-    return hasattr(annotation, "__args__")
 
 
 def _as_classmethod(function: Callable[..., Any]) -> Any:

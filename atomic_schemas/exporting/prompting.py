@@ -19,6 +19,7 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    children_of,
     is_null,
     members_of,
     non_null_members,
@@ -69,7 +70,7 @@ class _Writer:
         if self._uses[shape] == 1:
             if len(members := non_null_members(shape)) > 1:
                 self._alternatives.update(members)
-            for child in _parts(shape):
+            for child in children_of(shape):
                 self._count_uses(child)
 
     def _type(self, shape: Shape, indent: str) -> str:
@@ -143,17 +144,6 @@ def _comment(notes: list[str]) -> str:
     return f" //{text}" if text else ""
 
 
-def _parts(shape: Shape) -> list[Shape]:
-    match shape:
-        case Record():
-            return [field.shape for field in shape.fields]
-        case Items():
-            return list(shape.parts)
-        case Map():
-            return [shape.values]
-    return list(shape.members) if isinstance(shape, Union) else []
-
-
 def _says(description: str, limit: str) -> bool:
     """Say whether a description gives a limit already, as "from 0 (a guess) to 1" gives "0 to 1"."""
     words = re.sub(r" ?\([^()]*\)", "", description).lower()
@@ -177,7 +167,7 @@ def _meanings(shape: Shape, enclosing: tuple[Shape, ...]) -> Iterator[str]:
         told = (name for name, value in shape.names.items() if _letters(name) != _letters(str(value)))
         yield from (f"{as_json(shape.names[name])} is {name}" for name in told)
     elif not isinstance(shape, Record) and shape not in enclosing:
-        for part in (shape.keys, shape.values) if isinstance(shape, Map) else _parts(shape):
+        for part in children_of(shape):
             yield from _meanings(part, (*enclosing, shape))
 
 

@@ -11,8 +11,7 @@ from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.exporting.dialects import PLAIN, Dialect, Provider, dialect_of
 from atomic_schemas.exporting.json_schema import Schema, with_object_root
-from atomic_schemas.exporting.limits import Excess, find_excess
-from atomic_schemas.exporting.schemas import export_alone, export_together, read_target
+from atomic_schemas.exporting.schemas import Excess, export_alone, export_together, find_excess, read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.shapes import resolve
 

@@ -1,15 +1,35 @@
 """``export_schema``: from a type to a whole JSON Schema that keeps within a provider's limits."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-from atomic_schemas.exporting.dialects import Dialect, Provider, dialect_of
-from atomic_schemas.exporting.json_schema import Schema, closed_object, inner_schemas
-from atomic_schemas.exporting.limits import Excess, check_recursion, find_excess
+from atomic_schemas.display import Path
+from atomic_schemas.exporting.dialects import Dialect, ExportError, Measure, Provider, dialect_of
+from atomic_schemas.exporting.json_schema import DEFINITIONS, Schema, closed_object, inner_schemas
 from atomic_schemas.exporting.structures import write, write_record_inline
-from atomic_schemas.exporting.walk import Ration, Remark, Target, Walk, pair_up
-from atomic_schemas.shapes import Record, Shape, resolve, shape_of
+from atomic_schemas.exporting.walk import Details, Ration, Remark, Target, Walk
+from atomic_schemas.shapes import Items, Map, Record, Shape, Union, is_null, members_of, resolve, shape_of
 from atomic_schemas.shapes.exact import exact_shape_of
+
+_LONG_ENUM = 250
+_RESERVED_KEY = re.compile(r"__\w+__")
+# These hold for each place by itself; the other measures add up.
+_PEAKS: tuple[Measure, ...] = ("levels of nested objects", "characters in one enum of over 250 values")
+
+_FIXES: dict[Measure, str] = {
+    "properties": "Split the schema over several requests, or send the tools with strict=False",
+    "levels of nested objects": "Flatten the schema",
+    "characters of names and enum values": "Shorten the names, or split the schema over several requests",
+    "enum values": "Make the largest enum a string with a validator",
+    "characters in one enum of over 250 values": "Shorten the values, or make the enum a string with a validator",
+    "optional properties": "Make some fields required, send fewer tools, or send the tools with strict=False",
+    "unions": "Use fewer unions and optional fields, send fewer tools, or send the tools with strict=False",
+    "tools": "Send fewer tools, or fewer strict ones",
+}
+type _Exit = Literal["none", "left out", "null or empty"]
+"""How a value can avoid taking one step further down."""
 
 
 class Export(NamedTuple):
@@ -40,7 +60,7 @@ def read_target(target: Any) -> Target:
     """Return the name and the shape of a type. Raises ``DefinitionError`` for anything else."""
     shape = shape_of(target)
     is_named = isinstance(target, type) or hasattr(target, "__value__")
-    return Target(target.__name__ if is_named else "Answer", shape, pair_up(shape, exact_shape_of(target)))
+    return Target(target.__name__ if is_named else "Answer", shape, Details(shape, exact_shape_of(target)))
 
 
 def export_together(targets: Sequence[Target], dialect: Dialect) -> list[Export]:
@@ -92,3 +112,125 @@ def _set_references_apart(schema: Schema) -> None:
         _set_references_apart(inner)
     if "$ref" in schema and len(schema) > 1:
         schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
+
+
+class Excess(NamedTuple):
+    """A measure beyond its limit, and the place at which the limit is passed."""
+
+    measure: Measure
+    amount: int
+    limit: int
+    schema: str
+    path: Path
+
+    def as_error(self, dialect: Dialect, scope: Literal["schema", "request"]) -> ExportError:
+        reason = f"the {scope} has {self.amount:,} {self.measure}, and the limit is {self.limit:,}"
+        return ExportError(dialect.name, self.schema, self.path, reason, _FIXES[self.measure])
+
+
+def find_excess(schemas: Sequence[tuple[str, Schema]], limits: Mapping[Measure, int]) -> Excess | None:
+    """Return the first of ``limits`` that the named schemas pass, taken together."""
+    totals: Counter[Measure] = Counter()
+    passed: tuple[Measure, str, Path] | None = None
+    for name, schema in schemas if limits else ():
+        for measure, amount, path in _amounts(schema):
+            totals[measure] = max(totals[measure], amount) if measure in _PEAKS else totals[measure] + amount
+            if passed is None and measure in limits and totals[measure] > limits[measure]:
+                passed = measure, name, tuple(key for key in path if not _RESERVED_KEY.fullmatch(str(key)))
+    return passed and Excess(passed[0], totals[passed[0]], limits[passed[0]], *passed[1:])
+
+
+def _amounts(root: Schema) -> Iterator[tuple[Measure, int, Path]]:
+    definitions = root.get("$defs", {})
+    yield "characters of names and enum values", sum(map(len, definitions)), ()
+    for schema, path in _each_node(root, (), dict(definitions)):
+        for key in schema.get("properties", ()):
+            yield "properties", 1, (*path, key)
+            yield "optional properties", key not in schema["required"], (*path, key)
+            yield "characters of names and enum values", len(key), (*path, key)
+        yield "unions", len(schema.get("anyOf", ())) > 1, path
+        values = schema.get("enum", ())
+        characters = sum(len(str(value)) for value in values)
+        yield "enum values", len(values), path
+        yield "characters of names and enum values", characters, path
+        yield "characters in one enum of over 250 values", characters * (len(values) > _LONG_ENUM), path
+    yield "levels of nested objects", *_deepest(root, definitions, {})
+
+
+def _each_node(schema: Schema, path: Path, unseen: dict[str, Schema]) -> Iterator[tuple[Schema, Path]]:
+    """Yield every schema once; a definition is yielded where it is first used."""
+    yield schema, path
+    if (name := schema.get("$ref", "").removeprefix(DEFINITIONS)) in unseen:
+        yield from _each_node(unseen.pop(name), path, unseen)
+    for key, inner in inner_schemas(schema):
+        yield from _each_node(inner, path if key is None else (*path, key), unseen)
+
+
+def _deepest(schema: Schema, definitions: dict[str, Schema], known: dict[str, tuple[int, Path]]) -> tuple[int, Path]:
+    """Return how many objects lie one inside another, and the path to the innermost. A loop is counted once."""
+    if name := schema.get("$ref", "").removeprefix(DEFINITIONS):
+        if name not in known:
+            known[name] = 0, ()
+            known[name] = _deepest(definitions[name], definitions, known)
+        return known[name]
+    levels = 0
+    path: Path = ()
+    for key, inner in inner_schemas(schema):
+        if (below := _deepest(inner, definitions, known))[0] > levels:
+            levels, path = below[0], below[1] if key is None else (key, *below[1])
+    return levels + (schema.get("type") == "object"), path
+
+
+def check_recursion(walk: Walk, root: Shape) -> None:
+    """Raise ``ExportError`` for a loop that the dialect refuses."""
+    if walk.dialect.recursion == "none" and (path := _find_loop(root, ())) is not None:
+        reason = "the type holds itself here, and recursion is not supported"
+        raise walk.error(path, reason, "Use a flat list whose items name their parent, or a fixed number of levels")
+    if walk.dialect.recursion != "escapable":
+        return
+    if (path := _find_loop(root, ("left out", "null or empty"))) is not None:
+        reason = "the type holds itself here through required fields only"
+        raise walk.error(path, reason, "Give one field on the loop a default")
+    if (path := _find_loop(root, ("left out",))) is not None:
+        walk.remark("doubt", path, "recursion is documented only through a field that has a default")
+
+
+def _find_loop(root: Shape, exits: tuple[_Exit, ...]) -> Path | None:
+    """Return the path at which a loop closes without passing any of ``exits``."""
+    starts: list[tuple[Shape, Path]] = [(resolve(root), ())]
+    open_shapes: set[Shape] = set()
+    finished: set[Shape] = set()
+
+    def visit(shape: Shape, path: Path) -> Path | None:
+        if shape in open_shapes or shape in finished:
+            return path if shape in open_shapes else None
+        open_shapes.add(shape)
+        for inner, inner_path, way_out in _steps(shape, path):
+            if way_out in exits:
+                starts.append((resolve(inner), inner_path))
+            elif (found := visit(resolve(inner), inner_path)) is not None:
+                return found
+        open_shapes.remove(shape)
+        finished.add(shape)
+        return None
+
+    return next((found for start in starts if (found := visit(*start)) is not None), None)
+
+
+def _steps(shape: Shape, path: Path) -> Iterator[tuple[Shape, Path, _Exit]]:
+    match shape:
+        case Record():
+            for field in shape.fields:
+                yield field.shape, (*path, field.key), "none" if field.required else "left out"
+            if isinstance(shape.extras, Shape):
+                yield shape.extras, path, "left out"
+        case Map():
+            yield shape.values, path, "left out"
+        case Items():
+            yield from ((item, (*path, index), "none") for index, item in enumerate(shape.prefix))
+            if shape.rest:
+                may_be_empty = shape.constraints.get("minItems", 0) <= len(shape.prefix)
+                yield shape.rest, path, "null or empty" if may_be_empty else "none"
+        case Union():
+            is_nullable = any(map(is_null, members_of(shape)))
+            yield from ((member, path, "null or empty" if is_nullable else "none") for member in shape.members)

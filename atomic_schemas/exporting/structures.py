@@ -1,13 +1,11 @@
 """Writes the shapes that hold others, and decides how a field is left out. ``parse`` reads the reserved keys back."""
 
-from collections.abc import Callable
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atomic_schemas.display import Path, excerpt
-from atomic_schemas.exporting.constraints import constrained
 from atomic_schemas.exporting.json_schema import Schema, any_of, as_json, branches, closed_object, described
-from atomic_schemas.exporting.scalars import write_choice, write_scalar
+from atomic_schemas.exporting.scalars import constrained, write_choice, write_scalar
 from atomic_schemas.exporting.walk import Walk
 from atomic_schemas.shapes import (
     NO_DEFAULT,
@@ -26,7 +24,7 @@ from atomic_schemas.shapes import (
     resolve,
 )
 from atomic_schemas.shapes.exact.built import SOURCE
-from atomic_schemas.shapes.exact.records import is_writable
+from atomic_schemas.shapes.exact.parts import is_writable
 
 _KEY_VALUES = "__key_values__"
 # A JSON Schema allows other keys unless it says not, but it wants them only if it says so, or a branch may name them.
@@ -43,14 +41,25 @@ _KEYS_OF_KIND: dict[str, Schema] = {
 
 def write(walk: Walk, shape: Shape, path: Path) -> Schema:
     """Return the schema of any shape, in the walk's dialect."""
-    schema = _WRITERS[type(shape)](walk, shape, path)
-    # A record's own description is in its definition.
-    return schema if isinstance(shape, Record) else described(schema, before=shape.description)
-
-
-def _write_union(walk: Walk, union: Union, path: Path) -> Schema:
-    shown = [member for member in union.members if not member.is_hidden] or union.members
-    return any_of([write(walk, member, path) for member in shown])
+    match shape:
+        case Record():
+            return _write_record(walk, shape, path)  # Its own description is in its definition.
+        case Scalar():
+            schema = write_scalar(walk, shape, path)
+        case Choice():
+            schema = write_choice(walk, shape, path)
+        case Items():
+            schema = _write_items(walk, shape, path)
+        case Map():
+            schema = _write_map(walk, shape, path)
+        case Union():
+            shown = [member for member in shape.members if not member.is_hidden] or shape.members
+            schema = any_of([write(walk, member, path) for member in shown])
+        case Reference():
+            schema = _write_reference(walk, shape, path)
+        case _:
+            schema = _write_opaque(walk, shape, path)
+    return described(schema, before=shape.description)
 
 
 def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:
@@ -128,7 +137,7 @@ def _key_as_text(walk: Walk, key: Shape, path: Path) -> Schema:
     return write(walk, key, path)
 
 
-def _write_opaque(walk: Walk, shape: Opaque, path: Path) -> Schema:
+def _write_opaque(walk: Walk, shape: Shape, path: Path) -> Schema:
     if name := walk.details.python_only_type(shape):
         raise walk.error(path, f"no JSON is a value of the {name}", "Add a before validator that makes one from JSON")
     if walk.dialect.has_untyped_values:
@@ -162,14 +171,11 @@ def write_record_inline(walk: Walk, record: Record, path: Path) -> Schema:
         complete = walk.details.completed(field)
         written = _property(walk, complete, (*path, field.key), is_tag=field in walk.tags)
         schema = described(written.schema, before=field.description, after=written.advice)
-        properties[key] = described(schema, after=_examples(complete))
+        examples = ", ".join(map(as_json, complete.examples))
+        properties[key] = described(schema, after=examples and f"For example: {examples}")
         required += [key] * written.is_required
     schema = _with_extras(walk, closed_object(properties, required), record, path)
     return described(schema, before=record.description)
-
-
-def _examples(field: Field) -> str:
-    return f"For example: {', '.join(map(as_json, field.examples))}" if field.examples else ""
 
 
 def _key_of(walk: Walk, field: Field, record: Record, path: Path) -> str:
@@ -271,15 +277,3 @@ def _is_nullable(shape: Shape) -> bool:
 
 def _without_null(schema: Schema) -> list[Schema]:
     return [each for each in branches(schema) if each != {"type": "null"}]
-
-
-_WRITERS: dict[type, Callable[[Walk, Any, Path], Schema]] = {
-    Scalar: write_scalar,
-    Choice: write_choice,
-    Items: _write_items,
-    Map: _write_map,
-    Record: _write_record,
-    Union: _write_union,
-    Reference: _write_reference,
-    Opaque: _write_opaque,
-}

@@ -1,7 +1,7 @@
 """The state of one export, with the exact reading of its type, which knows what JSON Schema has no keyword for."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
@@ -21,7 +21,6 @@ from atomic_schemas.shapes import (
     descendants,
     members_of,
     non_null_members,
-    resolve,
     tags_of,
 )
 
@@ -31,12 +30,33 @@ _NOT_CONSTRAINTS = ("trimmed", "strict", "hostRequired")
 type RemarkKind = Literal["re-encoded", "moved", "doubt"]
 
 
-@dataclass(frozen=True, slots=True)
 class Details:
-    """The exact counterpart of each shape and field that has one."""
+    """The exact counterpart of each shape and field, for as long as both readings of a type have one structure."""
 
-    shapes: dict[Shape, Shape] = field(default_factory=dict)
-    fields: dict[Field, Field] = field(default_factory=dict)
+    def __init__(self, shape: Shape, exact: Shape) -> None:
+        self.shapes: dict[Shape, Shape] = {}
+        self.fields: dict[Field, Field] = {}
+        pending = [(shape, exact)]
+        for whole, exact_whole in pending:
+            members, twins = members_of(whole), members_of(exact_whole)
+            for ours, theirs in zip(members, twins, strict=True) if len(members) == len(twins) else ():
+                if ours not in self.shapes:
+                    self.shapes[ours] = theirs
+                    pending += self._inner_pairs(ours, theirs)
+
+    def _inner_pairs(self, ours: Shape, theirs: Shape) -> Iterator[tuple[Shape, Shape]]:
+        match ours, theirs:
+            case Record(), Record():
+                by_name = {each.name: each for each in theirs.fields}
+                for own in (each for each in ours.fields if each.name in by_name):
+                    self.fields[own] = by_name[own.name]
+                    yield own.shape, by_name[own.name].shape
+            case Items(), Items():
+                yield from zip(ours.prefix, theirs.prefix, strict=False)
+                if ours.rest and theirs.rest:
+                    yield ours.rest, theirs.rest
+            case Map(), Map():
+                yield from ((ours.keys, theirs.keys), (ours.values, theirs.values))
 
     def constraints_of(self, shape: Scalar) -> dict[str, Any]:
         """Return a scalar's constraints, with the bounds of a date, the digits of a decimal and the like."""
@@ -63,34 +83,6 @@ class Details:
         checks = self.shapes.get(shape, shape).checks
         is_python = checks and checks[0].kind == "python_only"
         return checks[0].name if is_python and not any(check.takes_raw for check in checks[1:]) else None
-
-
-def pair_up(shape: Shape, exact: Shape) -> Details:
-    """Walk both readings of one type side by side, for as long as they have the same structure."""
-    details = Details()
-    pending = [(shape, exact)]
-    for whole, exact_whole in pending:
-        members, exact_members = members_of(whole), members_of(exact_whole)
-        for ours, theirs in zip(members, exact_members, strict=True) if len(members) == len(exact_members) else ():
-            if ours not in details.shapes:
-                details.shapes[ours] = theirs
-                pending += _inner_pairs(resolve(ours), resolve(theirs), details)
-    return details
-
-
-def _inner_pairs(ours: Shape, theirs: Shape, details: Details) -> Iterator[tuple[Shape, Shape]]:
-    match ours, theirs:
-        case Record(), Record():
-            by_name = {each.name: each for each in theirs.fields}
-            for own in (each for each in ours.fields if each.name in by_name):
-                details.fields[own] = by_name[own.name]
-                yield own.shape, by_name[own.name].shape
-        case Items(), Items():
-            yield from zip(ours.prefix, theirs.prefix, strict=False)
-            if ours.rest and theirs.rest:
-                yield ours.rest, theirs.rest
-        case Map(), Map():
-            yield from ((ours.keys, theirs.keys), (ours.values, theirs.values))
 
 
 class Target(NamedTuple):
@@ -171,10 +163,6 @@ def _is_tagged(union: Union) -> bool:
     return any(
         tag.is_distinct
         and len(tag.fields) == len(non_null_members(union))
-        and all(map(_is_written, tag.fields.values()))
+        and all(each.required or each.default is not NO_DEFAULT for each in tag.fields.values())
         for tag in tags_of(union)
     )
-
-
-def _is_written(tag: Field) -> bool:
-    return tag.required or tag.default is not NO_DEFAULT

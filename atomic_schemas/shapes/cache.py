@@ -10,8 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from atomic_schemas.display import printable
 from atomic_schemas.errors import DefinitionError, defining
-from atomic_schemas.shapes.annotated_schema import annotated_schema
-from atomic_schemas.shapes.builder import build_shape
+from atomic_schemas.shapes.builder import declared_shape
 from atomic_schemas.shapes.nodes import Shape
 
 # Other types cannot be held weakly, since their adapters refer to them; so only the latest are kept.
@@ -81,7 +80,7 @@ def _reading(target: Any) -> Iterator[None]:
         raise DefinitionError(printable(f"{name} is nested too deeply to be read; flatten it")) from None
 
 
-shape_of = per_type(lambda adapter: build_shape(*annotated_schema(adapter)))
+shape_of = per_type(declared_shape)
 """The shape that a type declares."""
 
 

@@ -1,8 +1,12 @@
-"""The eight kinds of shape. Nodes compare by identity and do not keep the classes they describe alive."""
+"""The eight kinds of shape, and the questions that several features ask of one.
+
+Nodes compare by identity and do not keep the classes they describe alive.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
+from types import NoneType
 from typing import Any, Literal
 
 type ScalarKind = Literal["string", "integer", "number", "decimal", "boolean", "null"]
@@ -13,10 +17,13 @@ type Origin = Callable[[], type | None]
 """A weak reference to the class that a shape was read from."""
 
 NO_DEFAULT: Any = object()
+BOUND_KEYWORDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 MASKED_SECRETS = ("**********", "")
 """All that Pydantic ever writes for a secret."""
 CASE_CHANGES = {"option to_lower": "to_lower", "option to_upper": "to_upper"}
 """The checks that change a text's case, and so refuse nothing: Pydantic's option for each, by the check's name."""
+_FREE_TEXT_FORMATS = frozenset({"", "password", "binary", "base64", "base64url", "path", "regex"})
+_TYPES_OF_KIND = {"integer": int, "boolean": bool, "null": NoneType}
 
 
 def _no_class() -> None:
@@ -230,13 +237,14 @@ def descendants(root: Shape) -> Iterator[Shape]:
     while pending:
         shape = pending.pop()
         yield shape
-        for child in _children(shape):
+        for child in children_of(shape):
             if child not in seen:
                 seen.add(child)
                 pending.append(child)
 
 
-def _children(shape: Shape) -> tuple[Shape, ...]:
+def children_of(shape: Shape) -> tuple[Shape, ...]:
+    """Return the shapes directly inside ``shape``."""
     match shape:
         case Items():
             return shape.parts
@@ -249,3 +257,107 @@ def _children(shape: Shape) -> tuple[Shape, ...]:
         case Reference():
             return (shape.definitions[shape.name],)
     return ()
+
+
+def is_text(shape: Shape) -> bool:
+    """Say whether any string is a value of ``shape``, constraints aside."""
+    return isinstance(shape, Scalar) and shape.kind == "string" and shape.format in _FREE_TEXT_FORMATS
+
+
+def is_null(shape: Shape) -> bool:
+    return isinstance(shape, Scalar) and shape.kind == "null"
+
+
+def is_container(shape: Shape) -> bool:
+    return isinstance(shape, Record | Map | Items)
+
+
+@per_shape
+def is_scalar(shape: Shape) -> bool:
+    """Say whether ``shape`` takes nothing but single values."""
+    return not any(is_container(member) or isinstance(member, Opaque) for member in members_of(shape))
+
+
+@per_shape
+def non_null_members(shape: Shape) -> tuple[Shape, ...]:
+    return tuple(member for member in members_of(shape) if not is_null(member))
+
+
+def sole_member(shape: Shape) -> Shape | None:
+    """Return ``X`` for both ``X`` and ``X | None``, and None for a wider union."""
+    members = non_null_members(shape)
+    return members[0] if len(members) == 1 else None
+
+
+def only_field_shape(shape: Shape) -> Shape | None:
+    """Return what a record takes if it shows one field, of one type; and None for any other shape."""
+    fields = shape.shown_fields if isinstance(shape, Record) else ()
+    return sole_member(fields[0].shape) if len(fields) == 1 else None
+
+
+@per_shape
+def ready_types(shape: Shape) -> frozenset[type]:
+    """Return the types whose every value goes to Pydantic as it is, so that fitting can pass over them."""
+    types: set[type] = set()
+    for member in members_of(shape):
+        if isinstance(member, Opaque):
+            types |= {str, int, bool, NoneType}
+        elif is_text(member):
+            types.add(str)
+        elif isinstance(member, Scalar) and member.kind in _TYPES_OF_KIND:
+            types.add(_TYPES_OF_KIND[member.kind])
+    return frozenset(types)
+
+
+@per_shape
+def knows_every_key(shape: Shape) -> bool:
+    """Say whether the shape lists every key that its records can use."""
+    return not any(
+        each.takes_raw or (isinstance(each, Record) and isinstance(each.extras, Shape)) for each in descendants(shape)
+    )
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A key under which every record of a union has a choice."""
+
+    key: str
+    fields: dict[Record, Field]
+    choices: dict[Record, Choice]
+
+    @property
+    def is_distinct(self) -> bool:
+        """Say whether no two records share a value, so that the key tells them apart."""
+        values = [repr(value) for choice in self.choices.values() for value in choice.values]
+        return len(set(values)) == len(values)
+
+    @property
+    def is_optional(self) -> bool:
+        """Say whether Pydantic would take some record without its tag."""
+        return not all(field.required for field in self.fields.values())
+
+    def record_named(self, value: Any) -> Record | None:
+        return self._by_text.get(value) if type(value) is str else None
+
+    @cached_property
+    def _by_text(self) -> dict[str, Record]:
+        return {text: each for each, choice in self.choices.items() for text in choice.values if isinstance(text, str)}
+
+
+@per_shape
+def tags_of(union: Shape) -> tuple[Tag, ...]:
+    """Return the choices that all the records of a union have, whether or not they tell them apart."""
+    records = [member for member in members_of(union) if isinstance(member, Record)]
+    tags = []
+    for key in (each.key for each in records[0].fields) if len(records) > 1 else ():
+        fields = {record: each for record in records for each in record.fields if key in each.keys}
+        choices = {record: tag for record, each in fields.items() if isinstance(tag := resolve(each.shape), Choice)}
+        if len(choices) == len(records):
+            tags.append(Tag(key, fields, choices))
+    return tuple(tags)
+
+
+@per_shape
+def tag_of(union: Shape) -> Tag | None:
+    """Return the first key that tells the records of a union apart."""
+    return next((tag for tag in tags_of(union) if tag.is_distinct), None)

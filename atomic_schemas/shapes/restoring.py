@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import SchemaValidator, core_schema
 
-from atomic_schemas.shapes.annotated_schema import CoreSchema, accepted_paths
+from atomic_schemas.shapes.builder import CoreSchema, accepted_paths
 
 _PARTS = (
     *("schema", "items_schema", "keys_schema", "values_schema", "extras_schema", "choices", "steps", "definitions"),

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from decimal import Decimal
 from functools import cache
 from itertools import chain
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from atomic_schemas.building.json_schema.checking import Checker
+from atomic_schemas.building.json_schema.dialects import plain_pattern
 from atomic_schemas.building.json_schema.document import (
     IN_PLACE,
     KEYWORDS_OF_KIND,
@@ -24,6 +27,7 @@ from atomic_schemas.building.json_schema.document import (
     without,
 )
 from atomic_schemas.building.json_schema.reading import read_document
+from atomic_schemas.checks.compatibility.texts import COMMON_FORMATS, matching_text, text_in_format
 from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError, one_line
 from atomic_schemas.parsing import try_parse
@@ -46,7 +50,6 @@ from atomic_schemas.shapes import (
 from atomic_schemas.shapes.declarations import declared_fields
 from atomic_schemas.shapes.exact.built import SchemaPart, source_of
 from atomic_schemas.sources.scope import unchecked
-from atomic_schemas.testing.random_scalars import WORDS, random_number, random_text
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -62,21 +65,12 @@ _OPTIONAL_FIELD_CHANCE = 0.7
 # By how many items a list may exceed its least size.
 _SPREAD, _EASED_SPREAD = 3, 9
 _EASED_LEAST_CHANCE = 0.25
-# What a validator that refuses plain words may be asking for.
-_OTHER_FORMATS = (
-    "uri",
-    "country",
-    "email",
-    "date",
-    "digits",
-    "currency",
-    "phone",
-    "iban",
-    "vat",
-    "language",
-    "zone",
-    "",
+_WORDS = (
+    *("amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "harbour", "island", "juniper", "kestrel"),
+    *("lantern", "meadow", "north", "orchard"),
 )
+# Python's patterns have no Unicode properties, so one character stands for each.
+_PROPERTIES = {"Lu": "A", "N": "1", "Nd": "1", "P": "!", "Z": " ", "Zs": " "}
 
 
 def sample[T](target: TypeForm[T], *, seed: int = 0, **fields: Any) -> T:
@@ -151,7 +145,7 @@ class _RandomData:
                 return {key: self.value(shape.values, (*path, 0)) for key in keys} | dict(given or {})
             case Record():
                 return self._record(shape, path, given or {}, is_deep)
-        return self._random.choice(WORDS)
+        return self._random.choice(_WORDS)
 
     def _record(self, record: Record, path: Path, given: Mapping[str, Any], is_deep: bool) -> dict[str, Any]:
         def is_drawn(field: Field) -> bool:
@@ -181,10 +175,12 @@ class _RandomData:
         if shape.kind in ("null", "boolean"):
             return None if shape.kind == "null" else self._random.random() < 0.5
         if shape.kind != "string":
-            return random_number(self._random, shape.kind, shape.constraints)
+            return _random_number(self._random, shape.kind, shape.constraints)
         refusals = self._refusals.get(_keys_of(path), 0)
-        form = shape.format or _OTHER_FORMATS[refusals % len(_OTHER_FORMATS) - 1]
-        return random_text(self._random, "partial-time" if form == "time" and not refusals else form, shape.constraints)
+        form = shape.format or ("", *COMMON_FORMATS)[refusals % (len(COMMON_FORMATS) + 1)]
+        return _random_text(
+            self._random, "partial-time" if form == "time" and not refusals else form, shape.constraints
+        )
 
 
 class _NoValueError(Exception):
@@ -243,11 +239,11 @@ class _Search:
                 return items
             case "string":
                 is_by_format = "format" in flat and random.random() < 0.5
-                return random_text(
+                return _random_text(
                     random, flat.get("format", ""), without(flat, ("pattern",)) if is_by_format else flat
                 )
             case "integer" | "number":
-                return random_number(random, kind, flat)
+                return _random_number(random, kind, flat)
         return None if kind == "null" else random.random() < 0.5
 
     def _object(self, flat: Schema, depth: int, chance: float) -> dict[str, Any]:
@@ -291,3 +287,44 @@ def _members_to_draw(union: Union, is_deep: bool, has_given_fields: bool) -> lis
 
 def _keys_of(path: Path) -> Path:
     return tuple(step for step in path if isinstance(step, str))
+
+
+def _random_number(random: Random, kind: str, limits: Mapping[str, Any]) -> int | float | Decimal:
+    """Return a number of a kind that is likely to be within ``limits``; it may fall on a bound that is exclusive."""
+
+    def given(*names: str) -> list[Decimal]:
+        return [Decimal(str(limits[name])) for name in names if name in limits]
+
+    low = max(given("minimum", "exclusiveMinimum"), default=None)
+    high = min(given("maximum", "exclusiveMaximum"), default=None)
+    span = 100 * max([Decimal(1), *given("multipleOf")])
+    if low is None:
+        low = Decimal(0) if high is None or high > 0 else high - span
+    high = low + span if high is None else high
+    fineness = min((high - low).adjusted() - 2, -2)
+    [step] = given("multipleOf") or [Decimal(1) if kind == "integer" else Decimal(10) ** fineness]
+    number = low if low == high else step * random.randint(*sorted((math.ceil(low / step), math.floor(high / step))))
+    return int(number) if kind == "integer" else float(number) if kind == "number" else number
+
+
+def _random_text(random: Random, form: str, limits: Mapping[str, Any]) -> str:
+    """Return a text that is likely to be within ``limits``: one for its pattern, or else in the format ``form``."""
+    shortest, longest = limits.get("minLength", 0), limits.get("maxLength")
+    text = _matching(random, limits["pattern"], shortest) if "pattern" in limits else _in_format(random, form)
+    return text.ljust(shortest, text[-1:].strip() or "a")[:longest]
+
+
+def _in_format(random: Random, form: str) -> str:
+    return text_in_format(form, random.randrange(2_000_000), random.choice(_WORDS)) or " ".join(
+        random.sample(_WORDS, 3)
+    )
+
+
+def _matching(random: Random, pattern: str, shortest: int) -> str:
+    with suppress(ValueError):
+        pattern = plain_pattern(pattern)
+    pattern = re.sub(r"\\p\{(\w+)\}", lambda found: _PROPERTIES.get(found[1], "a"), pattern)
+    pattern = re.sub(r"\\k<(\w+)>", r"(?P=\1)", re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
+    # Python takes flags only at the start, and a text seldom needs them.
+    pattern = re.sub(r"\(\?[a-z]+\)", "", pattern)
+    return matching_text(pattern, random.choice, random.choice((2, 10, 2 * shortest + 10)))

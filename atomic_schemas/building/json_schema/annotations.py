@@ -29,7 +29,7 @@ from atomic_schemas.building.classes import is_field_name
 from atomic_schemas.building.json_schema.checking import formats
 from atomic_schemas.building.json_schema.dialects import plain_pattern
 from atomic_schemas.building.json_schema.document import BOUNDS, Schema, all_of, only, without
-from atomic_schemas.shapes.annotated_schema import SAME_SHAPE
+from atomic_schemas.shapes.builder import SAME_SHAPE
 from atomic_schemas.shapes.exact.built import WrittenPattern
 
 # The whole number that lets the same integers through as a bound with a fraction.

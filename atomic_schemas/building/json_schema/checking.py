@@ -12,7 +12,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from atomic_schemas.building.json_schema.dialects import plain_pattern
 from atomic_schemas.building.json_schema.document import DEFINITIONS, NOTHING, Document, Schema, map_subschemas, only
-from atomic_schemas.checks.compatibility.evidence.formats import text_in_format
+from atomic_schemas.checks.compatibility.texts import text_in_format
 from atomic_schemas.display import Path, printable
 
 _MOST_PROBLEMS = 100

@@ -2,17 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
+from time import thread_time
 from typing import Annotated, Any
 from uuid import UUID
 
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import SchemaError
 
-from atomic_schemas.checks.compatibility.backtracking import is_too_slow
-from atomic_schemas.shapes import Choice, Scalar, Shape, per_shape
+from atomic_schemas.shapes import Choice, Scalar, Shape, descendants, per_shape, resolve
 
 TEMPORAL: dict[str, type] = {"date": date, "time": time, "date-time": datetime, "duration": timedelta}
 LOWER_BOUNDS = ("minimum", "exclusiveMinimum")
@@ -27,6 +28,10 @@ _ARGUMENTS = {
     **{"multipleOf": "multiple_of", "maxDigits": "max_digits", "decimalPlaces": "decimal_places"},
     **{"minLength": "min_length", "maxLength": "max_length", "pattern": "pattern", "strict": "strict"},
 }
+# Above the tick of Windows' clock.
+_SECONDS = 0.02
+# Each abridgement is a character longer, and by one more for each so many that it has.
+_STRIDE = 32
 
 
 def accepts(shape: Shape, value: Any, *, as_key: bool = False) -> bool | None:
@@ -70,6 +75,11 @@ def few_values(shape: Shape) -> tuple[Any, ...] | None:
         if low is not None and high is not None and high - low < _FEW_VALUES * step:
             return tuple(range(low, high + 1, step))
     return ("",) if shape.constraints.get("maxLength") == 0 and not shape.format else None
+
+
+def is_constant(shape: Shape) -> bool:
+    """Say whether ``shape`` has one possible value, as a tag does."""
+    return len(few_values(resolve(shape)) or ()) == 1
 
 
 def scalar_type(shape: Scalar) -> str:
@@ -120,3 +130,39 @@ def _adapter(kind: str, allows_nan: bool, constraints: str, *, as_key: bool) -> 
         return TypeAdapter(dict[target, int] if as_key else target)
     except SchemaError:
         return None  # A pattern that only Python's engine reads.
+
+
+def is_too_slow(data: Any, shape: Shape) -> bool:
+    """Say whether some pattern in ``shape`` would take too long on some text in the JSON ``data``.
+
+    Pydantic runs a compiled pattern in Python's ``re``, which backtracks and cannot be interrupted. So the pattern is
+    timed on ever longer abridgements of a text, and exponential growth is seen while it is still cheap.
+    """
+    return any(_stalls(pattern, text) for pattern in _backtracking_patterns(shape) for text in _texts(data))
+
+
+@per_shape
+def _backtracking_patterns(shape: Shape) -> list[re.Pattern[str]]:
+    limits = (part.constraints for part in descendants(shape))
+    return [re.compile(each["pattern"], each["patternFlags"]) for each in limits if "patternFlags" in each]
+
+
+def _texts(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in (*data, *data.values()) if isinstance(data, dict) else data:
+            yield from _texts(item)
+
+
+@lru_cache(maxsize=1024)
+def _stalls(pattern: re.Pattern[str], text: str) -> bool:
+    length = 0
+    while length < len(text):
+        start = thread_time()
+        # With the last character, since that is often the one that fails and sets off the backtracking.
+        pattern.search(text[:length] + text[-1])
+        if thread_time() - start > _SECONDS:
+            return True
+        length += 1 + length // _STRIDE
+    return False

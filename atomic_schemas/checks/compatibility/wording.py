@@ -58,7 +58,8 @@ def type_text(shape: Shape) -> str:
     if isinstance(shape, Reference) and not isinstance(followed(shape), Record):
         return alias_name(shape.name)
     shape = followed(shape)
-    limits = [constraint_text(name, value) for name, value in shape.constraints.items() if not _is_plain(shape, name)]
+    goes_without_saying = ("minItems", len(shape.prefix)) if isinstance(shape, Items) else None
+    limits = [constraint_text(*each) for each in shape.constraints.items() if each != goes_without_saying]
     if isinstance(shape, Scalar) and shape.allows_nan != _ALLOWS_NAN.get(shape.kind, shape.allows_nan):
         limits.append("NaN allowed" if shape.allows_nan else "finite")
     return f"{_bare_text(shape)} ({', '.join(limits)})" if limits else _bare_text(shape)
@@ -83,11 +84,6 @@ def value_text(value: Any, length: int = _VALUE_LENGTH) -> str:
 def listed(texts: Iterable[str], separator: str = ", ") -> str:
     """Join the first few of ``texts``, and count the rest."""
     return first_few(list(dict.fromkeys(texts)), separator, most=_LISTED)
-
-
-def _is_plain(shape: Shape, name: str) -> bool:
-    """Say whether a constraint goes without saying, as the length of a tuple does."""
-    return isinstance(shape, Items) and name == "minItems" and shape.constraints[name] == len(shape.prefix)
 
 
 def _bare_text(shape: Shape) -> str:

@@ -12,25 +12,29 @@ from pydantic import RootModel
 
 from atomic_schemas.checks.linting.classes import (
     CodeLocation,
-    CodeLocations,
     classes_in,
+    filled_by_program,
     is_configuration,
     is_io_schema,
+    is_toolbox,
+    needing_io_schema,
+    place_of_class,
+    place_of_field,
     place_of_function,
     written_class,
 )
-from atomic_schemas.checks.linting.findings import SEVERITIES, Finding, Hit
-from atomic_schemas.checks.linting.provider_rules import check_export, check_reasoning, check_request
-from atomic_schemas.checks.linting.roles import filled_by_program, is_toolbox, needing_io_schema
-from atomic_schemas.checks.linting.schema_rules import (
+from atomic_schemas.checks.linting.findings import SEVERITIES, Finding, Hit, Settings, checked_settings, find_settings
+from atomic_schemas.checks.linting.rules import (
     check_annotation,
     check_default,
     check_description,
     check_docstring,
+    check_export,
+    check_reasoning,
+    check_request,
     check_score,
+    check_unions,
 )
-from atomic_schemas.checks.linting.settings import Settings, checked_settings, find_settings
-from atomic_schemas.checks.linting.union_rules import check_unions
 from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.exporting.dialects import Provider, dialect_of
@@ -85,7 +89,6 @@ class _Linter:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._dialects = [dialect_of(name) for name in settings.providers]
-        self._places = CodeLocations()
         self._checked: set[type] = set()
 
     def module(self, module: ModuleType) -> Iterator[Finding]:
@@ -94,7 +97,7 @@ class _Linter:
         for model in models_in(module).values():
             if model in in_use and not is_io_schema(model):
                 message = "It is a plain BaseModel, which an AtomicAgent or a BaseTool does not take as its schema"
-                yield self._placed(Hit("plain-base-model", (), message, "Derive it from BaseIOSchema"), model)
+                yield _placed(Hit("plain-base-model", (), message, "Derive it from BaseIOSchema"), model)
             if not is_configuration(model):
                 findings = self._given(model) if model in given else self._asked(model)
                 yield from _with_fallback_place(findings, CodeLocation(file))
@@ -124,11 +127,11 @@ class _Linter:
             for cls in classes[:1]:
                 shape_of(cls)
         except DefinitionError as error:
-            yield self._unreadable(classes[0], error)
+            yield _unreadable(classes[0], error)
             return
         for cls in classes:
             for name, field in declared_fields(cls).items():
-                yield from (self._placed(hit, cls) for hit in check_default(field, (field.alias or name,)))
+                yield from (_placed(hit, cls) for hit in check_default(field, (field.alias or name,)))
 
     def _asked(self, target: Any) -> Iterator[Finding]:
         """Check a schema that a model fills in."""
@@ -137,7 +140,7 @@ class _Linter:
         except DefinitionError as error:
             if not classes_in(target):
                 raise
-            yield self._unreadable(classes_in(target)[0], error)
+            yield _unreadable(classes_in(target)[0], error)
             return
         classes = classes_in(target)
         if classes[:1] != [target]:
@@ -147,14 +150,14 @@ class _Linter:
             yield from self._class(cls)
         for dialect in self._dialects:
             for hit in check_export(root, dialect):
-                yield _finding(hit, root.name, self._place_along(target, hit.path))
+                yield _finding(hit, root.name, _place_along(target, hit.path))
 
     def _class(self, cls: type) -> Iterator[Finding]:
         if cls not in self._checked:
             self._checked.add(cls)
             # A dataclass may hold types that only the config of the model around it allows.
             with suppress(DefinitionError):
-                yield from (self._placed(hit, cls) for hit in self._check_fields(cls, read_target(cls)))
+                yield from (_placed(hit, cls) for hit in self._check_fields(cls, read_target(cls)))
 
     def _check_fields(self, cls: type, target: Target) -> Iterator[Hit]:
         declared = declared_fields(cls)
@@ -172,24 +175,27 @@ class _Linter:
                 yield from check_unions(field.shape, path)
                 yield from (hit for dialect in self._dialects for hit in check_reasoning(field, path, dialect))
 
-    def _unreadable(self, cls: type, error: DefinitionError) -> Finding:
-        hit = Hit("unreadable-schema", (), str(error).rstrip("."), "Define or import every type that it names")
-        return self._placed(hit, cls)
 
-    def _placed(self, hit: Hit, cls: type) -> Finding:
-        return _finding(hit, written_class(cls).__name__, self._place_along(cls, hit.path))
+def _unreadable(cls: type, error: DefinitionError) -> Finding:
+    hit = Hit("unreadable-schema", (), str(error).rstrip("."), "Define or import every type that it names")
+    return _placed(hit, cls)
 
-    def _place_along(self, target: Any, path: Path) -> CodeLocation:
-        """Return the line of the last field on ``path`` that can be found, or else that of the class."""
-        classes = classes_in(target)
-        place = self._places.of_class(classes[0]) if classes else CodeLocation()
-        for key in path:
-            fields = ((cls, name, field) for cls in classes for name, field in declared_fields(cls).items())
-            for cls, name, field in fields:
-                if key in (name, field.alias, field.validation_alias, *getattr(field.validation_alias, "choices", ())):
-                    place, classes = self._places.of_field(cls, name) or place, classes_in(field.annotation)
-                    break
-        return place
+
+def _placed(hit: Hit, cls: type) -> Finding:
+    return _finding(hit, written_class(cls).__name__, _place_along(cls, hit.path))
+
+
+def _place_along(target: Any, path: Path) -> CodeLocation:
+    """Return the line of the last field on ``path`` that can be found, or else that of the class."""
+    classes = classes_in(target)
+    place = place_of_class(classes[0]) if classes else CodeLocation()
+    for key in path:
+        fields = ((cls, name, field) for cls in classes for name, field in declared_fields(cls).items())
+        for cls, name, field in fields:
+            if key in (name, field.alias, field.validation_alias, *getattr(field.validation_alias, "choices", ())):
+                place, classes = place_of_field(cls, name) or place, classes_in(field.annotation)
+                break
+    return place
 
 
 def _with_fallback_place(findings: Iterable[Finding], place: CodeLocation) -> Iterator[Finding]:

@@ -1,19 +1,26 @@
-"""What shapes leave out: the classes inside a type, their fields as declared, and where they are written."""
+"""What shapes leave out: the classes inside a type, where they are written, and who fills them in."""
 
 import ast
 import dataclasses
+import linecache
+import re
 import sys
-import tokenize
 from collections.abc import Iterator
+from functools import lru_cache
+from types import ModuleType
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
+from atomic_schemas.exporting.requests import ToolboxLike
+from atomic_schemas.shapes import models_in
 from atomic_schemas.shapes.declarations import declared_fields
 
 # The images, messages and settings of these packages are not written by a model, nor the user's to change.
 _FRAMEWORKS = ("atomic_agents", "instructor", "pydantic", "pydantic_settings")
+# atomic-agents' own way of naming, which is all there is to go by where the tool or the agent is in another module.
+_NAMED_AS_GIVEN = re.compile(r"(?:ToolOutput|ToolResult|AgentInput)(?:Schema)?$")
 
 
 def classes_in(target: Any) -> list[type]:
@@ -89,33 +96,20 @@ class CodeLocation(NamedTuple):
     line: int | None = None
 
 
-class CodeLocations:
-    """Reads each source file once. A class made at run time has no line."""
+def place_of_class(cls: type) -> CodeLocation:
+    """A class made at run time has no place."""
+    file, node = _definition(cls)
+    return CodeLocation(file, node.lineno) if node else CodeLocation()
 
-    def __init__(self) -> None:
-        self._classes: dict[str, dict[str, ast.ClassDef]] = {}
 
-    def of_class(self, cls: type) -> CodeLocation:
-        file, node = self._definition(cls)
-        return CodeLocation(file, node.lineno) if node else CodeLocation()
-
-    def of_field(self, cls: type, name: str) -> CodeLocation | None:
-        """Return where a field is declared, which may be in a base class."""
-        for base in (*cls.__mro__, *getattr(cls, "__orig_bases__", ())):
-            file, node = self._definition(base) if isinstance(base, type) else (None, None)
-            for line in reversed(node.body if node else ()):
-                if isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name) and line.target.id == name:
-                    return CodeLocation(file, line.lineno)
-        return None
-
-    def _definition(self, cls: type) -> tuple[str | None, ast.ClassDef | None]:
-        cls = written_class(cls)
-        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-        if file is None:
-            return None, None
-        if file not in self._classes:
-            self._classes[file] = _read_classes(file)
-        return file, self._classes[file].get(cls.__qualname__)
+def place_of_field(cls: type, name: str) -> CodeLocation | None:
+    """Return where a field is declared, which may be in a base class."""
+    for base in (*cls.__mro__, *getattr(cls, "__orig_bases__", ())):
+        file, node = _definition(base) if isinstance(base, type) else (None, None)
+        for line in reversed(node.body if node else ()):
+            if isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name) and line.target.id == name:
+                return CodeLocation(file, line.lineno)
+    return None
 
 
 def place_of_function(function: object) -> CodeLocation:
@@ -123,13 +117,19 @@ def place_of_function(function: object) -> CodeLocation:
     return CodeLocation(code.co_filename, code.co_firstlineno) if code else CodeLocation()
 
 
-def _read_classes(file: str) -> dict[str, ast.ClassDef]:
+def _definition(cls: type) -> tuple[str, ast.ClassDef | None]:
+    cls = written_class(cls)
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None) or ""
+    linecache.checkcache(file)
+    return file, _classes_by_name("".join(linecache.getlines(file))).get(cls.__qualname__)
+
+
+@lru_cache(maxsize=32)
+def _classes_by_name(source: str) -> dict[str, ast.ClassDef]:
     try:
-        with tokenize.open(file) as source:
-            return dict(_classes_under(ast.parse(source.read()), ""))
-    except (OSError, SyntaxError, ValueError):
-        # The module is compiled, or its file has changed since it was imported.
-        return {}
+        return dict(_classes_under(ast.parse(source), ""))
+    except (SyntaxError, ValueError):
+        return {}  # The file has changed since it was imported.
 
 
 def _classes_under(node: ast.AST, prefix: str) -> Iterator[tuple[str, ast.ClassDef]]:
@@ -141,3 +141,43 @@ def _classes_under(node: ast.AST, prefix: str) -> Iterator[tuple[str, ast.ClassD
             yield from _classes_under(child, f"{prefix}{child.name}.<locals>.")
         elif not isinstance(child, ast.expr):
             yield from _classes_under(child, prefix)
+
+
+def is_toolbox(value: object) -> bool:
+    return not isinstance(value, type | ModuleType) and isinstance(value, ToolboxLike) and type(value.tools) is tuple
+
+
+def filled_by_program(module: ModuleType) -> set[type]:
+    """Return the classes that stand only in the output of a tool or the input of an agent."""
+    uses = [use for value in list(vars(module).values()) for use in _uses_of(value)]
+    models = list(models_in(module).values())
+    named = [model for model in models if _NAMED_AS_GIVEN.search(model.__name__)]
+    given = _classes([*named, *(schema for _, schema in uses)])
+    return given - _classes([*(schema for schema, _ in uses), *(model for model in models if model not in given)])
+
+
+def needing_io_schema(module: ModuleType) -> set[type]:
+    """Return the schemas of the module's ``AtomicAgent`` and ``BaseTool`` classes and instances."""
+    parts = [value for value in list(vars(module).values()) if not is_toolbox(value)]
+    return {schema for part in parts for use in _uses_of(part) for schema in use}
+
+
+def _uses_of(value: Any) -> Iterator[tuple[Any, Any]]:
+    """For a tool or an agent, yield the schema that a model fills in and the one that the program does."""
+    cls = value if isinstance(value, type) else type(value)
+    if is_toolbox(value):
+        yield from ((tool.input_schema, tool.output_schema) for tool in value.tools)
+    elif derives_from(cls, "BaseTool"):
+        yield _schema_of(value, "input"), _schema_of(value, "output")
+    elif derives_from(cls, "AtomicAgent"):
+        yield _schema_of(value, "output"), _schema_of(value, "input")
+
+
+def _schema_of(owner: Any, side: str) -> Any:
+    # On a class the public name is a property, and atomic-agents keeps the type argument under the private one.
+    found = (getattr(owner, name, None) for name in (f"{side}_schema", f"_{side}_schema_cls"))
+    return next((each for each in found if isinstance(each, type)), None)
+
+
+def _classes(schemas: list[Any]) -> set[type]:
+    return {cls for schema in schemas for cls in classes_in(schema)}

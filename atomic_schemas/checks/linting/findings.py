@@ -1,9 +1,16 @@
-"""What lint reports, and the rules by their ids."""
+"""What lint reports, and the table ``[tool.atomic-schemas.lint]`` of ``pyproject.toml``, which chooses among that."""
 
+import json
+import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from fnmatch import fnmatchcase
+from pathlib import Path as FilePath
+from typing import Any, Literal, NamedTuple
 
-from atomic_schemas.display import Path, format_path, printable
+from atomic_schemas.display import Path, did_you_mean, excerpt, format_path, printable
+from atomic_schemas.errors import DefinitionError
+from atomic_schemas.exporting.dialects import Provider, dialect_of
 
 type Severity = Literal["error", "warning", "info"]
 
@@ -23,6 +30,7 @@ SEVERITIES: dict[str, Severity] = {
     "re-encoded": "info",
     "moved-constraint": "info",
 }
+_TOOL_NAMES = ("atomic-schemas", "atomic_schemas")
 
 
 class Hit(NamedTuple):
@@ -58,3 +66,81 @@ def subject_of(finding: Finding) -> str:
     """Return what a finding is about, as in ``Order.lines``."""
     path = format_path(finding.path)
     return f"{finding.schema}.{path}" if path and not path.startswith("[") else finding.schema + path
+
+
+class Settings(NamedTuple):
+    ignore: tuple[str, ...] = ()
+    providers: tuple[Provider, ...] = ()
+
+    def hides(self, finding: Finding) -> bool:
+        """An entry is a rule, or ``rule:Schema`` or ``rule:Schema.field``, where ``*`` stands for any text."""
+        for entry in self.ignore:
+            rule, _, place = (part.strip() for part in entry.partition(":"))
+            # Brackets belong to names such as Page[int], and are no pattern.
+            pattern = place.replace("[", "[[]") or "*"
+            is_there = fnmatchcase(finding.schema, pattern) or fnmatchcase(subject_of(finding), pattern)
+            if rule == finding.rule and is_there:
+                return True
+        return False
+
+
+def checked_settings(ignore: Iterable[str] = (), providers: Iterable[str] = ()) -> Settings:
+    """Return settings whose every rule and provider exists. Raises ``DefinitionError`` otherwise."""
+    entries = _names("ignore", ignore)
+    for entry in entries:
+        if (rule := entry.partition(":")[0].strip()) not in SEVERITIES:
+            hint = did_you_mean(rule, SEVERITIES) or f"; the rules are {', '.join(SEVERITIES)}"
+            raise DefinitionError(f"No lint rule is named {excerpt(rule)}{hint}")
+    return Settings(entries, tuple(dialect_of(name).name for name in _names("providers", providers)))
+
+
+def find_settings(*folders: FilePath) -> Settings:
+    """Return the settings of the nearest ``pyproject.toml`` that has any, above the first folder that leads to one."""
+    for folder in folders:
+        for file in (each / "pyproject.toml" for each in (folder, *folder.parents)):
+            if file.is_file() and (settings := read_settings(file)) is not None:
+                return settings
+    return Settings()
+
+
+def read_settings(file: FilePath) -> Settings | None:
+    """Return the settings in a TOML file, or None if it has none. Raises ``DefinitionError`` for a faulty file."""
+    try:
+        encoded = file.read_bytes()
+        # Editors on Windows add a byte-order mark or write UTF-16, and tomllib reads neither.
+        tools = tomllib.loads(encoded.decode(json.detect_encoding(encoded))).get("tool")
+        tables = [tools[name] for name in _TOOL_NAMES if isinstance(tools, dict) and name in tools]
+        return _settings_in(tables) if tables else None
+    except OSError as error:
+        cause = error.strerror or str(error)
+    except UnicodeDecodeError as error:
+        cause = f"Line {encoded.count(b'\n', 0, error.start) + 1} is not {error.encoding}; save the file as UTF-8"
+    except (tomllib.TOMLDecodeError, DefinitionError) as error:
+        cause = str(error)
+    raise DefinitionError(printable(f"Cannot read the lint settings in {file}: {cause}"))
+
+
+def _settings_in(tables: list[Any]) -> Settings | None:
+    if len(tables) > 1:
+        raise DefinitionError("Both [tool.atomic-schemas] and [tool.atomic_schemas] are there; keep the first")
+    _check_keys(tables[0], "tool.atomic-schemas", ["lint"])
+    if (table := tables[0].get("lint")) is None:
+        return None
+    _check_keys(table, "tool.atomic-schemas.lint", Settings._fields)
+    return checked_settings(**table)
+
+
+def _check_keys(table: Any, name: str, known: Iterable[str]) -> None:
+    if not isinstance(table, dict):
+        raise DefinitionError(f"{name} must be a table")
+    if (key := next((key for key in table if key not in known), None)) is not None:
+        raise DefinitionError(f"[{name}] has no key {excerpt(key)}; it takes {' and '.join(known)}")
+
+
+def _names(option: str, names: Any) -> tuple[str, ...]:
+    if isinstance(names, str):
+        return (names,)
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, dict) else [names]
+    if not all(isinstance(name, str) for name in listed):
+        raise DefinitionError(f"{option} must be a list of names")
+    return tuple(dict.fromkeys(listed))

@@ -31,8 +31,7 @@ def run(
 ) -> None:
     """List the changes since a snapshot, and fail on a breaking one."""
     from atomic_schemas.checks.compatibility.evolution.changes import changes_between
-    from atomic_schemas.checks.compatibility.evolution.document import SnapshotError
-    from atomic_schemas.checks.compatibility.evolution.restoring import Restored
+    from atomic_schemas.checks.compatibility.evolution.document import Restored, SnapshotError
     from atomic_schemas.cli.contract_files import snapshot_in_file, snapshot_of
 
     versions = []

@@ -25,7 +25,7 @@ def run(
     form: Annotated[Literal["schema", "output", "tools"] | None, typer.Option("--as", help=_FORM_HELP)] = None,
 ) -> None:
     """Print a schema in the form that a provider accepts."""
-    from atomic_schemas.checks.linting.roles import is_toolbox
+    from atomic_schemas.checks.linting.classes import is_toolbox
     from atomic_schemas.exporting import ExportError, export_request, export_schema
     from atomic_schemas.exporting.dialects import DIALECTS
     from atomic_schemas.exporting.prompting import describe

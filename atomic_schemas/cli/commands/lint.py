@@ -26,7 +26,7 @@ from atomic_schemas.errors import DefinitionError
 
 if TYPE_CHECKING:
     from atomic_schemas.checks.linting import Finding
-    from atomic_schemas.checks.linting.settings import Settings
+    from atomic_schemas.checks.linting.findings import Settings
 
 Level = Literal["error", "warning", "info"]
 
@@ -53,7 +53,7 @@ def run(
     Each target is imported, which runs its code.
     """
     from atomic_schemas.checks.linting.api import without_repeats
-    from atomic_schemas.checks.linting.settings import checked_settings
+    from atomic_schemas.checks.linting.findings import checked_settings
 
     found: list[Finding] = []
     unusable = []
@@ -85,7 +85,7 @@ def run(
 
 def load_schema_or_toolbox(name: str) -> Any:
     """Return the Toolbox that ``source:name`` stands for, or else the schema."""
-    from atomic_schemas.checks.linting.roles import is_toolbox
+    from atomic_schemas.checks.linting.classes import is_toolbox
 
     source, _, member = name.rpartition(":")
     if source and member.isidentifier():
@@ -115,7 +115,7 @@ def _is_foreign(folder: Path) -> bool:
 
 
 def _settings_for(name: str, config: Path | None, given: Settings) -> Settings:
-    from atomic_schemas.checks.linting.settings import Settings, find_settings, read_settings
+    from atomic_schemas.checks.linting.findings import Settings, find_settings, read_settings
 
     if config is None:
         source = name if name.endswith(".py") else name.rpartition(":")[0]

@@ -6,9 +6,9 @@ about which nothing is proven; a new Pydantic can make an answer unknown, but no
 """
 
 from atomic_schemas.shapes.cache import per_type
-from atomic_schemas.shapes.exact.reader import read_exactly
+from atomic_schemas.shapes.exact.reader import ExactReader
 
 __all__ = ["exact_shape_of"]
 
-exact_shape_of = per_type(read_exactly)
+exact_shape_of = per_type(lambda adapter: ExactReader().read(adapter.core_schema))
 """What Pydantic really enforces and writes for a type, whatever its JSON Schema declares."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import GetCoreSchemaHandler
 
-from atomic_schemas.shapes.annotated_schema import CoreSchema
+from atomic_schemas.shapes.builder import CoreSchema
 from atomic_schemas.shapes.nodes import Scalar
 
 SOURCE = "__json_schema__"

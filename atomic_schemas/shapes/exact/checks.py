@@ -1,19 +1,32 @@
-"""Knowing a piece of code again without holding on to it, which would keep its class alive."""
+"""Knowing a piece of code again without holding on to it, which would keep its class alive.
 
+Where its source leaves a doubt, a validator is taken to change its value.
+"""
+
+import ast
 import hashlib
+import linecache
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from operator import attrgetter
 from types import FunctionType, MethodType
 from typing import Any
 
-from atomic_schemas.shapes.exact import source
 from atomic_schemas.shapes.nodes import Check, CheckKind
 
 _PLAIN = (str, bytes, int, float, bool, type(None))
 # Settings that are nested deeper are known by their ids, which ends cycles and can only tell too many things apart.
 _SETTINGS_DEPTH = 4
+type Definition = ast.FunctionDef | ast.Lambda
+
+_READING_FUNCTIONS = frozenset(
+    {"abs", "all", "any", "bool", "enumerate", "float", "int", "isinstance", "len", "list", "max", "min", "range"}
+    | {"repr", "round", "set", "sorted", "str", "sum", "tuple", "zip"}
+)
+_READING_METHODS = frozenset(
+    {"count", "endswith", "format", "get", "items", "join", "keys", "lower", "split", "startswith", "strip", "values"}
+)
 
 
 def check_of(code: Any, *, takes_raw: bool, is_mutable: bool = True, owner: Hashable = None) -> Check:
@@ -23,11 +36,11 @@ def check_of(code: Any, *, takes_raw: bool, is_mutable: bool = True, owner: Hash
     keeps_value = (
         definition is not None
         and not takes_raw
-        and source.returns_parameter(definition, position)
+        and _returns_parameter(definition, position)
         # None of this package's validators changes an object in place, although they call functions of their own.
-        and (not is_mutable or _package(function) == "atomic_schemas" or source.only_reads(definition))
+        and (not is_mutable or _package(function) == "atomic_schemas" or _only_reads(definition))
     )
-    if isinstance(code, MethodType) and definition is not None and not source.uses_parameter(definition, 0):
+    if isinstance(code, MethodType) and definition is not None and not _uses_parameter(definition, 0):
         code = code.__func__  # So that a subclass shares the validators that it inherits.
     return Check(
         name=name_of(code),
@@ -45,7 +58,7 @@ def hook_check(hook: Any) -> Check:
         name=name_of(hook),
         identity=id(hook),
         digest=_digest(hook, hook, definition),
-        keeps_value=definition is not None and source.only_reads(definition),
+        keeps_value=definition is not None and _only_reads(definition),
     )
 
 
@@ -79,8 +92,10 @@ def _function_in(code: Any) -> tuple[Any, int]:
     return (code, 0) if isinstance(code, FunctionType | type) else (type(code).__call__, 1)
 
 
-def _definition(function: Any) -> source.Definition | None:
-    return source.definition_of(function) if isinstance(function, FunctionType) and not is_pydantics(function) else None
+def _definition(function: Any) -> Definition | None:
+    """Return the syntax tree of ``function``, if its source can be found and told from its neighbours'."""
+    found = definitions_at(function) if isinstance(function, FunctionType) and not is_pydantics(function) else []
+    return found[0] if len(found) == 1 else None
 
 
 def _identity(value: Any, depth: int) -> Hashable:
@@ -120,11 +135,93 @@ def _plain_settings(value: Any, depth: int) -> Iterator[str]:
         yield from (text for part in parts for text in _plain_settings(part, depth - 1))
 
 
-def _digest(code: Any, function: Any, definition: source.Definition | None) -> str:
+def _digest(code: Any, function: Any, definition: Definition | None) -> str:
     # A library's code is left out, or every upgrade would look like a change to the user's schemas.
     if is_pydantics(code) and not isinstance(code, partial):
         return ""
     is_users = definition is not None and _package(function) != "atomic_schemas"
-    parts = [source.code_of(definition)] if definition is not None and is_users else []
+    parts = [_code_of(definition)] if definition is not None and is_users else []
     parts += _plain_settings(code, _SETTINGS_DEPTH)
     return hashlib.sha256("\n".join(parts).encode(errors="backslashreplace")).hexdigest()[:12] if parts else ""
+
+
+def definitions_at(function: FunctionType) -> list[Definition]:
+    """Return the syntax trees that have the name and the first line of ``function``."""
+    code = function.__code__
+    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    return _definitions(source).get((code.co_name, code.co_firstlineno), [])
+
+
+def _returns_parameter(definition: Definition, position: int) -> bool:
+    """Say whether every way out of the function, but an exception, returns that parameter as it was given."""
+    name = _parameter(definition, position)
+    if name is None or not isinstance(_body(definition)[-1], ast.Return | ast.Raise):
+        return False
+    nodes = _nodes(definition)
+    results = [node.value for node in nodes if isinstance(node, ast.Return)]
+    is_returned = all(isinstance(result, ast.Name) and result.id == name for result in results)
+    return is_returned and not any(_binds(node, name) for node in nodes)
+
+
+def _only_reads(definition: Definition) -> bool:
+    """Say whether the function leaves every object as it is."""
+    return not any(map(_may_write, _nodes(definition)))
+
+
+def _uses_parameter(definition: Definition, position: int) -> bool:
+    """Say whether the function looks at that parameter, which ``super()`` does without naming it."""
+    name = _parameter(definition, position)
+    return name is None or any(isinstance(node, ast.Name) and node.id in (name, "super") for node in _nodes(definition))
+
+
+def _code_of(definition: Definition) -> str:
+    """Return the function's body without its docstring, comments or layout."""
+    is_docstring = isinstance(definition, ast.FunctionDef) and ast.get_docstring(definition) is not None
+    return "\n".join(map(ast.unparse, _body(definition)[is_docstring:]))
+
+
+@lru_cache(maxsize=32)
+def _definitions(source: str) -> dict[tuple[str, int], list[Definition]]:
+    found: dict[tuple[str, int], list[Definition]] = {}
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return found  # The file has changed since it was imported.
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+            found.setdefault((node.name, first_line), []).append(node)
+        elif isinstance(node, ast.Lambda):
+            found.setdefault(("<lambda>", node.lineno), []).append(node)
+    return found
+
+
+def _body(definition: Definition) -> list[ast.AST]:
+    return [definition.body] if isinstance(definition, ast.Lambda) else list(definition.body)
+
+
+def _nodes(definition: Definition) -> list[ast.AST]:
+    return [node for statement in _body(definition) for node in ast.walk(statement)]
+
+
+def _parameter(definition: Definition, position: int) -> str | None:
+    parameters = [*definition.args.posonlyargs, *definition.args.args]
+    return parameters[position].arg if position < len(parameters) else None
+
+
+def _binds(node: ast.AST, name: str) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id == name and not isinstance(node.ctx, ast.Load)
+    # Imports, handlers, patterns and inner definitions bind a name without a Name node.
+    return any(getattr(node, attribute, None) == name for attribute in ("name", "asname", "rest"))
+
+
+def _may_write(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(ctx=context) | ast.Subscript(ctx=context):
+            return not isinstance(context, ast.Load)
+        case ast.Call(func=ast.Name(id=name)):
+            return name not in _READING_FUNCTIONS and not name.endswith("Error")
+        case ast.Call(func=ast.Attribute(attr=name)):
+            return name not in _READING_METHODS
+    return isinstance(node, ast.Call | ast.AugAssign)

@@ -2,26 +2,23 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from atomic_schemas.shapes.annotated_schema import SAME_SHAPE, CoreSchema
+from atomic_schemas.shapes.builder import SAME_SHAPE, CoreSchema, alias_paths
 from atomic_schemas.shapes.exact.built import source_of
 from atomic_schemas.shapes.exact.checks import check_of, hook_check, is_pydantics, name_of, unread
-from atomic_schemas.shapes.exact.leaves import (
+from atomic_schemas.shapes.exact.parts import (
     INHERITED,
     SCALAR_OPTIONS,
     SCALARS,
     Config,
     constraints_in,
     read_choice,
+    read_record,
     read_scalar,
 )
-from atomic_schemas.shapes.exact.records import read_record
 from atomic_schemas.shapes.nodes import (
     MASKED_SECRETS,
     Check,
@@ -53,11 +50,6 @@ _OPTIONS_READ = SCALAR_OPTIONS | {
     *("frozen", "slots", "lax_schema", "strict_schema", "json_schema", "python_schema", "definitions", "schema_ref"),
 }
 _LEAF_CONFIG = ("strict", *(name for names in INHERITED.values() for name in names))
-
-
-def read_exactly(adapter: TypeAdapter[Any]) -> Shape:
-    """Return the exact shape of the type of ``adapter``."""
-    return ExactReader().read(adapter.core_schema)
 
 
 class ExactReader:
@@ -110,6 +102,8 @@ class ExactReader:
             return partial(read_scalar, config=self._config)
         if core_type in ("enum", "literal"):
             return read_choice
+        if core_type in ("default", "custom-error"):
+            return lambda schema: self.read(schema["schema"])
         if core_type in SEQUENCES:
             return self._read_sequence
         if core_type in MAPPINGS:
@@ -139,11 +133,6 @@ class ExactReader:
             return _checked(shape, unread("type alias that is shared under different configs"))
         return shape
 
-    def _node_default(self, schema: CoreSchema) -> Shape:
-        return self.read(schema["schema"])
-
-    _node_custom_error = _node_default
-
     def _node_json_or_python(self, schema: CoreSchema) -> Shape:
         return self.read(schema["json_schema"])
 
@@ -162,9 +151,9 @@ class ExactReader:
         finder = schema["discriminator"]
         if callable(finder):
             return Union(members=members, checks=(check_of(finder, takes_raw=True),))
-        paths = [[finder]] if isinstance(finder, str) else finder if isinstance(finder[0], list) else [finder]
+        paths = alias_paths(finder)
         if any(len(path) > 1 for path in paths):
-            return Union(members=members, checks=(unread("discriminator at a path", repr(paths)),))
+            return Union(members=members, checks=(unread("discriminator at a path", repr(finder)),))
         return Union(members=members, tag_keys=tuple(dict.fromkeys(path[0] for path in paths)))
 
     def _read_sequence(self, schema: CoreSchema) -> Shape:
@@ -198,19 +187,14 @@ class ExactReader:
 
     def _read_class(self, schema: CoreSchema) -> Shape:
         cls = schema.get("cls")
-        with self._inside(schema):
-            shape = self.read(schema["schema"]) if "schema" in schema else self._node_model_fields(schema)
+        self._classes.append(schema)
+        shape = self.read(schema["schema"]) if "schema" in schema else self._node_model_fields(schema)
+        self._classes.pop()
         if isinstance(shape, Record) and cls is not None:
             shape = replace(shape, name=cls.__name__, identity=source_of(cls) or id(cls))
         if schema.get("config", {}).get("polymorphic_serialization"):
             shape = replace(shape, written_as=Opaque(checks=(unread("polymorphic serialization"),)))
         return _checked(shape, *_hooks(schema))
-
-    @contextmanager
-    def _inside(self, schema: CoreSchema) -> Iterator[None]:
-        self._classes.append(schema)
-        yield
-        self._classes.pop()
 
     def _node_model_fields(self, schema: CoreSchema) -> Shape:
         return replace(read_record(schema, self._config, self.read), identity=id(schema))

@@ -9,9 +9,8 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field,
 
 from atomic_schemas import Email, NonBlankText, ordered
 from atomic_schemas.checks.compatibility.evolution.changes import changes_between
-from atomic_schemas.checks.compatibility.evolution.document import read_snapshot, write_snapshot
+from atomic_schemas.checks.compatibility.evolution.document import Restored, read_snapshot, write_snapshot
 from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
-from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 
 
 def order(extra="ignore", name="Order", **fields):

@@ -10,9 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from atomic_schemas import check_compatible
 from atomic_schemas.checks.compatibility.evolution.changes import changes_between
-from atomic_schemas.checks.compatibility.evolution.document import read_snapshot, write_snapshot
+from atomic_schemas.checks.compatibility.evolution.document import Restored, read_snapshot, write_snapshot
 from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
-from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 from tests.checks.compatibility.generated import pair, value_for
 
 SEEDS = range(450)

@@ -10,9 +10,8 @@ import pytest
 from pydantic import TypeAdapter
 
 from atomic_schemas.checks.compatibility.evolution.changes import changes_between
-from atomic_schemas.checks.compatibility.evolution.document import read_snapshot, write_snapshot
+from atomic_schemas.checks.compatibility.evolution.document import Restored, read_snapshot, write_snapshot
 from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
-from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 from tests.checks.compatibility import generated
 
 HEAD = """

@@ -8,9 +8,13 @@ import pytest
 
 from atomic_schemas import catalog
 from atomic_schemas.checks.compatibility.evolution.changes import changes_between
-from atomic_schemas.checks.compatibility.evolution.document import SnapshotError, read_snapshot, write_snapshot
+from atomic_schemas.checks.compatibility.evolution.document import (
+    Restored,
+    SnapshotError,
+    read_snapshot,
+    write_snapshot,
+)
 from atomic_schemas.checks.compatibility.evolution.recording import take_snapshot
-from atomic_schemas.checks.compatibility.evolution.restoring import Restored
 from atomic_schemas.checks.compatibility.fingerprints.ownership import VERSIONS
 from atomic_schemas.shapes import models_in
 from tests.checks.compatibility import format_1_schemas, format_2_schemas, own_validators

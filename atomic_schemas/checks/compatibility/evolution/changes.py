@@ -4,28 +4,37 @@ Writers keep sending what the old schema accepted, and the new one must accept i
 schema what the new one dumps. A definition is compared with its namesake once; its uses are assumed to fit.
 """
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
-from atomic_schemas.checks.compatibility.evolution.differences import (
-    Unknown,
-    code_differences,
-    default_text,
-    extras_differences,
-    field_differences,
-    type_differences,
-    unknowns_between,
-)
-from atomic_schemas.checks.compatibility.evolution.document import Side
-from atomic_schemas.checks.compatibility.evolution.restoring import Restored
+from atomic_schemas.checks.compatibility.evolution.document import Restored
+from atomic_schemas.checks.compatibility.fingerprints.remainder import Fingerprints
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.checks.compatibility.proof.prover import Pair, Prover
 from atomic_schemas.checks.compatibility.views import followed, is_anything, without_code
-from atomic_schemas.checks.compatibility.wording import type_text
+from atomic_schemas.checks.compatibility.wording import constraint_text, listed, type_text, value_text
 from atomic_schemas.display import at_path
-from atomic_schemas.shapes import Field, Record, Shape
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Check,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Record,
+    Reference,
+    Scalar,
+    Shape,
+    Union,
+    descendants,
+)
+
+_ABOUT_CODE = (Kind.UNDECIDED, Kind.RAW_CODE)
+# The types themselves show one of these come or go, and are judged on that.
+_SEEN_IN_TYPES = ("validator", "bound", "serializer", "default", "member")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +57,7 @@ class Change:
 
 
 _SAFE = Effect("safe")
+_UNKNOWN = Effect("unknown", "a snapshot shows that this has changed, but not how")
 
 
 def changes_between(old: Restored, new: Restored) -> list[Change]:
@@ -70,13 +80,15 @@ def changes_between(old: Restored, new: Restored) -> list[Change]:
             changes += comparison.whole(name, old.schemas[name], new.schemas[name])
             changes = _with_hidden(changes, _hidden_changes(name, old, old.schemas[name], new, new.schemas[name]))
     sides = old.snapshot.sides | new.snapshot.sides
-    changes = [_for_side(change, sides.get(change.schema)) for change in changes]
+    # A client only writes a tool's input, and only reads its output.
+    changes = [replace(each, readers=_SAFE) if sides.get(each.schema) == "writers" else each for each in changes]
+    changes = [replace(each, writers=_SAFE) if sides.get(each.schema) == "readers" else each for each in changes]
     return sorted(changes, key=lambda change: (change.schema, change.field or ""))
 
 
 def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, after: Shape) -> Iterator[Change]:
     """Yield what comparing the types cannot show: other fingerprints, and keys that have gone to another field."""
-    yield from (_unknown(name, None, each) for each in unknowns_between(old, before, new, after))
+    yield from _unknown_changes(name, None, old, before, new, after)
     if not isinstance(before, Record) or not isinstance(after, Record):
         return
     kept = {field.name for field in before.fields} & {field.name for field in after.fields}
@@ -84,25 +96,16 @@ def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, afte
         is_read = not set(was.keys).isdisjoint(now.keys)
         is_written = was.written_key is not None and was.written_key == now.written_key
         if was.name == now.name or (kept.isdisjoint((was.name, now.name)) and (is_read or is_written)):
-            yield from (_unknown(name, was.name, each) for each in unknowns_between(old, was.shape, new, now.shape))
+            yield from _unknown_changes(name, was.name, old, was.shape, new, now.shape)
             continue
         # Two fields may have shared a key all along.
-        is_read &= any(key not in _keys_of(before, now.name) for key in set(was.keys) & set(now.keys))
-        is_written &= now.written_key not in _keys_of(before, now.name, written=True)
+        if earlier := next((field for field in before.fields if field.name == now.name), None):
+            is_read &= not set(was.keys) & set(now.keys) <= set(earlier.keys)
+            is_written &= now.written_key != earlier.written_key
         if is_read or is_written:
             moved = Effect("breaking", f"the key of {was.name} now stands for {now.name}")
             writers, readers = moved if is_read else _SAFE, moved if is_written else _SAFE
             yield Change(name, was.name, f"key given to {now.name}", writers, readers)
-
-
-def _keys_of(record: Record, name: str, *, written: bool = False) -> list[str | None]:
-    fields = (field for field in record.fields if field.name == name)
-    return [key for field in fields for key in ([field.written_key] if written else field.keys)]
-
-
-def _unknown(schema: str, field: str | None, unknown: Unknown) -> Change:
-    effect = Effect("unknown", "a snapshot shows that this has changed, but not how")
-    return Change(schema, field, unknown.description, _SAFE if unknown.is_in_dumps_only else effect, effect)
 
 
 def _with_hidden(changes: list[Change], hidden: Iterable[Change]) -> list[Change]:
@@ -118,13 +121,6 @@ def _with_hidden(changes: list[Change], hidden: Iterable[Change]) -> list[Change
 
 def _worse(first: Effect, second: Effect) -> Effect:
     return max(first, second, key=lambda effect: ("safe", "unknown", "breaking").index(effect.verdict))
-
-
-def _for_side(change: Change, side: Side | None) -> Change:
-    """A client only writes a tool's input, and only reads its output."""
-    if side is None:
-        return change
-    return replace(change, readers=_SAFE) if side == "writers" else replace(change, writers=_SAFE)
 
 
 @dataclass(frozen=True)
@@ -154,22 +150,22 @@ class _Comparison:
             yield from self.whole(name, old, new)
 
     def whole(self, name: str, old: Shape, new: Shape) -> Iterator[Change]:
-        if differences := list(type_differences(old, new)):
+        if differences := list(_type_differences(old, new)):
             yield Change(name, None, _joined(differences), *self._doubts(followed(old), followed(new)).effects())
 
     def _doubts(self, old: Shape, new: Shape) -> _Doubts:
         # What the old schema could not read of its own dumps is no fault of the change.
         known = {(doubt.path, doubt.message) for doubt in self._unchanged.examine(old, old)}
         found = self._readers.examine(new, old)
-        readers = [doubt for doubt in found if _depends_on_code(doubt) or (doubt.path, doubt.message) not in known]
+        readers = [doubt for doubt in found if doubt.kind in _ABOUT_CODE or (doubt.path, doubt.message) not in known]
         return _Doubts(self._writers.examine(old, new), readers)
 
     def _record(self, name: str, old: Record, new: Record) -> Iterator[Change]:
-        if differences := list(code_differences(old, new)):
+        if differences := list(_code_differences(old, new)):
             doubts = self._doubts(old, new)
             is_serialized = old.written_as is not None or new.written_as is not None
             yield Change(name, None, _joined(differences), *(doubts if is_serialized else doubts.at([None])).effects())
-        fields, extras = list(_changed_fields(old, new)), list(extras_differences(old, new))
+        fields, extras = list(_changed_fields(old, new)), list(_extras_differences(old, new))
         if not fields and not extras:
             return
         # With another identity, the validators of its fields are not presumed to be the same.
@@ -195,7 +191,7 @@ def _changed_fields(old: Record, new: Record) -> Iterator[tuple[Field | None, Fi
     for name, field in before.items():
         if name not in after:
             yield field, None, "field removed"
-        elif differences := list(field_differences(field, after[name])):
+        elif differences := list(_field_differences(field, after[name])):
             yield field, after[name], _joined(differences)
     for name, field in after.items():
         if name not in before:
@@ -208,7 +204,7 @@ def _keys(fields: Iterable[Field | None]) -> list[str]:
 
 
 def _moves_default(before: Field | None, after: Field | None) -> bool:
-    return bool(before and after and not before.required and default_text(before) != default_text(after))
+    return bool(before and after and not before.required and _default_text(before) != _default_text(after))
 
 
 def _for_unknown_keys(old: Record, new: Record) -> Effect | None:
@@ -219,10 +215,6 @@ def _for_unknown_keys(old: Record, new: Record) -> Effect | None:
 
 def _step(doubt: Doubt) -> str | int | None:
     return doubt.path[0] if doubt.path else None
-
-
-def _depends_on_code(doubt: Doubt) -> bool:
-    return doubt.kind in (Kind.UNDECIDED, Kind.RAW_CODE)
 
 
 def _effect(doubts: list[Doubt], giver: str, taker: str, skip: int) -> Effect:
@@ -237,3 +229,177 @@ def _effect(doubts: list[Doubt], giver: str, taker: str, skip: int) -> Effect:
 
 def _joined(differences: list[str]) -> str:
     return "; ".join(dict.fromkeys(differences))
+
+
+def _field_differences(old: Field, new: Field) -> Iterator[str]:
+    """Yield a text for each way in which a field has changed."""
+    yield from _type_differences(old.shape, new.shape)
+    if old.required != new.required:
+        yield "now required" if new.required else "now optional"
+    elif _default_text(old) != _default_text(new):
+        yield f"default was {_short(old)}, now {_short(new)}"
+    if old.keys != new.keys:
+        yield f"read from {listed(new.keys) or 'nowhere'}, was {listed(old.keys) or 'nowhere'}"
+    if old.written_key != new.written_key:
+        yield f"written to {new.written_key or 'nowhere'}, was {old.written_key or 'nowhere'}"
+    if old.omissible != new.omissible and old.required == new.required:
+        yield "may now be left out of dumps" if new.omissible else "now always in dumps"
+
+
+def _default_text(field: Field) -> str:
+    """Return a text that is equal for two fields if their defaults are."""
+    value = field.factory or "none" if field.default is NO_DEFAULT else json.dumps(field.default, sort_keys=True)
+    return f"{value} (validated)" if field.validates_default else value
+
+
+def _type_differences(old: Shape, new: Shape) -> Iterator[str]:
+    """Yield a text for each way in which a type has changed, but for what is inside the definitions that it names."""
+    yield from _code_differences(old, new)
+    if (parts := _matching_parts(old, new)) is None:
+        yield from _replacement(old, new)
+        return
+    for name in dict.fromkeys([*old.constraints, *new.constraints]):
+        before, after = (shape.constraints.get(name) for shape in (old, new))
+        if before != after:
+            yield _constraint_change(name, before, after)
+    for old_part, new_part in parts:
+        yield from _type_differences(old_part, new_part)
+
+
+def _code_differences(old: Shape, new: Shape) -> Iterator[str]:
+    """Yield a text for each change to the validators and the serializer of a shape itself."""
+    before, after = ([check.identity for check in shape.checks] for shape in (old, new))
+    removed = [check for check in old.checks if check.identity not in after]
+    added = [check for check in new.checks if check.identity not in before]
+    for check in added:
+        yield f"{_code_name(check)} {'changed' if any(check.name == each.name for each in removed) else 'added'}"
+    yield from (f"{_code_name(check)} removed" for check in removed if all(check.name != each.name for each in added))
+    if before != after and not (added or removed):
+        yield "validators reordered"
+    if old.written_as is None or new.written_as is None:
+        if old.written_as is not new.written_as:
+            yield f"serializer {'removed' if new.written_as is None else 'added'}"
+    elif any(_type_differences(old.written_as, new.written_as)):
+        yield "serializer changed"
+
+
+def _extras_text(record: Record) -> str:
+    """Return what a record does with unknown keys."""
+    if isinstance(record.extras, Shape):
+        return f"allowed as {type_text(record.extras)}"
+    return "ignored" if record.extras == "ignore" else "forbidden"
+
+
+def _extras_differences(old: Record, new: Record) -> Iterator[str]:
+    """Yield a text if what a record does with unknown keys has changed."""
+    if isinstance(old.extras, Shape) and isinstance(new.extras, Shape):
+        yield from (f"extra fields: {text}" for text in _type_differences(old.extras, new.extras))
+    elif old.extras != new.extras:
+        yield f"extra fields are now {_extras_text(new)}, were {_extras_text(old)}"
+
+
+def _code_name(check: Check) -> str:
+    return f"validator {check.name}" if check.is_function else check.name
+
+
+def _short(field: Field) -> str:
+    return _default_text(field) if field.default is NO_DEFAULT or field.validates_default else value_text(field.default)
+
+
+def _matching_parts(old: Shape, new: Shape) -> list[tuple[Shape, Shape]] | None:
+    """Pair the parts of two shapes that have the same outline; None if they do not."""
+    match old, new:
+        case Scalar(), Scalar():
+            return [] if (old.kind, old.format, old.allows_nan) == (new.kind, new.format, new.allows_nan) else None
+        case Choice(), Choice():
+            return [] if _values(old) == _values(new) else None
+        case Items(), Items() if len(old.prefix) == len(new.prefix) and (old.rest is None) == (new.rest is None):
+            return list(zip(old.parts, new.parts, strict=True))
+        case Map(), Map():
+            return [(old.keys, new.keys), (old.values, new.values)]
+        case Union(), Union() if len(old.members) == len(new.members) and old.tag_keys == new.tag_keys:
+            return list(zip(old.members, new.members, strict=True))
+        case Reference(), Reference():
+            return [] if old.name == new.name else None
+        case Record(), Record():
+            return [] if _is_same_record(old, new) else None
+    return [] if type(old) is type(new) and not isinstance(old, Items | Union) else None
+
+
+def _is_same_record(old: Record, new: Record) -> bool:
+    has_same_names = [field.name for field in old.fields] == [field.name for field in new.fields]
+    if not has_same_names or any(_extras_differences(old, new)):
+        return False
+    return not any(any(_field_differences(*pair)) for pair in zip(old.fields, new.fields, strict=True))
+
+
+def _values(choice: Choice) -> dict[str, Any]:
+    return {json.dumps(value): value for value in choice.values}
+
+
+def _replacement(old: Shape, new: Shape) -> Iterator[str]:
+    if isinstance(old, Choice) and isinstance(new, Choice):
+        for verb, first, second in (("added", _values(new), _values(old)), ("removed", _values(old), _values(new))):
+            if only := [value_text(value) for text, value in first.items() if text not in second]:
+                yield f"choice {listed(only)} {verb}"
+    elif isinstance(old, Union) and isinstance(new, Union) and old.tag_keys != new.tag_keys:
+        yield f"tag was {listed(old.tag_keys) or 'none'}, now {listed(new.tag_keys) or 'none'}"
+    else:
+        yield f"type was {type_text(old)}, now {type_text(new)}"
+
+
+def _constraint_change(name: str, before: Any, after: Any) -> str:
+    if after is None:
+        return f"no longer {constraint_text(name, before)}"
+    was = "" if before is None else f", was {constraint_text(name, before)}"
+    return f"now {constraint_text(name, after)}{was}"
+
+
+def _unknown_changes(
+    name: str, field: str | None, old: Restored, before: Shape, new: Restored, after: Shape
+) -> Iterator[Change]:
+    """Yield the changes to the fingerprints of a type. They show that it has changed, never that this is harmless."""
+    found = list(_compare(old.fingerprints_of(before), new.fingerprints_of(after), after))
+    if "option mode" in new.fingerprints_of(after) and type_text(before) != type_text(after):
+        found.append("another member of the union may be the first to fit")
+    held, holds = list(_names_in(before)), list(_names_in(after))
+    is_reordered = [each for each in held if each in holds] != [each for each in holds if each in held]
+    if is_reordered or (set(held) - set(holds) and set(holds) - set(held)):
+        # One class stands in for another, so the two are not compared as namesakes.
+        found += _compare(_all_inside(old, before), _all_inside(new, after), after)
+    for text in found:
+        yield Change(name, field, text, _SAFE if text.startswith("serializer ") else _UNKNOWN, _UNKNOWN)
+
+
+def _compare(old: Fingerprints, new: Fingerprints, shape: Shape) -> Iterator[str]:
+    for label in sorted(old.keys() | new.keys()):
+        kind, _, name = label.partition(" ")
+        verb = "added" if label not in old else "removed" if label not in new else "changed"
+        is_seen = (verb != "changed" and kind in _SEEN_IN_TYPES) or (kind == "bound" and not _runs(shape, name))
+        if old.get(label) != new.get(label) and not is_seen:
+            yield f"{label} {verb}"
+
+
+def _runs(shape: Shape, name: str) -> bool:
+    """Pydantic checks a bound that follows a validator with a function, which a snapshot shows as a bound if it can."""
+    return any(check.name == name for part in descendants(shape) for check in part.checks)
+
+
+def _names_in(shape: Shape) -> Iterator[str]:
+    match shape:
+        case Reference():
+            yield shape.name
+        case Items(parts=parts) | Union(members=parts):
+            yield from (name for part in parts for name in _names_in(part))
+        case Map():
+            yield from _names_in(shape.values)
+        case Record(extras=Shape() as extras):
+            yield from _names_in(extras)
+
+
+def _all_inside(snapshot: Restored, shape: Shape) -> Fingerprints:
+    merged: Fingerprints = {}
+    for part in descendants(shape):
+        for label, digest in snapshot.fingerprints_of(part).items():
+            merged[label] = f"{merged.get(label, '')} {digest}"
+    return merged

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from atomic_schemas.shapes.annotated_schema import CoreSchema
+from atomic_schemas.shapes.builder import CoreSchema
 
 WITHOUT_EFFECT = frozenset(
     {"ref", "metadata", "title", "cls_name", "cls_repr", "model_name", "dataclass_name", "generic_origin"}

@@ -4,6 +4,8 @@ A function reaches its defaults, its closure and the globals that it names. Of a
 that some reached code names are taken, so that an unrelated edit beside them is no change.
 """
 
+import ast
+import dis
 import hashlib
 import json
 import logging
@@ -18,7 +20,7 @@ from enum import Enum
 from functools import cached_property, partial, partialmethod
 from inspect import ismemberdescriptor
 from pathlib import PurePath
-from types import BuiltinMethodType, FunctionType, MethodType, MethodWrapperType, ModuleType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, MethodWrapperType, ModuleType
 from typing import Any, get_args, get_origin
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -26,7 +28,6 @@ import typing_extensions
 from pydantic import BaseModel, Secret, SecretBytes, SecretStr, TypeAdapter
 from pydantic.fields import FieldInfo, ModelPrivateAttr
 
-from atomic_schemas.checks.compatibility.fingerprints import code
 from atomic_schemas.checks.compatibility.fingerprints.core import bare
 from atomic_schemas.checks.compatibility.fingerprints.ownership import (
     OURS,
@@ -36,7 +37,7 @@ from atomic_schemas.checks.compatibility.fingerprints.ownership import (
     package_of,
 )
 from atomic_schemas.shapes.exact.built import KNOWN_BY
-from atomic_schemas.shapes.exact.checks import name_of
+from atomic_schemas.shapes.exact.checks import Definition, definitions_at, name_of
 
 _LENGTH = 12
 _PLAIN = (bool, int, float, complex, bytes, type(None))
@@ -60,6 +61,7 @@ _TYPING_NAMES = {
     if name in module.__all__ and getattr(form, "__name__", None) == name
 }
 _BOOKKEEPING = re.compile(r"_.*_|_abc_impl|model_config")
+_WITHOUT_EFFECT = frozenset({"annotation", "returns", "type_params", "type_comment", "kind", "ctx"})
 
 
 class Digest:
@@ -201,14 +203,14 @@ class Digest:
         settings = self._each(_settings(function)) if is_owned or "<locals>" in function.__code__.co_qualname else []
         if not is_owned:
             is_read = function is getattr(self._root, "__func__", self._root) and is_third_party(function)
-            return [package_of(function), function.__name__, settings, is_read and code.spelling_of(function)]
+            return [package_of(function), function.__name__, settings, is_read and spelling_of(function)]
         self.reaches_users_code = True
-        self.words |= code.words_in(function)
-        modules = [self._project.module_named(name, function) for name in code.imports_in(function)]
-        read = [*code.globals_read(function).items(), *filter(None, modules), *vars(function).items()]
-        if "globals" in code.words_in(function):
+        self.words |= words_in(function)
+        modules = [self._project.module_named(name, function) for name in imports_in(function)]
+        read = [*globals_read(function).items(), *filter(None, modules), *vars(function).items()]
+        if "globals" in words_in(function):
             read += [each for each in sorted(function.__globals__.items()) if each[0] in self.words]
-        return [code.spelling_of(function), settings, self._each(read)]
+        return [spelling_of(function), settings, self._each(read)]
 
     def _class(self, cls: type) -> list[Any]:
         if cls in self._described:
@@ -300,3 +302,83 @@ def _is_complete_model(cls: type) -> bool:
 def _library_name(cls: type) -> str:
     # The modules inside a package come and go with its versions.
     return f"{package_of(cls).lstrip('_')}.{cls.__name__}"
+
+
+def spelling_of(function: FunctionType) -> Any:
+    """Return parameters and body as lists that depend on neither layout nor, given source, Python's version."""
+    if (definition := _definition(function)) is not None:
+        return [_spelled(definition.args), _spelled(definition.body)]
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    return [[step.opname, _argument(step.argval)] for step in steps]
+
+
+def globals_read(function: FunctionType) -> dict[str, Any]:
+    """Return the variables of its module that the function names, short of the module's own name and file."""
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")} & function.__globals__.keys()
+    return {name: function.__globals__[name] for name in sorted(names) if name.isidentifier() and name[:2] != "__"}
+
+
+def words_in(function: FunctionType) -> set[str]:
+    """Return every name and string in the code: all that it may look up on a class or a module."""
+    codes = list(_codes(function.__code__))
+    return {word for code in codes for word in (*code.co_names, *code.co_consts) if isinstance(word, str)}
+
+
+def imports_in(function: FunctionType) -> Iterator[str]:
+    """Yield the names, relative ones with their dots, of what the function may import as modules when it runs."""
+    definition = _definition(function)
+    for node in ast.walk(definition) if definition else ():
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            yield module
+            yield from (f"{module}{'.' if node.module else ''}{alias.name}" for alias in node.names)
+
+
+def _definition(function: FunctionType) -> Definition | None:
+    """Of several lambdas on one line, take the smallest that spans as much of the code as any."""
+    found = definitions_at(function)
+    if len(found) < 2:
+        return next(iter(found), None)
+    starts = [(line, column) for line, _, column, end in function.__code__.co_positions() if line and end]
+
+    def rank(definition: Definition) -> tuple[int, int]:
+        body = definition.body if isinstance(definition, ast.Lambda) else definition
+        first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+        return sum(first <= start < last for start in starts), -len(list(ast.walk(body)))
+
+    return max(found, key=rank)
+
+
+def _spelled(node: Any) -> Any:
+    match node:
+        case ast.Constant(value=value):
+            return ascii(value)
+        case ast.JoinedStr(values=values):
+            # Some versions put empty strings between the parts.
+            return ["f", *(_spelled(part) for part in values if getattr(part, "value", None) != "")]
+        case ast.AST():
+            parts = {name: part for name, part in ast.iter_fields(node) if part and name not in _WITHOUT_EFFECT}
+            return [type(node).__name__, *([name, _spelled(part)] for name, part in parts.items())]
+        case list():
+            return [_spelled(item) for item in node if not _is_docstring(item)]
+    return node
+
+
+def _is_docstring(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _argument(value: Any) -> Any:
+    if isinstance(value, frozenset):
+        return sorted(map(ascii, value))
+    return value.co_name if isinstance(value, CodeType) else ascii(value)

@@ -12,19 +12,26 @@ from typing import Any
 from atomic_schemas.checks.compatibility.fingerprints.core import WITHOUT_EFFECT, bare, classes_in, nodes_in
 from atomic_schemas.checks.compatibility.fingerprints.digest import Digest
 from atomic_schemas.checks.compatibility.fingerprints.ownership import Project
-from atomic_schemas.shapes.annotated_schema import CoreSchema
+from atomic_schemas.shapes.builder import CoreSchema, alias_paths, fields_by_name
 from atomic_schemas.shapes.exact.checks import is_pydantics, name_of
-from atomic_schemas.shapes.exact.leaves import DESCRIBED_OPTIONS, INHERITED, SCALARS
+from atomic_schemas.shapes.exact.parts import (
+    DESCRIBED_OPTIONS,
+    EMPTY_CONTAINERS,
+    INHERITED,
+    SCALARS,
+    as_json,
+    is_writable,
+)
 from atomic_schemas.shapes.exact.reader import MAPPINGS, SEQUENCES, ExactReader, adds_nothing
-from atomic_schemas.shapes.exact.records import EMPTY_CONTAINERS, as_json, is_writable
 
 type Fingerprints = dict[str, str]
-"""Digests by their labels. A label's first word is its kind: see `evolution.differences`."""
+"""Digests by their labels. A label's first word is its kind: see `evolution.changes`."""
 
 _PARTS = ("schema", "items_schema", "keys_schema", "values_schema", "extras_schema", "choices", "return_schema")
+_JSON_SIDES, _PYTHON_SIDES = ("json_schema", "lax_schema"), ("python_schema", "strict_schema")
 _LENGTHS = ("min_length", "max_length")
 _FIELD = ("name", "required", "init", "init_only", "serialization_alias", "serialization_exclude")
-_RECORD = ("cls", "total", "extra_behavior")
+_RECORD = ("cls", "total", "extra_behavior", "computed_fields")
 _DESCRIBED: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(SCALARS, DESCRIBED_OPTIONS),
     **dict.fromkeys((*SEQUENCES, *MAPPINGS, "tuple"), _LENGTHS),
@@ -38,7 +45,7 @@ _DESCRIBED: dict[str, tuple[str, ...]] = {
     "default": ("validate_default", "default_factory_takes_data"),
     "definitions": ("definitions",),
     "literal": ("expected",),
-    "enum": ("cls", "sub_type"),
+    "enum": ("cls", "sub_type", "missing"),  # Only some versions of Pydantic put the enum's _missing_ here.
 }
 _DESCRIBED_CONFIG = frozenset(
     {"extra_fields_behavior", "validate_by_alias", "validate_by_name", "validate_default"}
@@ -104,7 +111,9 @@ class Remainder:
         is_off = value is None or (value is False and not any(each["config"].get(key) for each in self._classes[-1:]))
         if key != "default" and (is_off or (key in _USUAL and value == _USUAL[key])):
             return
-        if key in _PARTS:
+        if key in _PYTHON_SIDES:
+            self._note_if_users(f"option {key}", self._bare(value))
+        elif key in _PARTS or key in _JSON_SIDES:
             for part in {id(each): each for each in nodes_in(value)}.values():
                 self._walk(part)
         elif note := getattr(self, f"_key_{key}", None):
@@ -126,8 +135,7 @@ class Remainder:
     def _key_fields(self, node: CoreSchema) -> None:
         if node["type"] == "dataclass":
             return  # Here they are only names.
-        fields = node["fields"]
-        named = dict(fields) if isinstance(fields, dict) else {field["name"]: field for field in fields}
+        named = fields_by_name(node)
         if node["type"] == "named-tuple":
             self._note("order of the fields", list(named))
         computed = {field["property_name"]: field for field in node.get("computed_fields") or ()}
@@ -139,9 +147,6 @@ class Remainder:
                 self._note("serializer of the computed field", inspect.getattr_static(self._classes[-1]["cls"], name))
             self._walk(field)
         self._field, self._earlier_fields = around
-
-    def _key_computed_fields(self, node: CoreSchema) -> None:
-        """They are walked with the other fields."""
 
     def _key_function(self, node: CoreSchema) -> None:
         function = node["function"]["function"]
@@ -195,9 +200,6 @@ class Remainder:
             self._note(f"member {name}", value)
         self._note_if_users("method _missing_", inspect.getattr_static(node["cls"], "_missing_"))
 
-    def _key_missing(self, node: CoreSchema) -> None:
-        """It is the enum's ``_missing_``, which only some versions of Pydantic put here."""
-
     def _key_custom_init(self, node: CoreSchema) -> None:
         self._note("validator __init__", node["cls"].__init__)
 
@@ -205,19 +207,6 @@ class Remainder:
         name = "__post_init__" if node["post_init"] is True else node["post_init"]
         self._note_if_users(f"validator {name}", inspect.unwrap(getattr(node["cls"], name)))
 
-    def _key_json_schema(self, node: CoreSchema) -> None:
-        self._walk(node["json_schema"])
-
-    def _key_python_schema(self, node: CoreSchema) -> None:
-        self._note_if_users("option python_schema", self._bare(node["python_schema"]))
-
-    def _key_lax_schema(self, node: CoreSchema) -> None:
-        self._walk(node["lax_schema"])
-
-    def _key_strict_schema(self, node: CoreSchema) -> None:
-        self._note_if_users("option strict_schema", self._bare(node["strict_schema"]))
-
 
 def _has_steps(alias: Any) -> bool:
-    paths = [[alias]] if isinstance(alias, str) else alias if isinstance(alias[0], list) else [alias]
-    return any(len(path) > 1 for path in paths)
+    return any(len(path) > 1 for path in alias_paths(alias))

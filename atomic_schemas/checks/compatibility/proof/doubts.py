@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from atomic_schemas.checks.compatibility.evidence.samples import Sampler
+from atomic_schemas.checks.compatibility.samples import Sampler
 from atomic_schemas.checks.compatibility.wording import Phrase
 from atomic_schemas.display import Path
 from atomic_schemas.shapes import Shape

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from atomic_schemas.checks.compatibility.proof.containers import compare_lists, compare_objects
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, holds, variants_of
-from atomic_schemas.checks.compatibility.proof.lists import compare_lists
-from atomic_schemas.checks.compatibility.proof.objects import compare_objects
 from atomic_schemas.checks.compatibility.proof.scalars import compare_scalars, compare_values, wrong_type
 from atomic_schemas.checks.compatibility.proof.unions import compare_with_union, tagged_members
 from atomic_schemas.checks.compatibility.values import few_values

@@ -1,15 +1,15 @@
 """The rules for scalars and choices."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from atomic_schemas.checks.compatibility.evidence.samples import Sampler
-from atomic_schemas.checks.compatibility.evidence.scalars import telling_values
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
+from atomic_schemas.checks.compatibility.samples import Sampler, telling_values
 from atomic_schemas.checks.compatibility.values import (
     BOUNDS,
     LOWER_BOUNDS,
@@ -113,7 +113,7 @@ def _implies(producer: Scalar, consumer: Scalar, name: str) -> bool:
             is_exact = consumer.kind == "integer" or _magnitude(producer) < _SMALL
             return is_exact and producer.constraints.get(name, 1) % Fraction(needed) == 0
         case "maxDigits" | "decimalPlaces":
-            return _digits_imply(producer, consumer)
+            return all(map(operator.le, _digits(producer), _digits(consumer)))
         case "minLength" | "maxLength" if is_alike and given is not None:
             return bool(given >= needed if name == "minLength" else given <= needed)
         case "schemes" if is_alike and given is not None:
@@ -190,10 +190,6 @@ def _stays_finite(producer: Scalar, consumer: Scalar) -> bool:
         return True
     may_overflow = consumer.kind == "number" and producer.kind != "number"
     return not (producer.allows_nan or may_overflow) or _magnitude(producer) < math.inf
-
-
-def _digits_imply(producer: Scalar, consumer: Scalar) -> bool:
-    return all(given <= needed for given, needed in zip(_digits(producer), _digits(consumer), strict=True))
 
 
 def _digits(shape: Scalar) -> tuple[float, float, float]:

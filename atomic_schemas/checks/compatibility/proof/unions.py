@@ -7,10 +7,10 @@ from itertools import chain, islice, pairwise, product, zip_longest
 from math import prod
 from typing import Any
 
-from atomic_schemas.checks.compatibility.evidence.samples import Sampler
+from atomic_schemas.checks.compatibility.proof.containers import Entries
 from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, holds, variants_of
-from atomic_schemas.checks.compatibility.proof.entries import Entries, Entry
 from atomic_schemas.checks.compatibility.proof.scalars import not_taken, wrong_type
+from atomic_schemas.checks.compatibility.samples import Sampler
 from atomic_schemas.checks.compatibility.values import few_values, integer_range
 from atomic_schemas.checks.compatibility.views import alternatives, followed, has_code, input_fields
 from atomic_schemas.checks.compatibility.wording import listed, phrase, type_text, value_text
@@ -70,7 +70,8 @@ def _tag_doubts(comparer: Comparer, producer: Shape, consumer: Union) -> list[Do
     tags = [entry for key in given for entry in entries.under(key)]
     # The members look for the tag on their own, and must find the one by which they were picked.
     is_shared = all(_reads_key(member, given[0]) for member in alternatives(consumer)) if given else False
-    is_certain = any(entry.is_certain for entry in tags) or (comparer.as_input and _was_tagged(tags))
+    was_tagged = comparer.as_input and any(entry.field and entry.field.required for entry in tags)
+    is_certain = was_tagged or any(entry.is_certain for entry in tags)
     has_one_source = len({entry.field for entry in tags}) == 1
     if is_certain and is_shared and has_one_source:
         return []
@@ -79,10 +80,6 @@ def _tag_doubts(comparer: Comparer, producer: Shape, consumer: Union) -> list[Do
     return [
         Doubt(Kind.MISMATCH, message, lambda sampler: [sampler.object_without(producer, given), sampler.one(producer)])
     ]
-
-
-def _was_tagged(tags: Sequence[Entry]) -> bool:
-    return any(entry.field is not None and entry.field.required for entry in tags)
 
 
 def _reads_key(member: Shape, key: str) -> bool:
@@ -116,14 +113,11 @@ def _cases(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
     rivals = [doubts for member, doubts in results.items() if _is_same_json_kind(producer, followed(member))]
     if isinstance(producer, Record | Items):
         blamed = [doubt.path[0] for doubts in rivals for doubt in doubts if doubt.is_open and doubt.path]
-        return _split_container(producer, blamed) if len(rivals) > 1 or _has_inner_union(consumer) else []
+        records = [member for member in alternatives(consumer) if isinstance(member, Record)]
+        return _split_container(producer, blamed) if len(rivals) > 1 or len(records) > 1 else []
     if (values := few_values(producer)) is not None:
         return [Choice(values=(value,)) for value in values] if len(values) > 1 else []
     return _split_range(producer, consumer) if isinstance(producer, Scalar) and producer.kind == "integer" else []
-
-
-def _has_inner_union(consumer: Union) -> bool:
-    return sum(isinstance(member, Record) for member in alternatives(consumer)) > 1
 
 
 def _split_range(producer: Scalar, consumer: Union) -> list[Shape]:

@@ -1,12 +1,46 @@
-"""Texts that are likely to match a regular expression."""
+"""Texts in a format, or for a regular expression: what counterexamples, `sample` and messages are made from."""
 
 import importlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from operator import itemgetter
 from typing import Any
 
+COMMON_FORMATS = (
+    *("uri", "country", "email", "date", "digits", "currency", "phone", "iban", "vat", "language", "zone"),
+    *("ipv4", "date-time", "base64"),
+)
+"""What a validator that refuses plain words may be asking for."""
+
+_FIRST_MOMENT = datetime(2024, 1, 2, 3, 4, 5)
+_TEXTS = {
+    "date": "{moment:%Y-%m-%d}",
+    "date-time": "{moment:%Y-%m-%dT%H:%M:%S}Z",
+    "time": "{moment:%H:%M:%S}Z",
+    "partial-time": "{moment:%H:%M:%S}",
+    "duration": "PT{small}H",
+    **dict.fromkeys(("email", "idn-email"), "{word}@example.com"),
+    **dict.fromkeys(("hostname", "host-name", "idn-hostname"), "{word}.example.com"),
+    **dict.fromkeys(("uri", "url", "iri", "uri-reference", "iri-reference"), "https://example.com/{word}"),
+    "uri-template": "https://example.com/{{{word}}}",
+    **dict.fromkeys(("ipv4", "ip-address", "ipvanyaddress"), "192.0.2.{small}"),
+    "ipv6": "2001:db8::{small}",
+    **{f"uuid{version}": f"12345678-1234-{version or 4}234-8234-{{number:012x}}" for version in ("", *range(1, 9))},
+    "json-pointer": "/{word}",
+    "relative-json-pointer": "1/{word}",
+    "json-string": '"{word}"',
+    **dict.fromkeys(("base64", "byte"), "YQ== Yg== Yw== ZA=="),
+    "country": "US BR DE IN JP KE",
+    "digits": "{moment:%j%M}",
+    "currency": "USD BRL EUR INR JPY",
+    "phone": "+4420794600{small:02}",  # A range that is kept for fiction.
+    "iban": "GB82WEST12345698765432",
+    "vat": "DE123456788",
+    "language": "en de hi ja pt-BR",
+    "zone": "Africa/Nairobi America/Lima Asia/Tokyo Europe/Paris",
+}
 # The standard library has no public parser for patterns. All that it yields here is validated before it is used.
 _parser = importlib.import_module("re._parser")
 
@@ -15,6 +49,13 @@ _REPEATS = (0, 1, 3, 12)
 _LONGEST_TEXT = 10_000
 
 type Choose = Callable[[Sequence[Any]], Any]
+
+
+def text_in_format(form: str, number: int = 0, word: str = "name") -> str:
+    """Return one of many texts in a format, or an empty one if the format is not known."""
+    choices = _TEXTS.get(form, "").split(" ")
+    moment = _FIRST_MOMENT + timedelta(minutes=number)
+    return choices[number % len(choices)].format(moment=moment, number=number, small=number % 99 + 1, word=word)
 
 
 def matching_texts(pattern: str) -> list[str]:

@@ -1,27 +1,201 @@
-"""The rules for records and maps, and for data that goes missing between them."""
+"""The rules for lists, records and maps, and for data that goes missing between them."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from atomic_schemas.checks.compatibility.evidence.samples import ANY_KEY, Sampler
-from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, variants_of
-from atomic_schemas.checks.compatibility.proof.entries import TEXT, Entries, Entry, few_keys
-from atomic_schemas.checks.compatibility.proof.lists import compare_sizes, size_range
-from atomic_schemas.checks.compatibility.values import accepts, few_values, scalar_type
+from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, holds, variants_of
+from atomic_schemas.checks.compatibility.samples import ANY_KEY, Sampler
+from atomic_schemas.checks.compatibility.values import accepts, few_values, is_constant, key_text, scalar_type
 from atomic_schemas.checks.compatibility.views import (
     alternatives,
+    constant,
     followed,
     has_code,
     input_fields,
     is_anything,
+    is_constrained,
+    item_at,
+    length_range,
     signature,
 )
 from atomic_schemas.checks.compatibility.wording import Phrase, listed, phrase, type_text, value_text
 from atomic_schemas.display import closest_name
-from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Map, Record, Scalar, Shape, Union
+from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Items, Map, Opaque, Record, Scalar, Shape, Union
+from atomic_schemas.shapes.exact.built import LEFT_OUT
+
+_TEXT = Scalar(kind="string")
+
+
+def compare_lists(comparer: Comparer, producer: Items, consumer: Items) -> list[Doubt]:
+    """Compare the lengths, and the items at each position."""
+    shortest, longest = _size_range(producer)
+    doubts = list(_compare_sizes((shortest, longest), producer, consumer))
+    for position in range(int(min(longest, max(len(producer.prefix), len(consumer.prefix)) + 1))):
+        given, taken = item_at(producer, position), item_at(consumer, position)
+        if given is not None and taken is not None:
+            wrap = partial(Sampler.list_with, shape=producer, position=position)
+            doubts += [doubt.inside(position, wrap) for doubt in comparer.compare(given, taken)]
+    if consumer.constraints.get("uniqueItems") and longest > 0:
+        doubts += _as_set(producer, consumer)
+    return doubts
+
+
+def _size_range(shape: Items | Map) -> tuple[int, float]:
+    """Return the fewest and the most entries, given that a set or a map cannot repeat its few values."""
+    shortest, longest = length_range(shape)
+    distinct = shape.keys if isinstance(shape, Map) else shape.rest if shape.constraints.get("uniqueItems") else None
+    values = [few_values(member) for member in alternatives(distinct)] if distinct else [None]
+    return shortest, min(longest, sum(math.inf if each is None else len(each) for each in values))
+
+
+def _compare_sizes(given: tuple[int, float], producer: Shape, consumer: Items | Map) -> Iterator[Doubt]:
+    """Yield a doubt for each end at which the producer's number of entries can be outside the consumer's."""
+    shortest, longest = length_range(consumer)
+    if given[0] < shortest:
+        message = phrase("{consumer} needs a length of at least {}, but {producer} can give {}", shortest, given[0])
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, given[0]))
+    if given[1] > longest:
+        message = phrase("{consumer} takes a length of at most {}, but {producer} can give more", longest)
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, max(int(longest) + 1, given[0])))
+
+
+def _as_set(producer: Items, consumer: Items) -> Iterator[Doubt]:
+    given, taken = producer.parts, consumer.rest or Opaque()
+    is_same_set = bool(producer.constraints.get("uniqueItems")) and signature(given[0]) == signature(taken)
+    if is_same_set:
+        return
+    if not _is_hashable(taken) and not all(map(_is_scalar, given)):
+        message = phrase("{consumer} is a set, and these items may not be hashable")
+        yield Doubt(Kind.UNDECIDED, message, variants_of(producer))
+    needed = consumer.constraints.get("minItems", 0)
+    if 1 < needed <= length_range(producer)[0] and not _stay_distinct(producer, taken):
+        message = phrase("{consumer} needs {} different items, but {producer}'s can be equal", needed)
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.repetitive(producer))
+
+
+def _stay_distinct(producer: Items, taken: Shape) -> bool:
+    given, taken = followed(producer.rest or Opaque()), followed(taken)
+    if not producer.constraints.get("uniqueItems") or taken.checks or "trimmed" in taken.constraints:
+        return False
+    return isinstance(given, Scalar) and isinstance(taken, Scalar) and scalar_type(given) == scalar_type(taken)
+
+
+def _is_scalar(shape: Shape) -> bool:
+    return all(isinstance(member, Scalar | Choice) and not member.written_as for member in alternatives(shape))
+
+
+def _is_hashable(shape: Shape) -> bool:
+    return all(_is_scalar(member) or _is_flat_tuple(member) for member in alternatives(shape))
+
+
+def _is_flat_tuple(shape: Shape) -> bool:
+    return isinstance(shape, Items) and shape.rest is None and all(map(_is_scalar, shape.prefix))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the producer may give under one key."""
+
+    owner: Record | Map
+    key: str
+    shape: Shape
+    is_certain: bool = False
+    field: Field | None = None
+    input_key: str | None = None
+    """Where the producer reads it; None for what is computed."""
+
+    def put(self, sampler: Sampler, value: Any) -> Any:
+        """Return an input for the producer that holds ``value`` here."""
+        return sampler.object_with(self.owner, self.input_key, value, instead_of=self.field)
+
+    def present(self, sampler: Sampler) -> Iterator[Any]:
+        """Yield inputs for the producer that have the entry."""
+        return (self.put(sampler, value) for value in sampler.variants(self.shape))
+
+    def absent(self, sampler: Sampler) -> Iterator[Any]:
+        """Yield an input for the producer that lacks the entry's field."""
+        yield sampler.object_without(self.owner, self.field.keys if self.field else ())
+
+    def compare(self, comparer: Comparer, taken: Shape) -> list[Doubt]:
+        """Return the doubts that ``taken`` accepts what the entry holds, as seen from the object."""
+        doubts = [doubt.inside(self.key, self.put) for doubt in comparer.compare(self.shape, taken)]
+        if self.field is not None and not comparer.as_input and holds(doubts):
+            about_default = _default_doubts(comparer, self.field, taken)
+            doubts += [replace(doubt, path=(self.key, *doubt.path), examples=self.absent) for doubt in about_default]
+        return doubts
+
+
+class Entries:
+    """The named entries of a producer, and the shapes of the keys and values of any others."""
+
+    def __init__(self, owner: Record | Map, *, as_input: bool) -> None:
+        self.owner = owner
+        self._as_input = as_input
+        self.named: dict[str, list[Entry]] = {}
+        self.others: tuple[Shape, Shape] | None = None
+        if isinstance(owner, Map):
+            self.others = (owner.keys, owner.values) if owner.constraints.get("maxProperties") != 0 else None
+            return
+        for field in owner.fields:
+            for entry in _entries_of(owner, field, as_input=as_input):
+                self.named.setdefault(entry.key, []).append(entry)
+        if isinstance(owner.extras, Shape):
+            self.others = _TEXT, owner.extras
+
+    def under(self, key: str, absent: Sequence[str] = ()) -> list[Entry]:
+        """Return all that may stand under ``key``, where the keys ``absent`` are not there."""
+        entries = self.named.get(key, [])
+        if self.others is None or not _may_be_key(self.others[0], key):
+            return entries
+        # An extra may take any key that no field is read from, even one that a field is written under.
+        skipped = absent if self._as_input else ()
+        fields = self.owner.fields if isinstance(self.owner, Record) else ()
+        if any(next((each for each in field.keys if each not in skipped), None) == key for field in fields):
+            return entries
+        return [*entries, Entry(self.owner, key, self.others[1], input_key=key)]
+
+
+def _few_keys(keys: Shape) -> list[str] | None:
+    """Return every key of a map as it is written, if there are few."""
+    values = [None if member.written_as else few_values(member) for member in alternatives(keys)]
+    return None if None in values else [key_text(value) for each in values for value in each or ()]
+
+
+def _may_be_key(keys: Shape, key: str) -> bool:
+    if (few := _few_keys(keys)) is not None:
+        return key in few
+    members = alternatives(keys)
+    is_plain = not followed(keys).checks and all(isinstance(each, Scalar) and not has_code(each) for each in members)
+    return not is_plain or any(accepts(each, key, as_key=True) is not False for each in members)
+
+
+def _entries_of(owner: Record, field: Field, *, as_input: bool) -> Iterator[Entry]:
+    if as_input:
+        is_certain = field.required and len(field.keys) == 1
+        yield from (Entry(owner, key, field.shape, is_certain, field, key) for key in field.keys)
+    elif field.written_key is not None:
+        yield Entry(owner, field.written_key, field.shape, not field.omissible, field, next(iter(field.keys), None))
+
+
+def _default_doubts(comparer: Comparer, field: Field, taken: Shape) -> Iterator[Doubt]:
+    """Pydantic does not validate a default, so ``count: int = None`` gives null."""
+    if field.validates_default or (field.omissible and field.factory == LEFT_OUT):
+        return
+    if field.factory:
+        kind = Kind.UNDECIDED if is_constrained(taken) else Kind.PRESUMED
+        yield Doubt(kind, phrase("{producer}'s default comes from {}, and is not validated", field.factory))
+    elif field.default is not NO_DEFAULT and any(each.written_as for each in (field.shape, *alternatives(field.shape))):
+        yield Doubt(Kind.UNTESTED, phrase("{producer}'s default is not validated before it is serialized"))
+    elif field.default is not NO_DEFAULT:
+        for doubt in comparer.compare(constant(field.default), taken):
+            if doubt.kind is not Kind.LOSS:
+                shown = value_text(field.default)
+                message = phrase("{producer}'s default {} is not validated: {}", shown, doubt.message)
+                kind = Kind.MISMATCH if doubt.kind is Kind.MISMATCH else Kind.UNTESTED
+                yield replace(doubt, kind=kind, message=message)
 
 
 def compare_objects(comparer: Comparer, producer: Record | Map, consumer: Record | Map) -> list[Doubt]:
@@ -121,14 +295,14 @@ def _unnamed_entries(entries: Entries, consumer: Record) -> list[Entry]:
         return []
     keys, values = entries.others
     first_keys = {field.key for field in input_fields(consumer)}
-    if (few := few_keys(keys)) is not None:
+    if (few := _few_keys(keys)) is not None:
         return [Entry(entries.owner, key, values, input_key=key) for key in few if key not in first_keys]
     return [Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY)]
 
 
 def _losses(entries: Entries, consumer: Record, unread: list[Entry], unfed: list[Field]) -> Iterator[Doubt]:
     # A field with one possible value, such as a tag, has nothing to lose.
-    defaulted = [field for field in unfed if not field.required and not _is_constant(field.shape)]
+    defaulted = [field for field in unfed if not field.required and not is_constant(field.shape)]
     if not defaulted or not isinstance(entries.owner, Record):
         return
     kept_back = {field.name for field in entries.owner.fields if field.written_key is None}
@@ -139,7 +313,7 @@ def _losses(entries: Entries, consumer: Record, unread: list[Entry], unfed: list
     # Among extras the data survives, but the field that was meant to have it stays empty all the same.
     fate = "is dropped" if consumer.extras == "ignore" else "is kept only as an extra"
     for entry in unread if consumer.extras != "forbid" else ():
-        if not _is_constant(entry.shape):
+        if not is_constant(entry.shape):
             likely = [field for field in defaulted if entry.key in _likely_sources(field, [entry])]
             message = phrase("{producer}'s field {}, while {}", fate, _falls_back([*likely, *defaulted]))
             yield Doubt(Kind.LOSS, message, path=(entry.key,))
@@ -151,10 +325,6 @@ def _lost_aliases(sources: dict[Field, list[Entry]]) -> Iterator[Doubt]:
     for field, found in sources.items():
         for key in (key for entry in found if entry.field for key in entry.field.keys if key not in read):
             yield Doubt(Kind.LOSS, phrase("{consumer} does not read {} from the key {}", field.name, key), path=(key,))
-
-
-def _is_constant(shape: Shape) -> bool:
-    return len(few_values(followed(shape)) or ()) == 1
 
 
 def _falls_back(fields: Sequence[Field]) -> Phrase:
@@ -172,20 +342,18 @@ def _into_map(comparer: Comparer, entries: Entries, consumer: Map) -> Iterator[D
     if entries.others is not None:
         keys, values = entries.others
         yield from Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY).compare(comparer, consumer.values)
-        with_key = partial(_with_key, entries.owner, values)
-        yield from (doubt.inside(ANY_KEY, with_key) for doubt in _key_doubts(comparer, keys, consumer.keys))
-    yield from compare_sizes(_size(entries, consumer), entries.owner, consumer)
-
-
-def _with_key(owner: Record | Map, values: Shape, sampler: Sampler, key: Any) -> Any:
-    return sampler.object_with_key(owner, key, sampler.one(values))
+        for doubt in _key_doubts(comparer, keys, consumer.keys):
+            yield doubt.inside(
+                ANY_KEY, lambda sampler, key: sampler.object_with(entries.owner, key_text(key), sampler.one(values))
+            )
+    yield from _compare_sizes(_size(entries, consumer), entries.owner, consumer)
 
 
 def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
     if isinstance(entries.owner, Map):
-        keys, (fewest, most) = entries.owner.keys, size_range(entries.owner)
+        keys, (fewest, most) = entries.owner.keys, _size_range(entries.owner)
     else:
-        keys, most = TEXT, math.inf if entries.others else len(entries.named)
+        keys, most = _TEXT, math.inf if entries.others else len(entries.named)
         fewest = sum(any(entry.is_certain for entry in named) for named in entries.named.values())
     taken = followed(consumer.keys)
     is_text = isinstance(taken, Scalar) and scalar_type(taken) == "string" and not taken.checks
@@ -195,7 +363,7 @@ def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
 
 def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
     """Compare the keys of maps, which are text in JSON whatever their type."""
-    few = few_keys(given)
+    few = _few_keys(given)
     if few is None and isinstance(union := followed(given), Union) and not has_code(union):
         return [doubt for member in union.members for doubt in _key_doubts(comparer, member, taken)]
     givers, takers = alternatives(given), alternatives(taken)
@@ -205,7 +373,7 @@ def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
     gives_numbers = all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in givers)
     gives_scalars = all(isinstance(each, Scalar | Choice) for each in givers)
     if takes_text and (gives_numbers or is_anything(followed(given))):
-        given = replace(TEXT, constraints={"minLength": 1} if gives_numbers else {})
+        given = replace(_TEXT, constraints={"minLength": 1} if gives_numbers else {})
     elif not gives_scalars and not is_anything(followed(taken)):
         message = phrase("keys of type {} may not be read back from text", type_text(given))
         return [Doubt(Kind.RAW_CODE, message, variants_of(given))]

@@ -1,1 +1,0 @@
-"""Settling doubts by running the real types on sample values."""
