@@ -11,7 +11,6 @@ from typing import Any
 import jsonschema_rs
 from pydantic_core import from_json, to_json
 
-from atomic_schemas.building.definition import require_known
 from atomic_schemas.exporting import ExportError, export_request
 from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.requests import McpOutput, mcp_output
@@ -26,7 +25,7 @@ with _importing_extra("mcp", "mcp"):
     from mcp.server.lowlevel import Server
     from mcp.server.stdio import stdio_server
 
-    from atomic_schemas.tools.mcp_tools import OpenSession, definitions_in, served_tool
+    from atomic_schemas.tools.mcp_tools import OpenSession
 
 __all__ = ["create_server", "fetch_tools", "serve"]
 
@@ -39,11 +38,7 @@ async def fetch_tools(session: ClientSession, *names: str) -> list[Tool]:
     Raises:
         DefinitionError: The server has no tool of such a name, or a tool's JSON Schema is malformed.
     """
-    listed = await definitions_in(session)
-    require_known(names, listed, "tool")
-    server = OpenSession(session, asyncio.get_running_loop())
-    parts = [served_tool(listed[name], server) for name in names or listed]
-    return [Tool(each.name, each.description, each.takes, each.gives, each.function) for each in parts]
+    return await OpenSession(session, asyncio.get_running_loop()).tools(names)
 
 
 def create_server(tools: Toolbox | Iterable[object], *, name: str = "atomic-schemas") -> Server:

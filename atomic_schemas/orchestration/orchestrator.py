@@ -98,15 +98,17 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
             raise DefinitionError(f"store must be a store, such as SqliteStore(path), not {type(store).__name__}")
         require_count("max_conversations", max_conversations, least=1)
         toolbox = as_toolbox(tools)
+        self._new_model = partial(
+            Model,
+            client,
+            name=model,
+            instructions=instructions,
+            answer_type=output_schema,
+            parameters=model_api_parameters or {},
+        )
+        self._lacks_schemas = bool(toolbox._unlisted)
         self._setup = Setup(
-            model=Model(
-                client,
-                name=model,
-                instructions=instructions,
-                toolbox=toolbox,
-                answer_type=output_schema,
-                parameters=model_api_parameters or {},
-            ),
+            model=self._new_model(toolbox=Toolbox([]) if self._lacks_schemas else toolbox),
             toolbox=toolbox,
             max_steps=max_steps,
             max_history=max_history,
@@ -233,6 +235,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         try:
             async with self._turns.take(entry.conversation.key):
                 self._under_way[entry.conversation.key] = entry
+                await self._list_tools()
                 exchange.message = await read_message(request.message)
                 earlier = [] if entry.is_alone else await entry.conversation.load(self._depth)
                 exchange.has_earlier = bool(earlier)
@@ -256,6 +259,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
             async with self._turns.take(conversation.key):
                 entries = await conversation.load(self._depth)
                 entry = self._under_way[conversation.key] = awaiting(call_id, entries)
+                await self._list_tools()
                 entry.is_alone = conversation_id is None
                 if request is None:
                     said = entry.exchange.message.content if entry.exchange.message else None
@@ -265,6 +269,13 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
                 return await Run(self._setup, request, entry, earlier, listener).respond(refusals)
         except Exception as error:  # noqa: BLE001 (a store may be the user's code)
             return failed(request, error, Details(pending=tuple(pending_in(entries))))
+
+    async def _list_tools(self) -> None:
+        """Inside an MCP session's event loop, its server cannot be asked for schemas before the first request."""
+        if self._lacks_schemas:
+            await self._setup.toolbox._list_tools()
+            self._setup = replace(self._setup, model=self._new_model(toolbox=self._setup.toolbox))
+            self._lacks_schemas = False
 
     def _conversation(self, conversation_id: Hashable) -> Conversation:
         try:

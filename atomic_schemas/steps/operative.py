@@ -191,6 +191,9 @@ class Operative(Generic[Request, Response]):
     async def run_async(self, ask: Send, prompt: Prompt, *, toolbox: Toolbox) -> Response: ...
     async def run_async(self, ask: Send, prompt: Prompt, *, toolbox: Toolbox | None = None) -> Any:
         """Do as ``run`` does without blocking the event loop. ``ask`` may be sync or async."""
+        if toolbox is not None:
+            toolbox = as_toolbox(toolbox)
+            await toolbox._list_tools()
         exchange, toolbox = self._start(prompt, toolbox)
         outcome = await exchange.run_async(ask)
         answer = outcome.unwrap()

@@ -50,6 +50,10 @@ def no_caller(name: str) -> ToolErrorSchema:
     return ToolErrorSchema(code="no_caller", error=message)
 
 
+def not_listed(name: str) -> ToolErrorSchema:
+    return ToolErrorSchema(code="not_run", error=f"{name} was not run: its server could not be asked.")
+
+
 def not_approved(name: str) -> ToolErrorSchema:
     return ToolErrorSchema(code="needs_approval", error=f"{name} was not run: this call needs a person's approval.")
 

@@ -2,13 +2,12 @@
 
 import asyncio
 import json
-import logging
 import shlex
 import threading
-import time
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass
+from functools import partial
 from operator import not_
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,15 +18,15 @@ from pydantic import BaseModel, Field, RootModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.building import from_json_schema
+from atomic_schemas.building.definition import require_known
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.tools.parts import Part
-from atomic_schemas.tools.threads import in_thread, is_held_up, wait_for
+from atomic_schemas.tools.threads import in_thread, is_held_up
+from atomic_schemas.tools.tool import Tool, UnlistedTool
 
 type Request[T] = Callable[[ClientSession], Coroutine[Any, Any, T]]
 
-_log = logging.getLogger("atomic_schemas.tools")
 _locks: WeakKeyDictionary[asyncio.AbstractEventLoop, threading.Lock] = WeakKeyDictionary()
 
 
@@ -37,25 +36,42 @@ class McpOutputSchema(BaseIOSchema):
     result: list[Any] = Field(description="The blocks of content, and then any structured content")
 
 
-class BlockedLoopError(RuntimeError):
-    """The event loop of an MCP session waits for the very code that needs it."""
+class _Server(ABC):
+    @abstractmethod
+    async def ask[T](self, request: Request[T]) -> T: ...
+
+    @property
+    def is_blocked(self) -> bool:
+        return False
+
+    async def tools(self, names: Sequence[str]) -> list[Tool]:
+        """Return the tools of these names, or all. Raises ``DefinitionError`` if one is unknown or malformed."""
+        definitions = await self.ask(_definitions_in)
+        require_known(names, definitions, "tool")
+        return [_tool_of(definitions[name], self) for name in names or definitions]
 
 
 @dataclass(frozen=True)
-class OpenSession:
+class OpenSession(_Server):
     """A session, which works only on the loop that opened it."""
 
     session: ClientSession
     loop: asyncio.AbstractEventLoop
 
+    @property
+    def is_blocked(self) -> bool:
+        return is_held_up(self.loop)
+
     async def ask[T](self, request: Request[T]) -> T:
         if self.loop is asyncio.get_running_loop():
             return await request(self.session)
-        if is_held_up(self.loop):
-            raise BlockedLoopError("The MCP session's event loop is blocked by this very call; use run_async")
+        if self.is_blocked:
+            raise RuntimeError("The MCP session's event loop is blocked by this very call; use run_async")
         return await in_thread(partial(self._ask_from_thread, request))
 
     def _ask_from_thread[T](self, request: Request[T]) -> T:
+        if self.loop.is_closed():
+            raise RuntimeError("The MCP session's event loop is closed")
         # A blocking program's loop is idle between calls, and only one thread at a time can drive it.
         with _locks.setdefault(self.loop, threading.Lock()):
             if not self.loop.is_running():
@@ -64,7 +80,7 @@ class OpenSession:
 
 
 @dataclass(frozen=True)
-class _Endpoint:
+class _Endpoint(_Server):
     """A command or an address, as atomic-agents writes it, which gets a new session for each request."""
 
     transport: str
@@ -85,50 +101,23 @@ class _Endpoint:
             return await request(session)
 
 
-def adapt_mcp_tool(tool: Any) -> Part:
-    """Return the server's own form of a tool that atomic-agents has made, which keeps too little of its schema."""
-    server: OpenSession | _Endpoint = OpenSession(tool._client_session, tool._event_loop)
+def unlisted_tool(tool: Any) -> UnlistedTool:
+    """Return what is certain of a tool that atomic-agents has made."""
+    server: _Server = OpenSession(tool._client_session, tool._event_loop)
     if tool._client_session is None:
         server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)
-    try:
-        served = served_tool(_listing(server)[tool.mcp_tool_name], server)
-    except (BlockedLoopError, DefinitionError, KeyError) as error:
-        _log.warning("The MCP tool %s lacks its enums and bounds (%r); see fetch_tools", tool.mcp_tool_name, error)
-        served = served_tool(_as_kept(tool), server)
-    name, description = tool.config.title or served.name, tool.config.description or served.description
-    return replace(served, name=legal_name(name), description=description)
+    name, description = tool.config.title or tool.mcp_tool_name, tool.config.description or tool.__doc__
+    return UnlistedTool(legal_name(name), description, tool.mcp_tool_name, server)
 
 
-async def definitions_in(session: ClientSession) -> dict[str, types.Tool]:
+async def _definitions_in(session: ClientSession) -> dict[str, types.Tool]:
     pages = [await session.list_tools()]
     while cursor := pages[-1].nextCursor:
         pages.append(await session.list_tools(cursor))
     return {tool.name: tool for page in pages for tool in page.tools}
 
 
-def _listing(server: OpenSession | _Endpoint) -> dict[str, types.Tool]:
-    if isinstance(server, OpenSession):
-        return wait_for(server.ask(definitions_in))
-    return _recent_listing(server, time.monotonic() // 60)
-
-
-@lru_cache(maxsize=8)
-def _recent_listing(server: _Endpoint, _minute: float) -> dict[str, types.Tool]:
-    """One listing serves all the tools of a toolbox, since each connection may start a program."""
-    return wait_for(server.ask(definitions_in))
-
-
-def _as_kept(tool: Any) -> types.Tool:
-    arguments = tool.input_schema.model_json_schema()
-    # atomic-agents adds this field to tell its schemas apart in a union.
-    del arguments["properties"]["tool_name"], arguments["description"]
-    arguments["required"].remove("tool_name")
-    output = tool.output_schema.model_json_schema() if tool._has_typed_output_schema else None
-    return types.Tool(name=tool.mcp_tool_name, description=tool.__doc__, inputSchema=arguments, outputSchema=output)
-
-
-def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> Part:
-    """Return the tool that a server has listed. Raises ``DefinitionError`` for a malformed schema."""
+def _tool_of(definition: types.Tool, server: _Server) -> Tool:
     name, description = legal_name(definition.name), definition.description or definition.name
     arguments = {"type": "object", "description": description} | definition.inputSchema
     try:
@@ -141,7 +130,7 @@ def served_tool(definition: types.Tool, server: OpenSession | _Endpoint) -> Part
         written = json.loads(record.model_dump_json(by_alias=True, exclude_unset=True), parse_float=_number)
         return _outcome(await server.ask(lambda session: session.call_tool(definition.name, written)), output_schema)
 
-    return Part(name, description, input_schema, output_schema, call)
+    return Tool(name, description, input_schema, output_schema, call)
 
 
 def _number(text: str) -> int | float:

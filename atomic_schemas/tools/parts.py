@@ -14,12 +14,21 @@ from atomic_agents import AtomicAgent, BaseIOSchema, BaseTool
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError, SchemaSerializer
 
+from atomic_schemas.base.callables import unbound
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
 from atomic_schemas.checks.compatibility.proof.prover import Prover
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.shapes import Record, descendants
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter
-from atomic_schemas.tools.signatures import further_parameters, read_function
+from atomic_schemas.tools.signatures import (
+    adapted,
+    argument_in,
+    described,
+    further_parameters,
+    input_schema,
+    is_record,
+    read_function,
+)
 
 _ALLOWED = "a typed function, or an instance of a BaseTool, an AtomicAgent, a Pipeline or an Orchestrator"
 
@@ -84,24 +93,44 @@ class _KnowsItsPart(Protocol):
 
 def as_part(source: object, role: str) -> Part:
     """Read something that is to serve as a ``role``, which is "tool" or "stage". Raises ``DefinitionError``."""
+    source = own_form(source)
     if isinstance(source, AtomicAgent):
         return _of_agent(source)
-    if is_mcp_tool(source):
-        from atomic_schemas.tools.mcp_tools import adapt_mcp_tool  # The mcp package is slow to load.
-
-        return adapt_mcp_tool(source)
     if isinstance(source, BaseTool):
         return _of_base_tool(source)
     if isinstance(source, _KnowsItsPart) and not inspect.isclass(source):
         return source._as_part()
-    typed = read_function(source, role, allowed=_ALLOWED)
-    caller = caller_parameter(typed.parameters, typed.label)
-    takes, function, parameter = typed.with_one_input(leaving=caller.name if caller else None)
-    return Part(typed.name, typed.description, takes, typed.returns, function, parameter, caller)
+    if inspect.isclass(source):
+        raise DefinitionError(f"{source.__name__} is a class; a {role} is {_ALLOWED}")
+    if not callable(source):
+        raise DefinitionError(f"A {role} is {_ALLOWED}, not {type(source).__name__}")
+    return _of_function(source, role)
 
 
-def is_mcp_tool(source: object) -> bool:
-    return isinstance(source, BaseTool) and hasattr(source, "mcp_tool_name")
+def own_form(source: object) -> object:
+    """Return one of atomic-agents' MCP tools as one that will ask its server, and anything else as it is."""
+    if not (isinstance(source, BaseTool) and hasattr(source, "mcp_tool_name")):
+        return source
+    from atomic_schemas.tools.mcp_tools import unlisted_tool  # The mcp package is slow to load.
+
+    return unlisted_tool(source)
+
+
+def _of_function(function: Callable[..., Any], role: str) -> Part:
+    """A lone parameter takes the whole input. Several, or keyword-only ones, take the fields of a model."""
+    origin = unbound(function)
+    name = getattr(origin, "__name__", type(origin).__name__)
+    parameters, gives, docstring = read_function(function, role, name)
+    description = (docstring.description or "").strip() or name.replace("_", " ").strip()
+    caller = caller_parameter(parameters, f"the {role} {name}")
+    inputs = [each for each in parameters if not (caller and each.name == caller.name)]
+    fields = [described(each, docstring) for each in inputs]
+    match inputs:
+        case [lone] if lone.kind is not Parameter.KEYWORD_ONLY or is_record(lone.annotation):
+            run = adapted(function, parameters, lambda value, _: value)
+            return Part(name, description, lone.annotation, gives, run, fields[0], caller)
+    takes = input_schema(name, description, fields)
+    return Part(name, description, takes, gives, adapted(function, parameters, argument_in), caller=caller)
 
 
 def _of_base_tool(tool: BaseTool[Any, Any]) -> Part:

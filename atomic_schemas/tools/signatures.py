@@ -5,12 +5,11 @@ Saved histories name the input schemas by this module.
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from inspect import Parameter
 from types import SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-import docstring_parser
+from docstring_parser import Docstring, parse
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
@@ -21,55 +20,13 @@ from atomic_schemas.shapes import require_type
 _UNRESOLVED = (NameError, AttributeError, SyntaxError, TypeError, ValueError)
 
 
-@dataclass(frozen=True, slots=True)
-class TypedFunction:
-    """A function that gives one result, and whose open parameters each have a name and a resolved type.
-
-    Attributes:
-        label: How an error speaks of it, as in "the tool add".
-        returns: The type of its result, or ``Parameter.empty``.
-    """
-
-    function: Callable[..., Any]
-    name: str
-    label: str
-    parameters: list[Parameter]
-    returns: Any
-    docstring: str
-
-    @property
-    def description(self) -> str:
-        written = docstring_parser.parse(self.docstring).description or ""
-        return written.strip() or self.name.replace("_", " ").strip()
-
-    def with_one_input(self, *, leaving: str | None = None) -> tuple[Any, Callable[..., Any], Parameter | None]:
-        """Return an input type, the function as one that takes a value of it, and the parameter if there is just one.
-
-        A lone parameter takes the whole value. Several, or keyword-only ones, take the fields of a model. The one
-        named by ``leaving`` does not count, and the function still takes it, as a keyword.
-        """
-        documented = {each.arg_name: each.description for each in docstring_parser.parse(self.docstring).params}
-        inputs = [each for each in self.parameters if each.name != leaving]
-        described = [_described(each, documented.get(each.name)) for each in inputs]
-        match inputs:
-            case [lone] if lone.kind is not Parameter.KEYWORD_ONLY or is_record(lone.annotation):
-                return lone.annotation, _adapted(self, lambda value, _: value), described[0]
-        return input_schema(self.name, self.description, described), _adapted(self, argument_in), None
-
-
-def read_function(function: object, role: str, *, allowed: str) -> TypedFunction:
-    """Read a function that is to serve as a ``role``, such as "tool".
+def read_function(function: Callable[..., Any], role: str, name: str) -> tuple[list[Parameter], Any, Docstring]:
+    """Return the open parameters with their types resolved, the result's type if it has one, and the docstring.
 
     Raises:
-        DefinitionError: It cannot be read. If it is no function at all, the message says what is ``allowed``.
+        DefinitionError: The function cannot serve as a ``role``, such as "tool".
     """
-    if inspect.isclass(function):
-        raise DefinitionError(f"{function.__name__} is a class; a {role} is {allowed}")
-    if not callable(function):
-        raise DefinitionError(f"A {role} is {allowed}, not {type(function).__name__}")
-    origin = unbound(function)
-    name = getattr(origin, "__name__", type(origin).__name__)
-    label = f"the {role} {name}"
+    origin, label = unbound(function), f"the {role} {name}"
     definition = origin if inspect.isroutine(origin) else type(origin).__call__
     if inspect.isgeneratorfunction(definition) or inspect.isasyncgenfunction(definition):
         raise DefinitionError(f"The {role} {name} is a generator; a {role} returns one result")
@@ -83,8 +40,7 @@ def read_function(function: object, role: str, *, allowed: str) -> TypedFunction
             raise DefinitionError(f"The parameter {each.name} of {label} needs a type annotation")
         require_type(types[each.name], f"annotation of the parameter {each.name} of {label}")
     typed = [each.replace(annotation=types[each.name]) for each in parameters]
-    docstring = inspect.getdoc(definition if definition.__doc__ else origin) or ""
-    return TypedFunction(function, name, label, typed, types["return"], docstring)
+    return typed, types["return"], parse(inspect.getdoc(definition if definition.__doc__ else origin) or "")
 
 
 def further_parameters(function: Callable[..., Any]) -> list[Parameter]:
@@ -131,11 +87,12 @@ def argument_in(record: BaseModel, parameter: Parameter) -> Any:
     return getattr(record, _field_name(parameter))
 
 
-def _described(parameter: Parameter, in_docstring: str | None) -> Parameter:
+def described(parameter: Parameter, docstring: Docstring) -> Parameter:
     """Words in the annotation, as a text, a ``Doc`` or a ``Field``, come before those in the docstring."""
     notes = get_args(parameter.annotation)[1:] if get_origin(parameter.annotation) is Annotated else ()
     texts = [getattr(each, "description", getattr(each, "documentation", each)) for each in notes]
-    description = next((each for each in (*texts, in_docstring) if each and isinstance(each, str)), None)
+    texts += [each.description for each in docstring.params if each.arg_name == parameter.name]
+    description = next((each for each in texts if each and isinstance(each, str)), None)
     if description is None:
         return parameter
     return parameter.replace(annotation=Annotated[parameter.annotation, Field(description=description)])
@@ -154,17 +111,20 @@ def _field_name(parameter: Parameter) -> str:
     return f"argument_{parameter.name}" if is_taken else parameter.name
 
 
-def _adapted(typed: TypedFunction, value_of: Callable[[Any, Parameter], Any]) -> Callable[..., Any]:
-    by_position = [each for each in typed.parameters if each.kind is Parameter.POSITIONAL_ONLY]
-    by_name = typed.parameters[len(by_position) :]
+def adapted(
+    function: Callable[..., Any], parameters: list[Parameter], value_of: Callable[[Any, Parameter], Any]
+) -> Callable[..., Any]:
+    """Return ``function`` as one of a single value, in which ``value_of`` finds each argument that is not given."""
+    by_position = [each for each in parameters if each.kind is Parameter.POSITIONAL_ONLY]
+    by_name = parameters[len(by_position) :]
 
     def call(record: Any, /, **given: Any) -> Any:
         def value(each: Parameter) -> Any:
             return given[each.name] if each.name in given else value_of(record, each)
 
-        return typed.function(*map(value, by_position), **{each.name: value(each) for each in by_name})
+        return function(*map(value, by_position), **{each.name: value(each) for each in by_name})
 
-    return _like(typed.function, call)
+    return _like(function, call)
 
 
 def taking_record(function: Callable[..., Any], parameter: Parameter) -> Callable[..., Any]:

@@ -83,8 +83,8 @@ def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 def is_held_up(loop: asyncio.AbstractEventLoop) -> bool:
-    """Say whether ``loop`` stands still until the present work ends, so that to wait for it would be a deadlock."""
-    return loop in _held_up.get()
+    """Say whether ``loop`` stands still while this thread blocks, so that to wait for it would be a deadlock."""
+    return loop is _running_loop() or loop in _held_up.get()
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

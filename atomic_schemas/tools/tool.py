@@ -3,10 +3,10 @@
 import dataclasses
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import atomic_agents
 from pydantic import BaseModel, TypeAdapter
@@ -18,8 +18,9 @@ from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
-from atomic_schemas.tools.parts import Contract, Part, as_part, is_mcp_tool
+from atomic_schemas.tools.parts import Contract, Part, as_part, own_form
 from atomic_schemas.tools.signatures import further_parameters, input_schema, is_record, taking_record
+from atomic_schemas.tools.threads import wait_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +71,59 @@ class Tool:
         return Part(self.name, self.description, *schemas, self.function, None, self.caller, bool(self.needs_approval))
 
 
-def as_tool(source: object) -> Tool:
+class McpServer(Protocol):
+    @property
+    def is_blocked(self) -> bool:
+        """Whether it cannot answer while this thread waits."""
+
+    async def tools(self, names: Sequence[str]) -> list[Tool]:
+        """Return the tools of these names. Raises ``DefinitionError``."""
+
+
+@dataclass(frozen=True)
+class UnlistedTool:
+    """One of atomic-agents' MCP tools, which keep too little of their schemas, until its server has been asked."""
+
+    name: str
+    description: str
+    listed_as: str
+    server: McpServer = field(repr=False)
+    needs_approval: bool | Callable[[Any], object] = field(default=False, repr=False)
+
+    @property
+    def _unknown(self) -> Any:
+        raise DefinitionError(
+            f"The schemas of the MCP tool {self.name} cannot be had at once inside its session's event loop. "
+            "Get the tools with `await fetch_tools(session)`, from atomic_schemas.integrations.mcp"
+        )
+
+    input_schema = output_schema = function = _unknown
+
+    def _as_part(self) -> Part:
+        tool: Tool = self._unknown if self.server.is_blocked else wait_for(listed([self]))[0]
+        return tool._as_part()
+
+
+async def listed(unlisted: Sequence[UnlistedTool]) -> list[Tool]:
+    """Return the tools with their schemas. Each server is asked once, since a connection may start a program."""
+    tools = []
+    for server in dict.fromkeys(each.server for each in unlisted):
+        own = [each for each in unlisted if each.server == server]
+        for each, tool in zip(own, await server.tools([each.listed_as for each in own]), strict=True):
+            tools.append(
+                replace(tool, name=each.name, description=each.description, needs_approval=each.needs_approval)
+            )
+    return tools
+
+
+def as_tool(source: Any) -> Tool | UnlistedTool:
     """Return the tool for any part. Raises ``DefinitionError``."""
-    if isinstance(source, Tool):
+    source = own_form(source)
+    if isinstance(source, Tool | UnlistedTool):
         return source
     part = as_part(source, "tool")
     name, description = part.name if callable(source) else legal_name(part.name), part.description
-    if isinstance(source, atomic_agents.BaseTool) and not is_mcp_tool(source):
+    if isinstance(source, atomic_agents.BaseTool):
         # A BaseTool's title is written for people, as in "Web Search".
         name = re.sub(r"[^\w-]+", "_", source.tool_name).strip("_")
         with suppress(KeyError):  # Its input schema has no docstring.
@@ -88,9 +135,9 @@ def as_tool(source: object) -> Tool:
     return Tool(name, description, takes, gives, function, caller=part.caller)
 
 
-def offered_by(tools: Iterable[Tool]) -> Offered:
+def offered_by(tools: Iterable[Tool | UnlistedTool]) -> Offered:
     """Return what the reader of calls has to know of the tools."""
-    return {tool.name: shape_of(tool.input_schema) for tool in tools}
+    return {tool.name: shape_of(tool.input_schema if isinstance(tool, Tool) else dict) for tool in tools}
 
 
 def checked_output(tool: Tool, returned: Any) -> Any:

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.display import did_you_mean
 from atomic_schemas.errors import DefinitionError, require_count
 from atomic_schemas.fields import NonBlankText
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.reader import read_calls
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.actions import ActionRequestModel, ActionResponseModel, response_to
-from atomic_schemas.tools.approval import ApprovalRules, Held, with_rules
 from atomic_schemas.tools.caller import OrchestratorRequest
-from atomic_schemas.tools.running import Terms, run_here, run_within
+from atomic_schemas.tools.running import Attempt
 from atomic_schemas.tools.step_schema import AgentStep, Answer, build_step_schema
 from atomic_schemas.tools.threads import run_blocking, side_by_side, wait_for
-from atomic_schemas.tools.tool import Tool, as_tool, offered_by
+from atomic_schemas.tools.tool import Tool, UnlistedTool, as_tool, listed, offered_by
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
 
+type ApprovalRules = Iterable[str] | Mapping[str, bool | Callable[[Any], object]]
+
+_log = logging.getLogger("atomic_schemas.tools")
 _SECONDS_FOR_A_THREAD_TO_RETURN = 0.25
 
 
@@ -39,8 +44,8 @@ class Toolbox:
     Args:
         tools: Typed functions, ``BaseTool`` instances, agents, pipelines, orchestrators, or another toolbox's tools.
         timeout: Seconds that one call may take.
-        max_concurrency: Declares that the calls of one reply are independent, and lets this many run at a time. Without
-            it they run in order, and none runs after one that did not succeed.
+        max_concurrency: Above 1, declares that the calls of one reply are independent, and lets this many run at a
+            time. Otherwise they run in order, and none runs after one that did not succeed.
         needs_approval: The names of the tools that wait for a person, or a mapping of each name to a predicate on the
             tool's validated arguments. An ``Orchestrator`` asks for the approval; a toolbox alone refuses the call.
         hide_exceptions: With False, the model is told the text of a tool's exception, and not only its type.
@@ -65,16 +70,16 @@ class Toolbox:
         if max_concurrency is not None:
             require_count("max_concurrency", max_concurrency, least=1)
         self._timeout = timeout
-        self._max_concurrency = max_concurrency
+        self._max_concurrency = None if max_concurrency == 1 else max_concurrency
         self._hide_exceptions = hide_exceptions
-        self._by_name: dict[str, Tool] = {}
+        self._by_name: dict[str, Tool | UnlistedTool] = {}
         for tool in map(as_tool, tools):
             if tool.name in self._by_name:
                 raise DefinitionError(
                     f"Two tools are named {tool.name}. Rename a function, or set BaseToolConfig(title=...)"
                 )
             self._by_name[tool.name] = tool
-        self._by_name = with_rules(self._by_name, needs_approval)
+        self._guard(needs_approval)
         self._offered = offered_by(self.tools)
 
     def __repr__(self) -> str:
@@ -83,7 +88,9 @@ class Toolbox:
     @property
     def tools(self) -> tuple[Tool, ...]:
         """The tools, in the order given."""
-        return tuple(self._by_name.values())
+        if self._unlisted and not any(tool.server.is_blocked for tool in self._unlisted):
+            wait_for(self._list_tools())
+        return cast(tuple[Tool, ...], tuple(self._by_name.values()))
 
     def step_schema(self, answer: TypeForm[Answer] = NonBlankText) -> type[AgentStep[Answer]]:  # type: ignore[assignment]
         """Return a new output schema for an agent, whose instances hold either ``calls`` or an ``answer``.
@@ -95,25 +102,60 @@ class Toolbox:
 
     def run(self, call: object, *, request: OrchestratorRequest | None = None) -> ActionResponseModel:
         """Run one call, in any spelling or as a tool's input. ``request`` goes to a tool that asks for it."""
-        return self._run_calls([self._only_call(call)], request)[0]
+        return self._run_blocking(lambda: [self._only_call(call)], request)[0]
 
     async def run_async(self, call: object, *, request: OrchestratorRequest | None = None) -> ActionResponseModel:
         """Do as ``run`` does without blocking the event loop."""
+        await self._prepare()
         return await self._run_call(self._only_call(call), request)
 
     def run_all(self, calls: object, *, request: OrchestratorRequest | None = None) -> list[ActionResponseModel]:
         """Run the calls of a list, a step, a provider's response or text. The results are in the calls' order."""
-        return self._run_calls(self._calls_in(calls), request)
+        return self._run_blocking(lambda: self._calls_in(calls), request)
 
     async def run_all_async(
         self, calls: object, *, request: OrchestratorRequest | None = None
     ) -> list[ActionResponseModel]:
         """Do as ``run_all`` does without blocking the event loop."""
+        await self._prepare()
         return await self._run_each(self._calls_in(calls), partial(self._run_call, request=request))
 
-    def _run_calls(self, calls: list[Call], request: OrchestratorRequest | None) -> list[ActionResponseModel]:
-        can_overlap = len(calls) > 1 and (self._max_concurrency or 1) > 1
-        if can_overlap or self._timeout is not None:
+    def _guard(self, rules: ApprovalRules) -> None:
+        """Give the tools their rules. Raises ``DefinitionError``: a misspelt name would guard nothing."""
+        if not isinstance(rules, Iterable) or isinstance(rules, str):
+            raise DefinitionError("needs_approval takes a list of tools' names, or a mapping of names to predicates")
+        for name, rule in rules.items() if isinstance(rules, Mapping) else ((name, True) for name in rules):
+            if not (isinstance(name, str) and name in self._by_name):
+                hint = did_you_mean(name, self._by_name) if isinstance(name, str) else ""
+                raise DefinitionError(f"needs_approval has {name!r}, which is not the name of a tool{hint}")
+            self._by_name[name] = replace(self._by_name[name], needs_approval=rule)
+
+    @property
+    def _unlisted(self) -> list[UnlistedTool]:
+        return [tool for tool in self._by_name.values() if isinstance(tool, UnlistedTool)]
+
+    async def _list_tools(self) -> None:
+        """Ask MCP servers for their tools' schemas. Inside a session's event loop, this has to wait for first use."""
+        if tools := await listed(self._unlisted):
+            self._by_name.update({tool.name: tool for tool in tools})
+            self._offered = offered_by(self._by_name.values())
+
+    async def _prepare(self) -> None:
+        """A server that cannot be asked costs only the calls of MCP tools."""
+        try:
+            await self._list_tools()
+        except DefinitionError:
+            raise
+        except Exception:  # noqa: BLE001 (each transport has exceptions of its own)
+            _log.exception("An MCP server could not be asked for its tools")
+
+    def _run_blocking(
+        self, read: Callable[[], list[Call]], request: OrchestratorRequest | None
+    ) -> list[ActionResponseModel]:
+        if self._unlisted:
+            wait_for(self._prepare())
+        calls = read()
+        if (self._max_concurrency and len(calls) > 1) or self._timeout is not None:
             return wait_for(self._run_each(calls, partial(self._run_call, request=request)))
         # Some tools, such as one that holds an SQLite connection, work only in the thread that made them.
         return run_blocking(self._run_each(calls, partial(self._run_here, request=request)))
@@ -134,8 +176,7 @@ class Toolbox:
     async def _run_here(self, call: Call, request: OrchestratorRequest | None) -> ActionResponseModel:
         if refusal := self._refusal(call):
             return response_to(call, refusal)
-        tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions)
-        return _result(call, tool, run_here(tool, call.arguments, terms), terms)
+        return Attempt(cast(Tool, self._by_name[call.name]), call, request, self._hide_exceptions).run_here()
 
     async def _run_call(
         self,
@@ -147,14 +188,14 @@ class Toolbox:
         """An orchestrator comes in here, since it alone can give an approval, or keep a result when cancelled."""
         if refusal := self._refusal(call):
             return response_to(call, refusal)
-        tool, terms = self._by_name[call.name], Terms(request, self._hide_exceptions, approved)
+        attempt = Attempt(cast(Tool, self._by_name[call.name]), call, request, self._hide_exceptions, approved)
         try:
-            return _result(call, tool, await run_within(tool, call.arguments, terms, self._timeout), terms)
+            return await attempt.run_within(self._timeout)
         except asyncio.CancelledError:
             if if_cancelled:
-                await asyncio.wait([asyncio.wrap_future(terms.outcome)], timeout=_SECONDS_FOR_A_THREAD_TO_RETURN)
-                if terms.outcome.done():
-                    await if_cancelled(_result(call, tool, terms.outcome.result(), terms))
+                await asyncio.wait([asyncio.wrap_future(attempt.ended)], timeout=_SECONDS_FOR_A_THREAD_TO_RETURN)
+                if attempt.ended.done():
+                    await if_cancelled(attempt.ended.result())
             raise
 
     def _calls_in(self, content: object) -> list[Call]:
@@ -167,8 +208,8 @@ class Toolbox:
         return read_calls(content, self._offered)
 
     def _takers(self, value: object) -> list[str]:
-        is_call = isinstance(value, ActionRequestModel)
-        return [tool.name for tool in self.tools if type(value) is tool.input_schema and not is_call]
+        tools = () if isinstance(value, ActionRequestModel) else self._by_name.values()
+        return [tool.name for tool in tools if isinstance(tool, Tool) and type(value) is tool.input_schema]
 
     def _only_call(self, content: object) -> Call:
         calls = self._calls_in(content)
@@ -179,16 +220,10 @@ class Toolbox:
     def _refusal(self, call: Call) -> ToolErrorSchema | None:
         if call.fault:
             return failures.unreadable_call(call.fault)
+        if isinstance(self._by_name.get(call.name), UnlistedTool):
+            return failures.not_listed(call.name)
         return None if call.name in self._by_name else failures.unknown_tool(call.name, self._by_name)
 
 
 def as_toolbox(tools: Toolbox | Iterable[object]) -> Toolbox:
     return tools if isinstance(tools, Toolbox) else Toolbox(tools)
-
-
-def _result(call: Call, tool: Tool, outcome: Any, terms: Terms) -> ActionResponseModel:
-    if not isinstance(outcome, Held):
-        return response_to(call, outcome, terms.repairs, tool._output.serializer)
-    # What a person is asked about is what the tool would get, and not how the model spelt it.
-    held = response_to(call, failures.not_approved(call.name), terms.repairs)
-    return held.model_copy(update={"arguments": outcome.arguments})

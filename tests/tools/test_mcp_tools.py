@@ -13,8 +13,19 @@ from mcp.server.fastmcp import FastMCP
 from mcp.server.lowlevel import Server
 from mcp.shared.memory import create_connected_server_and_client_session
 
-from atomic_schemas import DefinitionError, ImageContent, Pipeline, Toolbox, export_request, tool_messages
+from atomic_schemas import (
+    DefinitionError,
+    ImageContent,
+    Orchestrator,
+    Pipeline,
+    Step,
+    Toolbox,
+    export_request,
+    tool_messages,
+)
 from atomic_schemas.integrations.mcp import create_server, fetch_tools
+from atomic_schemas.testing import ScriptedModel
+from tests.orchestration.scripts import answer, calls
 
 SERVER = FastMCP("sums", log_level="ERROR")
 BOTH = "[divide(a=1, b=2), divide(a=6)]"
@@ -37,8 +48,8 @@ def quotients(results):
 
 def test_calls_run_on_a_live_session_without_the_tools_name():
     async def use(toolbox):
-        assert toolbox.tools[0].input_schema.model_json_schema()["properties"].keys() == {"a", "b"}
         assert quotients(await toolbox.run_all_async(BOTH)) == [0.5, 2]
+        assert toolbox.tools[0].input_schema.model_json_schema()["properties"].keys() == {"a", "b"}
         assert quotients(await toolbox.run_all_async("[divide(a=3, b=3, tool_name='divide')]")) == [1]
         assert quotients(await toolbox.run_all_async("[divide(a=1, b=0), divide()]")) == [
             "tool_failed",
@@ -50,6 +61,8 @@ def test_calls_run_on_a_live_session_without_the_tools_name():
 
 def test_a_blocking_run_works_from_another_thread_and_never_hangs_the_sessions_loop(caplog):
     async def use(toolbox):
+        assert quotients(toolbox.run_all(BOTH)) == ["not_run", "not_run"] and "use run_async" in caplog.text
+        caplog.clear()
         assert quotients(await asyncio.to_thread(toolbox.run_all, BOTH)) == [0.5, 2]
         assert toolbox.run("divide(a=1)").error and "use run_async" in caplog.text
 
@@ -150,12 +163,52 @@ def test_the_model_is_shown_the_servers_own_contract(make):
     assert connected(make, "flights_book", {"cabin": "first", "seats": 10}).error.code == "invalid_arguments"
 
 
-def test_inside_its_loop_a_toolbox_cannot_ask_the_server_and_says_so(caplog):
-    assert connected(in_the_loop).tools[0].description == "Book a flight."
-    assert "fetch_tools" in caplog.text
+def test_an_orchestrator_made_inside_the_loop_shows_the_whole_schema_and_keeps_its_approvals():
+    model = ScriptedModel([calls("flights_book", cabin="first"), answer("Booked.")])
+
+    async def book(session):
+        toolbox = Toolbox((await in_the_loop(session)).tools, needs_approval=["flights_book"])
+        bot = Orchestrator(client=model.async_client(), model="m", tools=toolbox)
+        [held] = (await bot.process("Fly")).pending
+        return await bot.resume(None, {held.id: True})
+
+    assert connected(book).unwrap() == "Booked."
+    assert "economy" in json.dumps(model.requests[0])
 
 
-@pytest.mark.parametrize("make", [directly, beside_the_loop])
+def test_an_operative_inside_the_loop_shows_the_whole_schema():
+    sent = []
+
+    async def ask(session):
+        operative = Step.request_operative(actions=True)
+        await operative.run_async(
+            lambda messages: sent.append(messages) or {}, "Go", toolbox=await in_the_loop(session)
+        )
+
+    connected(ask)
+    assert "economy" in str(sent)
+
+
+@pytest.mark.parametrize("use", [Toolbox.step_schema, create_server, lambda toolbox: Pipeline(toolbox.tools[0])])
+def test_what_needs_the_schema_at_once_inside_the_loop_is_refused(use):
+    async def make(session):
+        toolbox = await in_the_loop(session)
+        assert toolbox.tools[0].description == "Book a flight."
+        return use(toolbox)
+
+    assert "fetch_tools" in str(connected(make))
+
+
+def test_a_server_that_is_gone_before_first_use_costs_only_its_own_tools():
+    async def make(session):
+        return Toolbox([divide, *(await in_the_loop(session)).tools])
+
+    both = connected(make)
+    assert both.run("divide(a=6)").output == 2
+    assert both.run({"name": "photo", "arguments": {}}).error.code == "not_run"
+
+
+@pytest.mark.parametrize("make", [directly, beside_the_loop, in_the_loop])
 def test_arguments_arrive_as_they_were_written(make):
     written = {"cabin": "first", "from": {"city": "Oslo", "gate": None}, "weights": [5, 2.5], "note": None, "meal": "x"}
     assert connected(make, "flights_book", written).output.result[0].text == json.dumps(written)
@@ -187,12 +240,6 @@ def test_a_malformed_tool_is_named_and_can_be_passed_over():
     assert "The MCP tool broken cannot be used" in str(connected(fetch_tools, server=server))
     assert [tool.name for tool in connected(lambda session: fetch_tools(session, "photo"), server=server)] == ["photo"]
     assert "unknown tool" in str(connected(lambda session: fetch_tools(session, "foto"), server=server))
-
-
-def test_an_atomic_agents_tool_still_runs_if_its_server_misspells_a_keyword(caplog):
-    server = travel_server([LISTED[0].model_copy(update={"inputSchema": BOOKING | {"additonalProperties": False}})])
-    assert connected(beside_the_loop, "flights_book", {"cabin": "first"}, server).error is None
-    assert "additonalProperties" in caplog.text
 
 
 PROGRAM = """

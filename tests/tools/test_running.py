@@ -107,11 +107,26 @@ def works() -> int:
     return 1
 
 
-@pytest.mark.parametrize("options", [{"max_concurrency": 2}, {"max_concurrency": 1}])
 @pytest.mark.parametrize("tool", [awaits_cancelled_task, cancels_itself, raises_in_a_thread])
-def test_a_tools_own_cancellation_is_its_failure(tool, options):
-    failed, other = Toolbox([tool, works], **options).run_all(f"[{tool.__name__}(), works()]")
+def test_a_tools_own_cancellation_is_its_failure(tool):
+    toolbox = Toolbox([tool, works], max_concurrency=2)
+    failed, other = toolbox.run_all(f"[{tool.__name__}(), works()]")
     assert (failed.error.code, other.output) == ("tool_failed", 1)
+    assert toolbox.run(f"{tool.__name__}()").error.code == "tool_failed"
+
+
+def test_a_tool_that_is_cancelled_as_it_returns_keeps_its_result():
+    async def last_words() -> int:
+        asyncio.current_task().cancel()
+        return 1
+
+    assert Toolbox([last_words]).run("last_words()").output == 1
+
+
+@pytest.mark.parametrize(("limit", "output"), [(None, None), (1, None), (2, 1)])
+def test_one_call_at_a_time_means_in_order(limit, output):
+    toolbox = Toolbox([raises_in_a_thread, works], max_concurrency=limit, needs_approval=["raises_in_a_thread"])
+    assert toolbox.run_all("[raises_in_a_thread(), works()]")[1].output == output
 
 
 def test_a_custom_call_is_answered_in_kind():

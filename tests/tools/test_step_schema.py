@@ -60,7 +60,7 @@ def test_the_json_schema_is_tagged_and_portable():
 
 
 def test_each_call_of_a_step_succeeds_or_fails_alone():
-    independent = Toolbox(TOOLBOX.tools, max_concurrency=1)
+    independent = Toolbox(TOOLBOX.tools, max_concurrency=2)
     listed = '{"function": "Wiki"}, {"tool": "web"}, {"function": "pay", "arguments": {"amount": 1.10}}'
     text = f'{{"action": {{"type": "call_tools", "calls": [{listed}]}}}}'
     for step in (try_parse(text, STEP).value, text):

@@ -265,8 +265,8 @@ def test_calls_run_together_bounded_and_in_order():
 
 @pytest.mark.parametrize("timeout", [None, 60])
 @pytest.mark.parametrize("stopper", [call("pay", amount=-1), call("pay"), call("pay", amount=500), call("unknown")])
-@pytest.mark.parametrize(("limit", "last", "payments"), [(None, "not_run", [1]), (1, None, [1, 2, 3])])
-def test_no_call_runs_after_one_that_did_not_succeed_unless_independent(timeout, stopper, limit, last, payments):
+@pytest.mark.parametrize("limit", [None, 1])
+def test_no_call_runs_after_one_that_did_not_succeed(timeout, stopper, limit):
     paid = []
 
     def pay(amount: int) -> None:
@@ -276,7 +276,7 @@ def test_no_call_runs_after_one_that_did_not_succeed_unless_independent(timeout,
     rules = {"pay": lambda arguments: arguments.amount > 100}
     toolbox = Toolbox([pay], timeout=timeout, max_concurrency=limit, needs_approval=rules)
     results = toolbox.run_all([call("pay", amount=1), stopper, call("pay", amount=2), call("pay", amount=3)])
-    assert ([each.error and each.error.code for each in results[2:]], paid) == ([last, last], payments)
+    assert ([each.error and each.error.code for each in results[2:]], paid) == (["not_run", "not_run"], [1])
 
 
 def test_a_call_ends_before_the_next_begins():

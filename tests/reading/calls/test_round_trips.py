@@ -29,7 +29,7 @@ def wipe() -> dict[str, Any]:
     return {}
 
 
-TOOLBOX = Toolbox([put, wipe], max_concurrency=1)
+TOOLBOX = Toolbox([put, wipe], max_concurrency=2)
 PIECES = [
     *("a", "é😀", " ", "\n", "\t", '"', "'", "\\", ",", ":", "#", "{", "}", "[", "]", "(", ")", "<b>", "```", "&amp;"),
     *("007", "3.10", "true", "null", "C:\\new", "For example:", "\nObservation: 1", "a </think> tag", "<think>"),

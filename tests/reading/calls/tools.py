@@ -29,7 +29,7 @@ def list_rooms() -> dict[str, Any]:
     return {}
 
 
-TOOLBOX = Toolbox([get_weather, write_file, save_note, assign, search, list_rooms], max_concurrency=1)
+TOOLBOX = Toolbox([get_weather, write_file, save_note, assign, search, list_rooms], max_concurrency=2)
 
 
 def outcomes(content, toolbox=TOOLBOX):
