@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from inspect import Parameter
 from itertools import pairwise, zip_longest
+from types import NoneType
 from typing import Any, Self
 
 from atomic_schemas.display import printable
@@ -10,7 +11,7 @@ from atomic_schemas.errors import DefinitionError
 from atomic_schemas.orchestration import drawing
 from atomic_schemas.orchestration.joints import Joint, Renames, success_of, text_of
 from atomic_schemas.orchestration.stages import (
-    Call,
+    Calling,
     PipelineError,
     Stage,
     as_stage,
@@ -19,8 +20,9 @@ from atomic_schemas.orchestration.stages import (
     require_success,
     told_apart,
 )
+from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
 from atomic_schemas.tools.parts import Contract, Part
-from atomic_schemas.tools.threads import call_beside_loop, call_blocking, run_blocking, wait_for
+from atomic_schemas.tools.threads import run_blocking, wait_for
 
 
 class Pipeline(Stage):
@@ -59,11 +61,11 @@ class Pipeline(Stage):
         """
         if self.is_async:
             return wait_for(self.run_async(value))
-        return run_blocking(self.apply(self._checked(value), call_blocking))
+        return run_blocking(self.apply(self._checked(value), Calling(is_blocking=True)))
 
     async def run_async(self, value: Any) -> Any:
         """Like `run`. A sync stage runs in a thread, so that it does not block the event loop."""
-        return await self.apply(self._checked(value), call_beside_loop)
+        return await self.apply(self._checked(value), Calling(is_blocking=False))
 
     def mermaid(self) -> str:
         """Return the pipeline as a Mermaid flowchart."""
@@ -82,11 +84,11 @@ class Pipeline(Stage):
     def takes_failure(self, failure: Any) -> bool:
         return self.inner[0].takes_failure(failure)
 
-    async def apply(self, value: Any, call: Call) -> Any:
+    async def apply(self, value: Any, calling: Calling) -> Any:
         results: list[Any] = []
         for stage, following in zip_longest(self.inner, self.inner[1:]):
             try:
-                output = await stage.apply(value, call)
+                output = await stage.apply(value, calling)
                 value = stage.joint._carry(output)
                 require_success(value, stage.name)
             except PipelineError as error:
@@ -106,19 +108,21 @@ class Pipeline(Stage):
     def _as_part(self) -> Part:
         """A tool's arguments have been validated already, and its failure is its result."""
 
-        async def run_async(value: Any, call: Call = call_beside_loop) -> Any:
+        async def run_async(value: Any, request: OrchestratorRequest | None) -> Any:
             try:
-                return await self.apply(value, call)
+                return await self.apply(value, Calling(not self.is_async, request))
             except PipelineError as failure:
                 if failure.error is None:
                     raise
                 return failure.error
 
-        def run(value: Any) -> Any:
-            return run_blocking(run_async(value, call_blocking))
+        def run(value: Any, request: OrchestratorRequest | None) -> Any:
+            return run_blocking(run_async(value, request))
 
         parameter = self.parameter or Parameter("value", Parameter.KEYWORD_ONLY, annotation=self.takes)
-        return Part(self.name, self.description, self.takes, self.gives, run_async if self.is_async else run, parameter)
+        caller = CallerParameter("request", (OrchestratorRequest, NoneType))
+        function = run_async if self.is_async else run
+        return Part(self.name, self.description, self.takes, self.gives, function, parameter, caller)
 
 
 def _read_stages(arguments: Sequence[object]) -> tuple[dict[int, Stage], list[str]]:

@@ -1,11 +1,13 @@
 """A pipeline's stages: one part, a `Branch` among several, and `Each` over a list."""
 
+import asyncio
 import inspect
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from inspect import Parameter
@@ -34,13 +36,10 @@ from atomic_schemas.orchestration.joints import (
     union_of,
     unwrapped,
 )
+from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.failures import error_in
 from atomic_schemas.tools.parts import Contract, Part, as_part
-from atomic_schemas.tools.threads import side_by_side
-
-type Call = Callable[[Callable[[Any], Any], Any], Awaitable[Any]]
-"""Calls a part's function with a value: in a blocking run, or beside an event loop."""
-
+from atomic_schemas.tools.threads import in_thread, side_by_side, wait_for
 
 _PROBLEMS_SHOWN = 5
 
@@ -89,6 +88,29 @@ def _listed(problems: Sequence[Problem]) -> str:
     return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
 
 
+@dataclass(frozen=True, slots=True)
+class Calling:
+    """How one run calls its parts.
+
+    Attributes:
+        is_blocking: They run in this very thread, and nothing suspends, so that no event loop is needed.
+        request: That of the caller, if the pipeline is a tool.
+    """
+
+    is_blocking: bool
+    request: OrchestratorRequest | None = None
+
+    async def call(self, part: Part, value: Any) -> Any:
+        start = partial(part.function, value, **({part.caller.name: self.request} if part.caller else {}))
+        if part.caller and not isinstance(self.request, part.caller.accepts):
+            raise TypeError(f"it cannot take a {type(self.request).__name__}")
+        # A decorator can hide that a function is async.
+        returned = start() if self.is_blocking or is_async(part.function) else await in_thread(start)
+        if not inspect.isawaitable(returned):
+            return returned
+        return wait_for(returned) if self.is_blocking else await returned
+
+
 class Stage(ABC):
     """One place in a pipeline. It is defined alone, and then `fed` with the type that comes before it.
 
@@ -116,7 +138,7 @@ class Stage(ABC):
         """Return a copy that takes the successes of the type ``given``. Raises ``DefinitionError`` if it cannot."""
 
     @abstractmethod
-    async def apply(self, value: Any, call: Call) -> Any:
+    async def apply(self, value: Any, calling: Calling) -> Any:
         """Return the checked output for a success, or for a failure that it takes. Raises ``PipelineError``."""
 
     def takes_failure(self, failure: Any) -> bool:
@@ -161,7 +183,7 @@ class _Single(Stage):
         read_shape(part.takes, f"input of {part.name}")
         self.name, self.description, self.parameter = part.name, part.description, part.parameter
         self.takes, self.gives = part.takes, part.gives
-        self._function = partial(part.function, **{part.caller.name: None}) if part.caller else part.function
+        self._part = part
         self._output = Contract(part.gives, f"output of {part.name}")
         self._wrong_output = f"did not return a valid {text_of(part.gives)}"
         self._failures = failures_in(part.takes)
@@ -171,7 +193,7 @@ class _Single(Stage):
 
     @property
     def is_async(self) -> bool:
-        return is_async(self._function)
+        return is_async(self._part.function)
 
     def fed(self, given: Any, renames: Renames) -> Self:
         taken = success_of(self.takes)
@@ -187,12 +209,12 @@ class _Single(Stage):
             raise DefinitionError(findings_text(fit))
         return self._with(_handover=None if handover.is_direct else handover, fit=fit)
 
-    async def apply(self, value: Any, call: Call) -> Any:
+    async def apply(self, value: Any, calling: Calling) -> Any:
         fault = "cannot take its input"
         try:
             argument = self._taken_failure(value) or self._taken_success(unwrapped(value))
             fault = "failed"
-            returned = await call(self._function, argument)
+            returned = await calling.call(self._part, argument)
             fault = self._wrong_output
             # A BaseTool has no way to declare that it may fail.
             output = returned if error_in(returned) else self._output.checked(returned)
@@ -256,14 +278,14 @@ class Branch(Stage):
         routes = _routes([(member, inner[taker]) for member, [taker] in takers])
         return self._with(inner=list(inner.values()), _routes=routes, fit=fit)
 
-    async def apply(self, value: Any, call: Call) -> Any:
+    async def apply(self, value: Any, calling: Calling) -> Any:
         if error_in(value) and self.takes_failure(value):
-            return await next(each for each in self.inner if each.takes_failure(value)).apply(value, call)
+            return await next(each for each in self.inner if each.takes_failure(value)).apply(value, calling)
         success = unwrapped(value)
         literals = [Literal[success]] if isinstance(success, str | int | bytes | NoneType | Enum) else []
         for kind in (*literals, *type(success).__mro__):
             if kind in self._routes:
-                return await self._routes[kind].apply(value, call)
+                return await self._routes[kind].apply(value, calling)
         raise PipelineError(f"has no part for a {type(success).__name__}", self.name)
 
     def takes_failure(self, failure: Any) -> bool:
@@ -351,10 +373,10 @@ class Each(Stage):
         stage = self.inner[0].fed(success_of(union_of(map(_item_of, members_of(given)))), renames)
         return self._with(inner=[stage], fit=stage.fit)
 
-    async def apply(self, value: Any, call: Call) -> Any:
+    async def apply(self, value: Any, calling: Calling) -> Any:
         [stage] = self.inner
         finished: dict[int, Any] = {}
-        errors: list[PipelineError] = []
+        errors: list[BaseException] = []
 
         async def run_item(position: int, item: Any) -> None:
             if errors:
@@ -362,10 +384,13 @@ class Each(Stage):
             try:
                 if not stage.takes_failure(item):
                     require_success(item, stage.name, "was handed a failure")
-                finished[position] = unwrapped(await stage.apply(item, call))
+                finished[position] = unwrapped(await stage.apply(item, calling))
             except PipelineError as error:
                 error._place, error.finished = f", at index {position}{error._place}", finished
                 errors.append(error)
+            except (SystemExit, asyncio.CancelledError) as error:
+                # In a task of its own, the one would end the event loop, and the other would go unnoticed.
+                errors.insert(0, error)
 
         jobs = [partial(run_item, *each) for each in enumerate(unwrapped(value))]
         await side_by_side(jobs, self._max_concurrency)

@@ -41,7 +41,7 @@ def decoded_arguments(call: Call) -> dict[str, Any]:
 def recorded_arguments(call: Call) -> dict[str, Any]:
     """Return a copy of the arguments as JSON data, or nothing if they cannot be read."""
     if isinstance(call.arguments, BaseModel):
-        return _as_data(call.arguments.model_dump_json(by_alias=True))
+        return _as_data(call.arguments.model_dump_json(by_alias=True, fallback=repr))
     return _as_data(call.arguments) or _as_data(with_arguments(call, None).arguments)
 
 

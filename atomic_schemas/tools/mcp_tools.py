@@ -107,7 +107,7 @@ def unlisted_tool(tool: Any) -> UnlistedTool:
     if tool._client_session is None:
         server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)
     name, description = tool.config.title or tool.mcp_tool_name, tool.config.description or tool.__doc__
-    return UnlistedTool(legal_name(name), description, tool.mcp_tool_name, server)
+    return UnlistedTool(legal_name(name), description, tool.mcp_tool_name, tool.input_schema, server)
 
 
 async def _definitions_in(session: ClientSession) -> dict[str, types.Tool]:

@@ -2,14 +2,10 @@
 
 import asyncio
 import contextvars
-import inspect
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future
-from functools import partial
 from typing import Any, cast
-
-from atomic_schemas.base.callables import is_async
 
 _held_up: contextvars.ContextVar[tuple[asyncio.AbstractEventLoop, ...]] = contextvars.ContextVar("held_up", default=())
 
@@ -41,12 +37,12 @@ async def side_by_side[T](jobs: Iterable[Callable[[], Awaitable[T]]], limit: int
     return [results[position] for position, _ in waiting]
 
 
-def wait_for[T](coroutine: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine from blocking code, even where a loop is already running, as in a notebook."""
+def wait_for[T](pending: Awaitable[T]) -> T:
+    """Await from blocking code, even where a loop is already running, as in a notebook."""
 
     def run() -> T:
         # With a factory, the thread's current event loop is left as it was.
-        return asyncio.run(coroutine, loop_factory=asyncio.new_event_loop)
+        return asyncio.run(asyncio.wait_for(pending, None), loop_factory=asyncio.new_event_loop)
 
     if (loop := _running_loop()) is None:
         return run()
@@ -55,22 +51,6 @@ def wait_for[T](coroutine: Coroutine[Any, Any, T]) -> T:
         return _start_thread(run).result()
     finally:
         _held_up.reset(token)
-
-
-async def call_beside_loop(function: Callable[[Any], Any], value: Any) -> Any:
-    """Call a sync or async function without blocking the event loop."""
-    return await _awaited(function(value) if is_async(function) else await in_thread(partial(function, value)))
-
-
-async def call_blocking(function: Callable[[Any], Any], value: Any) -> Any:
-    """Call a function in this very thread. It never suspends, so code that awaits nothing else needs no loop."""
-    returned = function(value)
-    return wait_for(_awaited(returned)) if inspect.isawaitable(returned) else returned
-
-
-async def _awaited(returned: Any) -> Any:
-    # A decorator can hide that a function is async.
-    return await returned if inspect.isawaitable(returned) else returned
 
 
 def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:

@@ -82,11 +82,17 @@ class McpServer(Protocol):
 
 @dataclass(frozen=True)
 class UnlistedTool:
-    """One of atomic-agents' MCP tools, which keep too little of their schemas, until its server has been asked."""
+    """One of atomic-agents' MCP tools, which keep too little of their schemas, until its server has been asked.
+
+    Attributes:
+        listed_as: The server's name for it.
+        stand_in: The input schema that atomic-agents made, of which a router may give an instance.
+    """
 
     name: str
     description: str
     listed_as: str
+    stand_in: type[BaseModel] = field(repr=False)
     server: McpServer = field(repr=False)
     needs_approval: bool | Callable[[Any], object] = field(default=False, repr=False)
 

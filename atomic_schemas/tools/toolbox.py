@@ -80,6 +80,7 @@ class Toolbox:
                 )
             self._by_name[tool.name] = tool
         self._guard(needs_approval)
+        self._stand_ins: dict[type, str] = {tool.stand_in: tool.name for tool in self._unlisted}
         self._offered = offered_by(self.tools)
 
     def __repr__(self) -> str:
@@ -199,17 +200,24 @@ class Toolbox:
             raise
 
     def _calls_in(self, content: object) -> list[Call]:
-        """An instance of a tool's input schema, such as a router gives, is a call of that tool."""
-        if names := self._takers(content):
-            fault = f"{' and '.join(names)} both take a {type(content).__name__}; name the tool"
-            return [Call(names[0], content) if len(names) == 1 else Call().refused("ambiguous", fault)]
-        if isinstance(content, list | tuple) and any(map(self._takers, content)):
+        if call := self._call_with(content):
+            return [call]
+        if isinstance(content, list | tuple) and any(map(self._call_with, content)):
             return [self._only_call(each) for each in content]
         return read_calls(content, self._offered)
 
-    def _takers(self, value: object) -> list[str]:
+    def _call_with(self, value: Any) -> Call | None:
+        """An instance of a tool's input schema, such as a router gives, is a call of that tool."""
+        if name := self._stand_ins.get(type(value)):
+            # atomic-agents adds this field to tell its schemas apart in a union.
+            return Call(name, value.model_dump(mode="json", exclude={"tool_name"}, exclude_unset=True))
         tools = () if isinstance(value, ActionRequestModel) else self._by_name.values()
-        return [tool.name for tool in tools if isinstance(tool, Tool) and type(value) is tool.input_schema]
+        names = [tool.name for tool in tools if isinstance(tool, Tool) and type(value) is tool.input_schema]
+        if len(names) > 1:
+            return Call().refused(
+                "ambiguous", f"{' and '.join(names)} both take a {type(value).__name__}; name the tool"
+            )
+        return Call(names[0], value) if names else None
 
     def _only_call(self, content: object) -> Call:
         calls = self._calls_in(content)

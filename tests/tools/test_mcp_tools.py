@@ -242,6 +242,17 @@ def test_a_malformed_tool_is_named_and_can_be_passed_over():
     assert "unknown tool" in str(connected(lambda session: fetch_tools(session, "foto"), server=server))
 
 
+def test_a_routers_instance_of_atomic_agents_own_input_schema_is_a_call():
+    properties = {"name": {"type": "string"}, "note": {"type": "string"}}
+    server = travel_server([LISTED[0].model_copy(update={"inputSchema": {"type": "object", "properties": properties}})])
+
+    async def route(session):
+        [book] = await fetch_mcp_tools_async(client_session=session)
+        return await Toolbox([book()]).run_async(book.input_schema(tool_name="flights.book", name="Ann"))
+
+    assert connected(route, server=server).output.result[0].text == '{"name": "Ann"}'
+
+
 PROGRAM = """
 import sys
 from typing import Literal

@@ -116,6 +116,35 @@ def test_an_orchestrator_is_a_tool_that_knows_the_caller_and_no_conversation():
     assert "ann-42" in json.dumps(model.requests[1]) and "Who am I" not in json.dumps(model.requests[2])
 
 
+def test_a_pipeline_that_is_a_tool_hands_on_the_callers_request():
+    def whoami(greeting: str, request: OrchestratorRequest | None) -> str:
+        return f"{greeting} {request.deps if request else 'stranger'}"
+
+    pipeline = Pipeline(Each(whoami), name="greet")
+    request = OrchestratorRequest(message="Go", deps="Ann")
+    assert Toolbox([pipeline]).run("greet(value=['Hi'])", request=request).output == ["Hi Ann"]
+    assert pipeline.run(["Hi"]) == ["Hi stranger"]
+
+
+@pytest.mark.parametrize("limit", [1, 2])
+@pytest.mark.parametrize("error", [SystemExit, asyncio.CancelledError])
+def test_an_item_that_exits_or_is_cancelled_fails_only_its_call(error, limit):
+    async def stop(number: int) -> int:
+        raise error
+
+    result = Toolbox([Pipeline(Each(stop, max_concurrency=limit), name="each")]).run("each(value=[1, 2])")
+    assert result.error.error == f"each failed with {error.__name__}"
+
+
+def test_an_input_instance_may_hold_what_json_cannot():
+    Holder = create_model("Holder", thing=object)
+
+    def look(holder: Holder) -> bool:
+        return holder.thing is sys
+
+    assert Toolbox([look]).run(Holder(thing=sys)).output is True
+
+
 def test_an_orchestrator_is_a_stage():
     model = ScriptedModel([answer({"result": "One"}), answer({"result": "Two"})])
     bot = Orchestrator(client=model.async_client(), model="m", output_schema=ToolOutputSchema)
