@@ -12,6 +12,7 @@ from atomic_schemas.exporting.dialects import Dialect
 from atomic_schemas.exporting.json_schema import Schema, any_of, as_json, described
 from atomic_schemas.exporting.walk import Walk
 from atomic_schemas.shapes import Choice, Scalar
+from atomic_schemas.shapes.nodes import KEYWORDS_OF_TYPE
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
 _PLAIN_DECIMAL = r"^-?[0-9]+(?:\.[0-9]+)?$"
@@ -46,14 +47,6 @@ _WORDS = {
     "tense": "in the {}",
     "schemes": "the scheme is {}",
     "flags": "the sum of any of {}",
-}
-_BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf")
-_KEYWORDS_OF_TYPE = {
-    "integer": _BOUNDS,
-    "number": _BOUNDS,
-    "string": ("minLength", "maxLength", "pattern"),
-    "array": ("minItems", "maxItems", "uniqueItems"),
-    "object": ("minProperties", "maxProperties"),
 }
 # After a validator, Pydantic may no longer know what a length is the length of.
 _LENGTH_OF_TYPE = {"string": "Length", "array": "Items", "object": "Properties"}
@@ -151,11 +144,13 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
     kind = schema.get("type", "")
     kept: Schema = {}
     moved = []
-    for name, value in sorted(_with_flags_inline(constraints).items(), key=_rank):
+    # A lower bound comes before the upper one.
+    order = [*_WORDS, *constraints]
+    for name, value in sorted(_with_flags_inline(constraints).items(), key=lambda each: order.index(each[0])):
         keyword = _LENGTH.sub(_LENGTH_OF_TYPE[kind], name) if kind in _LENGTH_OF_TYPE else name
         if _says_nothing(keyword, value):
             continue
-        if keyword in _KEYWORDS_OF_TYPE.get(kind, ()):
+        if keyword in KEYWORDS_OF_TYPE.get(kind, ()):
             if keyword not in schema and _is_accepted(walk.dialect, keyword, value):
                 kept = _tightened(kept, {keyword: value})
                 continue
@@ -166,11 +161,6 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
             walk.remark("moved", path, moved[-1])
     sentence = "; ".join(moved)
     return described({**schema, **kept}, after=sentence[:1].upper() + sentence[1:])
-
-
-def _rank(constraint: tuple[str, Any]) -> int:
-    """Put a lower bound before the upper one."""
-    return [*_WORDS, constraint[0]].index(constraint[0])
 
 
 def _with_flags_inline(constraints: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from atomic_schemas.errors import DefinitionError
 from atomic_schemas.shapes.declarations import declared_fields, description_in
 from atomic_schemas.shapes.nodes import (
     BOUND_KEYWORDS,
+    KEYWORDS_OF_TYPE,
     NO_DEFAULT,
     Choice,
     Field,
@@ -48,12 +49,9 @@ SAME_SHAPE = "atomic_schemas_same_shape"
 type Schema = Mapping[str, Any]
 
 _SCALAR_KINDS = ("string", "integer", "number", "decimal", "boolean", "null")
-_CONSTRAINTS = (
-    *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
-    *("minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties"),
-)
+_CONSTRAINTS = {name: name for names in KEYWORDS_OF_TYPE.values() for name in names}
 # A constraint that follows a validator comes out under Pydantic's own name.
-_JSON_SCHEMA_NAMES = {name: name for name in _CONSTRAINTS} | BOUND_KEYWORDS | {"multiple_of": "multipleOf"}
+_JSON_SCHEMA_NAMES = _CONSTRAINTS | BOUND_KEYWORDS | {"multiple_of": "multipleOf"}
 
 
 def declared_shape(adapter: TypeAdapter[Any]) -> Shape:
@@ -61,7 +59,7 @@ def declared_shape(adapter: TypeAdapter[Any]) -> Shape:
     annotator = _Annotator(by_alias=False)
     root = annotator.generate_inner(adapter.core_schema)
     refs = annotator.json_to_defs_refs.items()
-    definitions = {ref: annotator.definitions[name] for ref, name in refs if name in annotator.definitions}
+    definitions = {str(ref): annotator.definitions[name] for ref, name in refs if name in annotator.definitions}
     shape = _Builder(definitions).build(root)
     # Set in place, since a recursive type refers to this very node.
     for name in _OF_THE_WHOLE:

@@ -18,6 +18,13 @@ type Origin = Callable[[], type | None]
 
 NO_DEFAULT: Any = object()
 BOUND_KEYWORDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+KEYWORDS_OF_TYPE = {
+    **dict.fromkeys(("integer", "number"), (*BOUND_KEYWORDS.values(), "multipleOf")),
+    "string": ("minLength", "maxLength", "pattern"),
+    "array": ("minItems", "maxItems", "uniqueItems"),
+    "object": ("minProperties", "maxProperties"),
+}
+"""The constraints that JSON Schema has for each of its types."""
 MASKED_SECRETS = ("**********", "")
 """All that Pydantic ever writes for a secret."""
 CASE_CHANGES = {"option to_lower": "to_lower", "option to_upper": "to_upper"}
@@ -88,6 +95,8 @@ class Scalar(Shape):
     allows_nan: bool = False
     has_time_unit: bool = False
     """The config says in which unit a number for this date or time counts."""
+    written_pattern: str | None = None
+    """Exact shapes only: a JSON Schema's own spelling of the pattern. The constraints hold the one that is run."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

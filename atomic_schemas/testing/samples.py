@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -112,13 +113,12 @@ class _RandomData:
         self.eases_lists = False
         """Chance seldom meets a rule across a list's items. An empty list may, or one with each choice in turn."""
         self._random = Random(seed)
-        self._refusals: dict[Path, int] = {}
+        self._refusals: Counter[Path] = Counter()
         self._search_in = cache(lambda text: _Search(text, self._random))
 
     def avoid(self, paths: Iterable[Path]) -> None:
         """Draw another kind of text at these paths from now on."""
-        for place in set(map(_keys_of, paths)):
-            self._refusals[place] = self._refusals.get(place, 0) + 1
+        self._refusals.update(set(map(_keys_of, paths)))
 
     def value(
         self, shape: Shape, path: Path = (), given: Mapping[str, Any] | None = None, source: SchemaPart | None = None
@@ -176,7 +176,7 @@ class _RandomData:
             return None if shape.kind == "null" else self._random.random() < 0.5
         if shape.kind != "string":
             return _random_number(self._random, shape.kind, shape.constraints)
-        refusals = self._refusals.get(_keys_of(path), 0)
+        refusals = self._refusals[_keys_of(path)]
         form = shape.format or ("", *COMMON_FORMATS)[refusals % (len(COMMON_FORMATS) + 1)]
         return _random_text(
             self._random, "partial-time" if form == "time" and not refusals else form, shape.constraints

@@ -40,11 +40,30 @@ def diff(run):
         (HITS | {"title": "Renamed", "description": "Reworded"}, []),
         (having(HITS, count={"type": "integer", "minimum": 0}), [("schema", "count", "breaking", "safe")]),
         (having(HITS, note={"type": ["string", "null"]}), [("schema", "note", "safe", "safe")]),
-        (having(HITS, count={"type": "integer", "not": {"const": 3}}), [("schema", None, "unknown", "safe")]),
+        (having(HITS, count={"type": "integer", "not": {"const": 3}}), [("schema", "count", "unknown", "safe")]),
+        (HITS | {"maxProperties": 1}, [("schema", None, "unknown", "safe")]),
     ],
 )
 def test_a_json_schema(diff, new, expected):
     assert diff(HITS, new) == expected
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda text: text,
+        lambda text: {"type": "array", "items": text},
+        lambda text: {"anyOf": [text, {"type": "null"}]},
+    ],
+    ids=["plain", "item", "branch"],
+)
+def test_a_changed_rule_names_its_own_property_and_no_other(diff, holding):
+    old, new = (
+        having(HITS, count={"const": 1}, part=having(HITS, **{"reply-to": holding({"type": "string", "format": form})}))
+        for form in ("email", "uri")
+    )
+    assert diff(old, old) == []
+    assert diff(old, new) == [("schema.Part", "reply_to", "unknown", "unknown")]
 
 
 def test_a_property_is_not_known_by_its_name_in_python(diff):
@@ -90,7 +109,7 @@ def test_every_usual_form_of_a_list_of_tools_is_the_same(diff, saved):
         ({"inputSchema": having(QUERY, page={"type": "integer"})}, [("search.input", "page", "safe", "safe")]),
         ({"inputSchema": QUERY | {"required": ["text"]}}, [("search.input", "text", "breaking", "safe")]),
         ({"outputSchema": having(HITS, count={"type": "number"})}, [("search.output", "count", "safe", "breaking")]),
-        ({"outputSchema": having(HITS, count={"const": 1})}, [("search.output", None, "safe", "safe")]),
+        ({"outputSchema": having(HITS, count={"const": 1})}, [("search.output", "count", "safe", "safe")]),
         ({"outputSchema": HITS | {"required": []}}, [("search.output", "count", "safe", "breaking")]),
         ({"outputSchema": None}, [("search.output", None, "safe", "breaking")]),
     ],

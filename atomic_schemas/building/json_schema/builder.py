@@ -95,14 +95,18 @@ def _root_class(text: str, name: str | None, document: Document | None = None) -
     checker = Checker(document)
     for depth in _DEPTHS:
         with suppress(_TooLargeError, RecursionError):
-            classes = _Builder(document, checker, depth).build(name)
+            builder = _Builder(document, checker, depth)
+            classes = builder.build(name)
             break
     else:
         raise DefinitionError("the schema is too large")
     root = list(classes)[-1]
     setattr(root, _CLASSES, list(classes))
+    rules = builder.rules_by_class()
     for position, (cls, flat) in enumerate(classes.items()):
-        setattr(cls, SOURCE, SchemaPart(text, position, flat))
+        setattr(
+            cls, SOURCE, SchemaPart(text, position, flat, {key: _known_by(each) for key, each in rules[cls].items()})
+        )
         made_by(cls, *((_root_class, text, name) if cls is root else (_inner_class, root, position)))
     return root
 
@@ -160,6 +164,20 @@ class _Builder:
         for cls in reversed(self._classes.values()):
             cls.model_rebuild(_types_namespace=self._classes)
         return self._flats
+
+    def rules_by_class(self) -> dict[type, dict[str | None, list[str]]]:
+        """Return the rules as text, each under the nearest class around it and the property that holds it, if any."""
+        owners = {path: cls for cls, path in self._records.values()}
+        found: dict[type, dict[str | None, list[str]]] = {cls: {} for cls in self._flats}
+        for path, rules in self._rules.items():
+            end = max((end for end in range(len(path) + 1) if path[:end] in owners), default=None)
+            if end is not None:
+                cls, steps = owners[path[:end]], path[end:]
+                key = str(steps[0]) if steps and steps[0] in _keys(self._flats[cls]) else None
+                inside = steps if key is None else steps[1:]
+                texts = (json.dumps([inside, each] if inside else each, sort_keys=True) for each in map(_bare, rules))
+                found[cls].setdefault(key, []).extend(texts)
+        return found
 
     def _type(self, schema: Schema, place: _Place) -> Any:
         if next(self._types_made) > _MOST_TYPES:
@@ -348,12 +366,12 @@ class _Builder:
         self._flats[built[0]] = flat
         return built[0]
 
-    def _essence(self) -> tuple[str, ...]:
+    def _essence(self) -> list[str]:
         """Return what a snapshot knows the check by: the rules and their places, without prose."""
         ruled = {path[:length] for path in (*self._rules, *self._reuses) for length in range(len(path) + 1)}
         reuses = [(path, first) for path, first in self._reuses.items() if first in ruled]
         rules = [(path, list(map(_bare, each))) for path, each in self._rules.items()]
-        return tuple(sorted(json.dumps(each, sort_keys=True) for each in (*rules, *reuses)))
+        return [json.dumps(each, sort_keys=True) for each in (*rules, *reuses)]
 
     def _is_class(self, annotation: Any) -> bool:
         return isinstance(annotation, ForwardRef) or (isinstance(annotation, type) and annotation in self._flats)
@@ -370,14 +388,15 @@ class _Builder:
         return name
 
 
-def _known_by(essence: tuple[str, ...]) -> Callable[[Any], Any]:
+def _known_by(rules: list[str]) -> Callable[[Any], Any]:
     """Return the root's validator. Proofs compare what a function holds, so it holds its rules as text, and no more."""
+    essence = tuple(sorted(rules))
 
     def json_schema_rule(model: Any) -> Any:
         model._check_whole(essence)
         return model
 
-    setattr(json_schema_rule, KNOWN_BY, lambda: list(essence))
+    setattr(json_schema_rule, KNOWN_BY, lambda: list(map(json.loads, essence)))
     return json_schema_rule
 
 

@@ -15,7 +15,7 @@ from atomic_schemas.checks.compatibility.handover import Handover
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, variants_of
 from atomic_schemas.checks.compatibility.proof.prover import Prover
 from atomic_schemas.checks.compatibility.samples import ANY_KEY, COMMON_TEXTS, Sampler
-from atomic_schemas.checks.compatibility.values import is_too_slow
+from atomic_schemas.checks.compatibility.views import is_too_slow
 from atomic_schemas.checks.compatibility.wording import phrase, value_text
 from atomic_schemas.display import Path, at_path
 from atomic_schemas.errors import locate_error, message_of

@@ -14,17 +14,21 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from atomic_schemas.checks.compatibility.texts import COMMON_FORMATS, matching_texts, text_in_format
-from atomic_schemas.checks.compatibility.values import (
+from atomic_schemas.checks.compatibility.views import (
     BOUNDS,
     TEMPORAL,
     accepts,
+    alternatives,
     bound_value,
     few_values,
+    followed,
+    input_fields,
     is_constant,
+    item_at,
     key_text,
+    length_range,
     scalar_type,
 )
-from atomic_schemas.checks.compatibility.views import alternatives, followed, input_fields, item_at, length_range
 from atomic_schemas.shapes import Field, Items, Map, Opaque, Record, Scalar, Shape, Union, per_shape
 
 ANY_KEY = "*"

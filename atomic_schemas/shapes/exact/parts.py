@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from pydantic_core import MISSING, PydanticSerializationError, to_jsonable_python
 
 from atomic_schemas.shapes.builder import CoreSchema, accepted_paths, fields_by_name
-from atomic_schemas.shapes.exact.built import with_written_pattern
+from atomic_schemas.shapes.exact.built import WRITTEN_PATTERN
 from atomic_schemas.shapes.exact.checks import name_of, unread
 from atomic_schemas.shapes.nodes import (
     BOUND_KEYWORDS,
@@ -93,9 +93,10 @@ def read_scalar(schema: CoreSchema, config: Config) -> Scalar:
         format=format_name,
         allows_nan=kind in ("number", "decimal") and options.get("allow_inf_nan", kind == "number"),
         constraints=constraints_in(options),
+        written_pattern=schema.get("metadata", {}).get(WRITTEN_PATTERN),
         checks=tuple(Check(name=name, identity=name) for name, option in CASE_CHANGES.items() if options.get(option)),
     )
-    return _as_configured(with_written_pattern(scalar, schema), core_type, config)
+    return _as_configured(scalar, core_type, config)
 
 
 def constraints_in(options: CoreSchema) -> dict[str, Any]:

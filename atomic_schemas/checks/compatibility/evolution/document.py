@@ -13,8 +13,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt, ValidationError
 from pydantic.alias_generators import to_camel
 
-from atomic_schemas.checks.compatibility.values import BOUNDS, TEMPORAL, bound_value
-from atomic_schemas.checks.compatibility.views import alternatives
+from atomic_schemas.checks.compatibility.views import BOUNDS, TEMPORAL, alternatives, bound_value
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import AtomicSchemasError, problems_of
 from atomic_schemas.shapes import (
@@ -186,7 +185,7 @@ def read_snapshot(text: str) -> Snapshot:
     try:
         return Snapshot.model_validate(data)
     except ValidationError as error:
-        raise SnapshotError(f"it is damaged: {problems_of(error)[0]}") from error
+        raise _damaged(problems_of(error)[0]) from error
 
 
 def decode(text: str) -> Any:
@@ -200,7 +199,7 @@ def decode(text: str) -> Any:
         fault = "it has a merge conflict" if is_conflict else f"it is not JSON: {error.msg}"
         raise SnapshotError(f"{fault} on line {error.lineno}") from error
     except RepeatedKeyError as error:
-        raise SnapshotError(f"it is damaged: {error}") from error
+        raise _damaged(error) from error
     except RecursionError as error:
         raise SnapshotError("it is nested too deeply") from error
 
@@ -283,7 +282,7 @@ class Restored:
         )
 
 
-def _damaged(cause: str) -> SnapshotError:
+def _damaged(cause: object) -> SnapshotError:
     return SnapshotError(f"it is damaged: {cause}")
 
 

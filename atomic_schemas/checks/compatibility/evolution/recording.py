@@ -14,23 +14,14 @@ from atomic_schemas.checks.compatibility.fingerprints.ownership import Project
 from atomic_schemas.checks.compatibility.fingerprints.remainder import Remainder
 from atomic_schemas.checks.compatibility.handover import read_shape
 from atomic_schemas.checks.compatibility.wording import alias_name, type_text
-from atomic_schemas.shapes import (
-    NO_DEFAULT,
-    Check,
-    Choice,
-    Field,
-    Items,
-    Map,
-    Record,
-    Reference,
-    Scalar,
-    Shape,
-    Union,
-)
-from atomic_schemas.shapes.exact.built import RespelledText, SchemaPart, source_of
+from atomic_schemas.shapes import NO_DEFAULT, Check, Choice, Field, Items, Map, Record, Reference, Scalar, Shape, Union
+from atomic_schemas.shapes.exact.built import SchemaPart, source_of
+from atomic_schemas.shapes.exact.checks import check_of
 from atomic_schemas.shapes.exact.reader import ExactReader
 
 type Data = dict[str, Any]
+
+_RULE = "validator json_schema_rule"
 
 
 def take_snapshot(schemas: Mapping[str, Any]) -> Snapshot:
@@ -73,7 +64,7 @@ class _Recorder:
         return recorded | _given(fingerprints=remainder.of(None))
 
     def type_of(self, shape: Shape) -> Data:
-        written = {"pattern": shape.written_pattern} if isinstance(shape, RespelledText) else {}
+        written = _given(pattern=shape.written_pattern) if isinstance(shape, Scalar) else {}
         return self._structure(shape) | _given(
             constraints={name: _finite(value) for name, value in shape.constraints.items()} | written,
             code=list(map(_code, shape.checks)),
@@ -158,6 +149,20 @@ class _DocumentRecorder(_Recorder):
             # Where the document says nothing of other keys, no program relies on them.
             shape = shape if "additionalProperties" in shape.identity.schema else replace(shape, extras="ignore")
         return super().type_of(replace(shape, written_as=None))
+
+    def _definition(self, target: Shape, ref: str) -> Data:
+        """The root checks all rules at once. Each is recorded where it stands, so that a change names its property."""
+        recorded = super()._definition(target, ref)
+        if not isinstance(target, Record) or not isinstance(target.identity, SchemaPart):
+            return recorded
+        recorded.pop("code", None)
+        recorded.get("fingerprints", {}).pop(_RULE, None)
+        holders = {field.key: recorded["fields"][field.name]["holds"] for field in target.fields}
+        for key, rule in target.identity.rules.items():
+            holder = recorded if key is None else holders[key]
+            holder["code"] = [_code(check_of(rule, takes_raw=False))]
+            holder.setdefault("fingerprints", {})[_RULE] = f"after:{Digest(rule, self._project).text}"
+        return recorded
 
     def _name(self, class_name: str) -> str:
         # Two documents may use one title, and neither's names may shift when the other comes or goes.

@@ -13,7 +13,7 @@ import os
 import re
 import typing
 from collections import ChainMap, deque
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from datetime import tzinfo
 from enum import Enum
@@ -28,7 +28,6 @@ import typing_extensions
 from pydantic import BaseModel, Secret, SecretBytes, SecretStr, TypeAdapter
 from pydantic.fields import FieldInfo, ModelPrivateAttr
 
-from atomic_schemas.checks.compatibility.fingerprints.core import bare
 from atomic_schemas.checks.compatibility.fingerprints.ownership import (
     OURS,
     VERSIONS,
@@ -36,6 +35,7 @@ from atomic_schemas.checks.compatibility.fingerprints.ownership import (
     is_third_party,
     package_of,
 )
+from atomic_schemas.shapes.builder import CoreSchema
 from atomic_schemas.shapes.exact.built import KNOWN_BY
 from atomic_schemas.shapes.exact.checks import Definition, definitions_at, name_of
 
@@ -62,6 +62,14 @@ _TYPING_NAMES = {
 }
 _BOOKKEEPING = re.compile(r"_.*_|_abc_impl|model_config")
 _WITHOUT_EFFECT = frozenset({"annotation", "returns", "type_params", "type_comment", "kind", "ctx"})
+WITHOUT_EFFECT = frozenset(
+    {"ref", "metadata", "title", "cls_name", "cls_repr", "model_name", "dataclass_name", "generic_origin"}
+    | {"custom_error_type", "custom_error_message", "custom_error_context", "json_schema_input_schema", "fail_fast"}
+    | {"hide_input_in_errors", "validation_error_cause", "loc_by_alias", "cache_strings", "copy_default"}
+    | {"frozen", "slots", "kw_only", "from_attributes", "revalidate_instances", "auto_collapse", "collect_init_only"}
+)
+"""The keys of a node or a config that have no bearing on which JSON is accepted, or on what becomes of it."""
+USERS_DATA = ("default", "expected", "members", "function")
 
 
 class Digest:
@@ -382,3 +390,40 @@ def _argument(value: Any) -> Any:
     if isinstance(value, frozenset):
         return sorted(map(ascii, value))
     return value.co_name if isinstance(value, CodeType) else ascii(value)
+
+
+def bare(
+    schema: CoreSchema,
+    definitions: Mapping[str, CoreSchema] | None = None,
+    is_recorded: Callable[[CoreSchema], bool] = lambda node: False,
+) -> Any:
+    """Return ``schema`` as data, without prose, references, or a part that ``is_recorded`` elsewhere."""
+    known = dict(definitions or {})
+    numbers: dict[str, int] = {}
+
+    def strip(part: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return list(map(strip, part))
+        if not isinstance(part, dict):
+            return part
+        if not is_node(part):
+            return {key: strip(each) for key, each in part.items() if is_node(each) or key not in WITHOUT_EFFECT}
+        if part["type"] == "definitions":
+            known.update((each["ref"], each) for each in part["definitions"])
+            return strip(part["schema"])
+        if ref := part.get("ref"):
+            if ref in numbers or is_recorded(part):
+                return numbers.get(ref)
+            numbers[ref] = len(numbers)
+        if part["type"] == "definition-ref" and part.keys() <= {"type", "schema_ref", *WITHOUT_EFFECT}:
+            return strip(known.get(part["schema_ref"]))
+        options = {key: known.get(each) if key == "schema_ref" else each for key, each in sorted(part.items())}
+        kept = {key: each for key, each in options.items() if key not in WITHOUT_EFFECT}
+        return {key: each if key in USERS_DATA else strip(each) for key, each in kept.items()}
+
+    return strip(schema)
+
+
+def is_node(part: Any) -> bool:
+    """Tell a schema from a mapping of fields or tags, which may well have one named "type"."""
+    return isinstance(part, dict) and isinstance(part.get("type"), str)

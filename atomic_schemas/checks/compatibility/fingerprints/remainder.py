@@ -5,12 +5,12 @@ The walk lists what *is* described. Any other option or kind of node, such as on
 
 import inspect
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from enum import Flag
 from functools import cached_property, partial
 from typing import Any
 
-from atomic_schemas.checks.compatibility.fingerprints.core import WITHOUT_EFFECT, bare, classes_in, nodes_in
-from atomic_schemas.checks.compatibility.fingerprints.digest import Digest
+from atomic_schemas.checks.compatibility.fingerprints.digest import USERS_DATA, WITHOUT_EFFECT, Digest, bare, is_node
 from atomic_schemas.checks.compatibility.fingerprints.ownership import Project
 from atomic_schemas.shapes.builder import CoreSchema, alias_paths, fields_by_name
 from atomic_schemas.shapes.exact.checks import is_pydantics, name_of
@@ -73,7 +73,7 @@ class Remainder:
 
     @cached_property
     def _described_classes(self) -> list[type]:
-        return classes_in(self._schema, self._reader.schemas)
+        return _classes_in(self._schema, self._reader.schemas)
 
     def _digest(self, value: Any) -> Digest:
         return Digest(value, self._project, self._described_classes)
@@ -114,7 +114,7 @@ class Remainder:
         if key in _PYTHON_SIDES:
             self._note_if_users(f"option {key}", self._bare(value))
         elif key in _PARTS or key in _JSON_SIDES:
-            for part in {id(each): each for each in nodes_in(value)}.values():
+            for part in {id(each): each for each in _nodes_in(value)}.values():
                 self._walk(part)
         elif note := getattr(self, f"_key_{key}", None):
             note(node)
@@ -210,3 +210,25 @@ class Remainder:
 
 def _has_steps(alias: Any) -> bool:
     return any(len(path) > 1 for path in alias_paths(alias))
+
+
+def _nodes_in(part: Any) -> Iterator[CoreSchema]:
+    """Yield the outermost schemas in the value of a node's key."""
+    if is_node(part):
+        yield part
+    elif isinstance(part, dict | list | tuple):
+        for each in part.values() if isinstance(part, dict) else part:
+            yield from _nodes_in(each)
+
+
+def _classes_in(schema: CoreSchema, definitions: Mapping[str, CoreSchema]) -> list[type]:
+    """Return the classes whose instances a value of ``schema`` may hold."""
+    nodes, seen = [schema], {id(schema)}
+    for node in nodes:
+        parts = [each for key, each in node.items() if key not in WITHOUT_EFFECT and key not in USERS_DATA]
+        for inner in _nodes_in([*parts, definitions.get(node.get("schema_ref", ""))]):
+            if id(inner) not in seen:
+                seen.add(id(inner))
+                nodes.append(inner)
+    classes = (node.get("cls") for node in nodes if node["type"] not in ("is-instance", "is-subclass"))
+    return list(dict.fromkeys(cls for cls in classes if isinstance(cls, type)))

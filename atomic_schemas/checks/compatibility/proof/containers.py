@@ -8,17 +8,21 @@ from typing import Any
 
 from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, holds, variants_of
 from atomic_schemas.checks.compatibility.samples import ANY_KEY, Sampler
-from atomic_schemas.checks.compatibility.values import accepts, few_values, is_constant, key_text, scalar_type
 from atomic_schemas.checks.compatibility.views import (
+    accepts,
     alternatives,
     constant,
+    few_values,
     followed,
     has_code,
     input_fields,
     is_anything,
+    is_constant,
     is_constrained,
     item_at,
+    key_text,
     length_range,
+    scalar_type,
     signature,
 )
 from atomic_schemas.checks.compatibility.wording import Phrase, listed, phrase, type_text, value_text
@@ -133,7 +137,7 @@ class Entries:
 
     def __init__(self, owner: Record | Map, *, as_input: bool) -> None:
         self.owner = owner
-        self._as_input = as_input
+        self.as_input = as_input
         self.named: dict[str, list[Entry]] = {}
         self.others: tuple[Shape, Shape] | None = None
         if isinstance(owner, Map):
@@ -151,7 +155,7 @@ class Entries:
         if self.others is None or not _may_be_key(self.others[0], key):
             return entries
         # An extra may take any key that no field is read from, even one that a field is written under.
-        skipped = absent if self._as_input else ()
+        skipped = absent if self.as_input else ()
         fields = self.owner.fields if isinstance(self.owner, Record) else ()
         if any(next((each for each in field.keys if each not in skipped), None) == key for field in fields):
             return entries

@@ -1,25 +1,44 @@
-"""The walk over two shapes: recursion, validators and serializers. Each kind of shape has its rules elsewhere."""
+"""The walk over two shapes: recursion, validators, serializers and unions. Other shapes have their rules elsewhere."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import partial, reduce
+from itertools import chain, islice, pairwise, product, zip_longest
+from math import prod
+from typing import Any
 
-from atomic_schemas.checks.compatibility.proof.containers import compare_lists, compare_objects
+from atomic_schemas.checks.compatibility.proof.containers import Entries, compare_lists, compare_objects
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, holds, variants_of
-from atomic_schemas.checks.compatibility.proof.scalars import compare_scalars, compare_values, wrong_type
-from atomic_schemas.checks.compatibility.proof.unions import compare_with_union, tagged_members
-from atomic_schemas.checks.compatibility.values import few_values
+from atomic_schemas.checks.compatibility.proof.scalars import compare_scalars, compare_values, not_taken, wrong_type
+from atomic_schemas.checks.compatibility.samples import Sampler
 from atomic_schemas.checks.compatibility.views import (
+    alternatives,
+    few_values,
     followed,
     has_code,
+    input_fields,
+    integer_range,
     is_anything,
     outline,
     rests_on_bounds,
     signature,
     without_code,
 )
-from atomic_schemas.checks.compatibility.wording import listed, phrase
-from atomic_schemas.shapes import CASE_CHANGES, MASKED_SECRETS, Check, Choice, Items, Map, Record, Scalar, Shape, Union
+from atomic_schemas.checks.compatibility.wording import listed, phrase, type_text, value_text
+from atomic_schemas.shapes import (
+    CASE_CHANGES,
+    MASKED_SECRETS,
+    Check,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Record,
+    Scalar,
+    Shape,
+    Union,
+    per_shape,
+)
 from atomic_schemas.shapes.exact.built import SchemaPart
 
 type Pair = tuple[Shape, Shape]
@@ -27,6 +46,11 @@ type Pair = tuple[Shape, Shape]
 # A record that is used in many places repeats its doubts for each, which can multiply with every level.
 _DOUBTS_KEPT = 500
 _WITHIN_ONE_TYPE = {Kind.UNDECIDED: Kind.PRESUMED, Kind.RAW_CODE: Kind.UNTESTED}
+_EXAMPLES_A_MEMBER = 4
+_COMBINATIONS = 24
+# Splitting a record on one field after another multiplies the cases, so it stops at this many.
+_CASES = 256
+_GAP = object()
 
 
 class Prover:
@@ -69,7 +93,7 @@ class Prover:
         if isinstance(producer, Union) and not has_code(producer):
             return self._by_structure(producer, consumer)
         if isinstance(consumer, Union) and not consumer.checks:
-            return compare_with_union(self, producer, consumer, lambda: self._with_code(producer, consumer))
+            return self._into_union(producer, consumer)
         return self._with_code(producer, consumer)
 
     def _with_code(self, producer: Shape, consumer: Shape) -> list[Doubt]:
@@ -90,10 +114,10 @@ class Prover:
 
     def _by_structure(self, producer: Shape, consumer: Shape) -> list[Doubt]:
         if isinstance(producer, Union):
-            members = tagged_members(producer) if self.as_input else producer.members
+            members = _tagged_members(producer) if self.as_input else producer.members
             return [doubt for member in members for doubt in self.compare(member, consumer)]
         if isinstance(consumer, Union):
-            return compare_with_union(self, producer, consumer, None)
+            return self._into_union(producer, consumer)
         if (values := few_values(producer)) is not None:
             return compare_values(values, producer, consumer)
         match producer, consumer:
@@ -104,6 +128,23 @@ class Prover:
             case Record() | Map(), Record() | Map():
                 return compare_objects(self, producer, consumer)
         return [wrong_type(producer, consumer)]
+
+    def _into_union(self, producer: Shape, consumer: Union) -> list[Doubt]:
+        hides_tag = producer.written_as is not None or isinstance(producer, Union)
+        if consumer.tag_keys and hides_tag:
+            return self._with_code(producer, consumer)
+        entries = Entries(producer, as_input=self.as_input) if isinstance(producer, Record | Map) else None
+        tag_doubts = _tag_doubts(entries, consumer) if entries and consumer.tag_keys else []
+        results = {member: self.compare(producer, member) for member in _plausible_members(entries, consumer)}
+        if not tag_doubts and (fitting := [doubts for doubts in results.values() if holds(doubts)]):
+            return min(fitting, key=len)
+        if has_code(producer):
+            return self._with_code(producer, consumer)
+        if tag_doubts:
+            return tag_doubts
+        if cases := _cases(producer, consumer, results):
+            return _merged([doubt for case in cases for doubt in self.compare(case, consumer)], producer, consumer)
+        return _blame(producer, consumer, results)
 
     def _as_written(self, producer: Shape, written: Shape, consumer: Shape) -> list[Doubt]:
         """Compare what a serializer writes. Which input makes it write a given value is not known."""
@@ -159,3 +200,211 @@ def _softened(doubt: Doubt, checks: Sequence[Check]) -> Doubt:
 def _named(checks: Sequence[Check]) -> str:
     names = listed(check.name for check in checks)
     return f"function {names}" if checks[0].is_function else names
+
+
+@per_shape
+def _tagged_members(union: Union) -> tuple[Shape, ...]:
+    """Return the members as input for the union must look: with the tag, even where that has a default."""
+
+    def with_tag(member: Shape) -> Shape:
+        if isinstance(member, Union):
+            return replace(member, members=tuple(with_tag(followed(inner)) for inner in member.members))
+        if not isinstance(member, Record):
+            return member
+        defaulted = [field for field in member.fields if not field.required and set(field.keys) & set(union.tag_keys)]
+        fields = tuple(replace(field, required=field.required or field in defaulted) for field in member.fields)
+        return replace(member, fields=fields) if defaulted else member
+
+    return tuple(with_tag(followed(member)) for member in union.members)
+
+
+def _tag_doubts(entries: Entries, consumer: Union) -> list[Doubt]:
+    """A tagged union demands its tag, even where every member has a default for it."""
+    given = [key for key in consumer.tag_keys if entries.under(key)]
+    tags = [entry for key in given for entry in entries.under(key)]
+    # The members look for the tag on their own, and must find the one by which they were picked.
+    is_shared = all(_reads_key(member, given[0]) for member in alternatives(consumer)) if given else False
+    was_tagged = entries.as_input and any(entry.field and entry.field.required for entry in tags)
+    is_certain = was_tagged or any(entry.is_certain for entry in tags)
+    has_one_source = len({entry.field for entry in tags}) == 1
+    if is_certain and is_shared and has_one_source:
+        return []
+    key = consumer.tag_keys[-1]
+    message = phrase("{consumer} picks a member by the tag {}, which {producer} does not always give", key)
+    owner = entries.owner
+    return [Doubt(Kind.MISMATCH, message, lambda sampler: [sampler.object_without(owner, given), sampler.one(owner)])]
+
+
+def _reads_key(member: Shape, key: str) -> bool:
+    return isinstance(member, Record) and any(key in field.keys for field in member.fields)
+
+
+def _plausible_members(entries: Entries | None, consumer: Union) -> list[Shape]:
+    """Return the members but for those whose tag plainly is another, which saves comparing all with all."""
+    if entries is None or isinstance(entries.owner, Map) or has_code(entries.owner):
+        return list(consumer.members)
+    shapes = {key: followed(entry.shape) for key, (entry, *_) in entries.named.items()}
+    tags = {key: few_values(shape) for key, shape in shapes.items() if _is_plain_choice(shape)}
+    members = [member for member in consumer.members if not _has_other_tag(followed(member), tags)]
+    return members or ([] if consumer.tag_keys else list(consumer.members))
+
+
+def _is_plain_choice(shape: Shape) -> bool:
+    return isinstance(followed(shape), Choice) and not has_code(followed(shape))
+
+
+def _has_other_tag(member: Shape, tags: dict[str, Any]) -> bool:
+    fields = input_fields(member) if isinstance(member, Record) else []
+    taken = {field.key: few_values(followed(field.shape)) or () for field in fields if _is_plain_choice(field.shape)}
+    return any(all(value not in taken[key] for value in tags[key]) for key in taken.keys() & tags.keys())
+
+
+def _cases(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Shape]:
+    """Split a producer that fits no one member into narrower shapes, each of which may."""
+    rivals = [doubts for member, doubts in results.items() if _is_same_json_kind(producer, followed(member))]
+    if isinstance(producer, Record | Items):
+        blamed = [doubt.path[0] for doubts in rivals for doubt in doubts if doubt.is_open and doubt.path]
+        records = [member for member in alternatives(consumer) if isinstance(member, Record)]
+        return _split_container(producer, blamed) if len(rivals) > 1 or len(records) > 1 else []
+    if (values := few_values(producer)) is not None:
+        return [Choice(values=(value,)) for value in values] if len(values) > 1 else []
+    return _split_range(producer, consumer) if isinstance(producer, Scalar) and producer.kind == "integer" else []
+
+
+def _split_range(producer: Scalar, consumer: Union) -> list[Shape]:
+    low, high = integer_range(producer)
+    ranges = [
+        integer_range(each) for each in alternatives(consumer) if isinstance(each, Scalar) and each.kind == "integer"
+    ]
+    starts = {
+        edge for first, last in ranges for edge in (first, None if last is None else last + 1) if edge is not None
+    }
+    cuts = sorted(cut for cut in starts if (low is None or low < cut) and (high is None or cut <= high))
+    step = {name: value for name, value in producer.constraints.items() if name == "multipleOf"}
+    edges = [low, *cuts, None if high is None else high + 1] if cuts else []
+    bounds = [{"minimum": start, "exclusiveMaximum": end} for start, end in pairwise(edges)]
+    return [replace(producer, constraints=step | {k: v for k, v in each.items() if v is not None}) for each in bounds]
+
+
+def _split_container(producer: Record | Items, blamed: list[str | int]) -> list[Shape]:
+    parts = {step: _part(producer, step) for step in blamed}
+    options = {step: _options(part) for step, part in parts.items() if part is not None}
+    splittable = {step: each for step, each in options.items() if len(each) > 1}
+    if not splittable or prod(map(len, splittable.values())) > _CASES:
+        # Too many to try in full; a choice, which is likely to be the tag, still tells the members apart.
+        splittable = {step: each for step, each in splittable.items() if _is_plain_choice(parts[step] or producer)}
+        splittable = splittable if len(splittable) == 1 else {}
+    for step, each in splittable.items():
+        return [_with_part(producer, step, option) for option in each]
+    return []
+
+
+def _part(container: Record | Items, step: str | int) -> Shape | None:
+    if isinstance(container, Items):
+        return container.prefix[step] if isinstance(step, int) and step < len(container.prefix) else None
+    return next((field.shape for field in container.fields if field.written_key == step), None)
+
+
+def _with_part(container: Record | Items, step: str | int, part: Shape) -> Shape:
+    if isinstance(container, Items):
+        return replace(container, prefix=tuple(part if at == step else old for at, old in enumerate(container.prefix)))
+    fields = (_narrowed(field, part) if field.written_key == step else field for field in container.fields)
+    return replace(container, fields=tuple(fields))
+
+
+def _narrowed(field: Field, part: Shape) -> Field:
+    """Narrow a field to one of its options. A default that is another of the options belongs to that case."""
+    is_option = any(isinstance(each, Choice) and field.default in each.values for each in _options(field.shape))
+    return replace(field, shape=part, validates_default=field.validates_default or is_option)
+
+
+def _options(shape: Shape) -> list[Shape]:
+    shape = followed(shape)
+    if has_code(shape):
+        return [shape]
+    if isinstance(shape, Union):
+        return [option for member in shape.members for option in _options(member)]
+    values = few_values(shape)
+    return [shape] if values is None else [Choice(values=(value,)) for value in values]
+
+
+def _merged(doubts: list[Doubt], producer: Shape, consumer: Union) -> list[Doubt]:
+    """Say once what several cases have in common."""
+    if isinstance(producer, Scalar | Choice) and not holds(doubts):
+        kind = Kind.MISMATCH if any(doubt.kind is Kind.MISMATCH for doubt in doubts) else Kind.UNDECIDED
+        refused = [value for doubt in doubts if doubt.is_open for value in doubt.examples(Sampler())]
+        given = listed(map(value_text, refused)) if isinstance(producer, Choice) else type_text(producer)
+        return [Doubt(kind, not_taken(given, consumer), partial(_interleaved, doubts))]
+    groups: dict[object, list[Doubt]] = {}
+    for doubt in doubts:
+        groups.setdefault((doubt.kind, doubt.path, doubt.message), []).append(doubt)
+    return [replace(group[0], examples=partial(_interleaved, group)) for group in groups.values()]
+
+
+def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Doubt]:
+    """Explain why no member fits: by the member that was evidently meant, if there is one."""
+    if not results:
+        message = phrase(
+            "the tag {} of {} picks none of {}", consumer.tag_keys[-1], type_text(producer), type_text(consumer)
+        )
+        return [Doubt(Kind.MISMATCH, message, variants_of(producer))]
+    rivals = {member: doubts for member, doubts in results.items() if _is_same_json_kind(producer, followed(member))}
+    if len(rivals) == 1 and not isinstance(producer, Scalar | Choice):
+        return next(iter(rivals.values()))
+    opened = [[doubt for doubt in doubts if doubt.is_open] for doubts in (rivals or results).values()]
+    nearest = min(opened, key=lambda doubts: (any(doubt.kind is Kind.MISMATCH for doubt in doubts), len(doubts)))
+    kind = Kind.MISMATCH if any(doubt.kind is Kind.MISMATCH for doubt in nearest) else nearest[0].kind
+    message = wrong_type(producer, consumer).message
+    if len(rivals) == 1:
+        message = nearest[0].message
+    elif rivals:
+        place = f" at {'.'.join(map(str, nearest[0].path))}" if nearest[0].path else ""
+        message = phrase("{}; for the nearest of these{}, {}", message, place, nearest[0].message)
+    everyone = [doubt for doubts in results.values() for doubt in doubts if doubt.is_open]
+    return [Doubt(kind, message, partial(_against_all, producer, opened, everyone))]
+
+
+def _is_same_json_kind(producer: Shape, member: Shape) -> bool:
+    """Say whether two shapes are both objects, both arrays, or both scalars other than null."""
+    kinds = [{_json_kind(each) for each in alternatives(shape)} for shape in (producer, member)]
+    return not kinds[0].isdisjoint(kinds[1]) or "unread" in kinds[1]
+
+
+def _json_kind(shape: Shape) -> str:
+    match shape:
+        case Record() | Map():
+            return "object"
+        case Items():
+            return "array"
+        case Scalar() | Choice():
+            return "null" if few_values(shape) == (None,) else "scalar"
+    return "unread"
+
+
+def _against_all(producer: Shape, opened: list[list[Doubt]], everyone: list[Doubt], sampler: Sampler) -> Iterator[Any]:
+    """Yield values that join an example against each member, then those against single members."""
+    if isinstance(producer, Record | Map | Items):
+        base = sampler.one(producer)
+        each = [list(islice(_interleaved(doubts, sampler), _EXAMPLES_A_MEMBER)) for doubts in opened]
+        for examples in islice(product(*each), _COMBINATIONS):
+            yield reduce(partial(_joined, base), examples)
+    yield from _interleaved(everyone, sampler)
+    yield from sampler.variants(producer)
+
+
+def _interleaved(doubts: Sequence[Doubt], sampler: Sampler) -> Iterator[Any]:
+    rounds = zip_longest(*(doubt.examples(sampler) for doubt in doubts), fillvalue=_GAP)
+    return (example for example in chain.from_iterable(rounds) if example is not _GAP)
+
+
+def _joined(base: Any, first: Any, second: Any) -> Any:
+    """Return a value that departs from ``base`` wherever ``first`` or ``second`` does."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        base = base if isinstance(base, dict) else {}
+        both = {key: _joined(base.get(key, _GAP), first[key], second[key]) for key in first.keys() & second.keys()}
+        return first | second | both
+    if isinstance(first, list) and isinstance(second, list) and base not in (first, second):
+        if isinstance(base, list) and len(base) == len(first) == len(second) > 1:
+            return list(map(_joined, base, first, second))
+        return [*first, *second]
+    return second if first == base else first

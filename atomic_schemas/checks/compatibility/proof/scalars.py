@@ -10,7 +10,7 @@ from typing import Any
 
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.checks.compatibility.samples import Sampler, telling_values
-from atomic_schemas.checks.compatibility.values import (
+from atomic_schemas.checks.compatibility.views import (
     BOUNDS,
     LOWER_BOUNDS,
     TEMPORAL,
