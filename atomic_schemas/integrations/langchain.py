@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import count, groupby
 from typing import Any, Literal, cast
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from atomic_schemas.building.definition import require_known
@@ -153,17 +153,13 @@ def _content_and_artifact(result: ActionResponseModel) -> tuple[Any, Any]:
     return content_of(result, chat_picture, count(1)).blocks(), result.output if is_as_declared else result.output_data
 
 
-class _Call(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Call(BaseModel, extra="forbid"):
     name: str
     args: dict[str, Any]
     id: str | None
 
 
-class _Calls(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class _Calls(BaseModel, extra="forbid"):
     tool_calls: list[_Call]
 
 
@@ -176,7 +172,7 @@ def to_conversation(messages: Iterable[Any]) -> ConversationSchema:
     turns: list[TurnSchema] = []
     names_by_id: dict[str | None, str] = {}
     for are_results, group in groupby(convert_to_messages(messages), key=lambda each: isinstance(each, ToolMessage)):
-        for message in _in_call_order(group, list(names_by_id)) if are_results else group:
+        for message in _in_call_order(group, names_by_id) if are_results else group:
             if isinstance(message, AIMessage):
                 names_by_id = {call["id"]: call["name"] for call in message.tool_calls}
             called = names_by_id.get(message.tool_call_id) if isinstance(message, ToolMessage) else None
@@ -203,8 +199,9 @@ def to_messages(conversation: ConversationSchema) -> list[BaseMessage]:
     return messages
 
 
-def _in_call_order(results: Iterable[Any], ids: list[str | None]) -> list[Any]:
-    return sorted(results, key=lambda each: ids.index(each.tool_call_id) if each.tool_call_id in ids else len(ids))
+def _in_call_order(results: Iterable[Any], ids: Iterable[str | None]) -> list[Any]:
+    places = {each: place for place, each in enumerate(ids)}
+    return sorted(results, key=lambda each: places.get(each.tool_call_id, len(places)))
 
 
 def _role(message: BaseMessage) -> str:

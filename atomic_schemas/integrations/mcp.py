@@ -81,7 +81,6 @@ async def _serve(server: Server) -> None:
 
 class _ServedTool:
     def __init__(self, tool: Tool) -> None:
-        self._tool = tool
         self._output = mcp_output(tool.output_schema)
         self._validator = _validator(self._output.schema)
         self.definition = _definition(tool, self._output)
@@ -93,8 +92,8 @@ class _ServedTool:
         structured = {"result": data} if self._output.is_wrapped else data
         # A client raises if the data and the schema disagree, as they do for NaN.
         if problem := next(self._validator.iter_errors(structured), None):
-            _log.error("The result of the tool %s does not fit its JSON Schema: %s", self._tool.name, problem.message)
-            return _call_result(result.model_copy(update={"error": failures.wrong_output(self._tool.name)}))
+            _log.error("The result of the tool %s does not fit its JSON Schema: %s", result.function, problem.message)
+            return _call_result(ActionResponseModel(error=failures.wrong_output(result.function)))
         return _call_result(result, structuredContent=structured)
 
 

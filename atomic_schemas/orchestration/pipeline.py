@@ -74,9 +74,6 @@ class Pipeline(Stage):
     def __str__(self) -> str:
         return drawing.table(self)
 
-    def __repr__(self) -> str:
-        return printable(f"Pipeline({', '.join(stage.name for stage in self.inner)})")
-
     def fed(self, given: Any, renames: Renames) -> Self:
         first = self.inner[0].fed(given, renames)
         return self._with(inner=[first, *self.inner[1:]], fit=first.fit)

@@ -26,7 +26,7 @@ from atomic_schemas.orchestration.step import Step
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.providers import Usage, total_usage
 from atomic_schemas.tools import ActionResponseModel, Toolbox
-from atomic_schemas.tools.arguments import recorded_arguments
+from atomic_schemas.tools.actions import recorded_arguments
 from atomic_schemas.tools.caller import OrchestratorRequest
 
 _log = logging.getLogger("atomic_schemas.orchestration")

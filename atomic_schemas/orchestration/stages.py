@@ -24,7 +24,7 @@ from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
 from atomic_schemas.display import first_few, printable
-from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, Problem, problems_of, require_count
+from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseError, problems_of, require_count
 from atomic_schemas.orchestration.joints import (
     Joint,
     Renames,
@@ -79,13 +79,11 @@ def cause_text(error: BaseException) -> str:
     if isinstance(error, InstructorRetryException) and error.__cause__:
         # Its own text is a dump of every attempt.
         return cause_text(error.__cause__)
-    if isinstance(error, ParseError):
-        return f"the reply was refused as {error.code}: {_listed(error.problems)}"
-    return _listed(problems_of(error)) if isinstance(error, ValidationError) else f"{type(error).__name__}: {error}"
-
-
-def _listed(problems: Sequence[Problem]) -> str:
-    return first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
+    if not isinstance(error, ParseError | ValidationError):
+        return f"{type(error).__name__}: {error}"
+    problems = error.problems if isinstance(error, ParseError) else problems_of(error)
+    listed = first_few(list(map(str, problems)), "; ", most=_PROBLEMS_SHOWN)
+    return f"the reply was refused as {error.code}: {listed}" if isinstance(error, ParseError) else listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +126,9 @@ class Stage(ABC):
     fit = Compatibility()
     joint = Joint()
     inner: Sequence["Stage"] = ()
+
+    def __repr__(self) -> str:
+        return printable(f"{type(self).__name__}({', '.join(each.name for each in self.inner)})")
 
     @property
     def is_async(self) -> bool:
@@ -260,9 +261,6 @@ class Branch(Stage):
         self.gives = union_of(each.gives for each in self.inner)
         self._routes: dict[Hashable, Stage] = {}
 
-    def __repr__(self) -> str:
-        return printable(f"Branch({', '.join(each.name for each in self.inner)})")
-
     def fed(self, given: Any, renames: Renames) -> Self:
         members = members_of(given)
         takers = [(member, self._takers(member, members, renames)) for member in members]
@@ -361,9 +359,6 @@ class Each(Stage):
         self.name, self.description = "Each", f"For each item: {stage.description}"
         self.takes, self.gives = GenericAlias(list, stage.takes), GenericAlias(list, success_of(stage.gives))
         self._max_concurrency = max_concurrency
-
-    def __repr__(self) -> str:
-        return printable(f"Each({self.inner[0].name})")
 
     @property
     def is_async(self) -> bool:

@@ -1,7 +1,7 @@
 """``Operative``: the types of one exchange with a model, and its latest result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Generic, cast, overload
 
 from pydantic import BaseModel
@@ -9,25 +9,38 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypeVar
 
 from atomic_schemas.building import FieldModel, ModelParams
+from atomic_schemas.building.definition import require_known
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
+from atomic_schemas.exporting.prompting import describe
+from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messages
+from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options, target_for
+from atomic_schemas.reading.providers import is_response, read_reply
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
-from atomic_schemas.steps.reading import (
-    LatestReply,
-    checked_options,
-    read,
-    read_one_or_many,
-    requested_calls,
-    tool_instructions,
-)
 from atomic_schemas.tools import ActionResponseModel, Toolbox
 from atomic_schemas.tools.toolbox import as_toolbox
 
 # A class that is built at run time has no static type, so there the default applies.
 Request = TypeVar("Request", bound=BaseModel, default=Any)
 Response = TypeVar("Response", bound=BaseModel, default=Any)
+
+
+@dataclass(frozen=True)
+class _LatestReply:
+    """The result of one parse. It is replaced whole, so that nothing of an earlier reply is left."""
+
+    value: Any = None
+    raw: Any = None
+    error: ParseError | None = None
+    repairs: tuple[Repair, ...] = ()
+
+    def unwrap(self) -> Any:
+        """Return the value, or raise the error."""
+        if self.error:
+            raise self.error
+        return self.value
 
 
 class Operative(Generic[Request, Response]):
@@ -72,10 +85,10 @@ class Operative(Generic[Request, Response]):
         self.name = name or (request_params and request_params.name) or request_type.__name__
         self.max_retries = max_retries
         self.auto_retry_parse = auto_retry_parse
-        self.parse_kwargs = checked_options(parse_kwargs)
+        self.parse_kwargs = _checked_options(parse_kwargs)
         self.response_params = response_params
         self.response_type: type[BaseModel] | None = None
-        self._outcome = LatestReply()
+        self._outcome = _LatestReply()
         if response_type is not None:
             self.response_type = require_model(response_type, "response_type", extending=request_type)
         elif response_params is not None:
@@ -115,23 +128,23 @@ class Operative(Generic[Request, Response]):
         if text is None and data is None:
             raise ValueError("update_response_model needs text or data")
         if text is not None:
-            self._outcome = read_one_or_many(text, self.request_type, self._options)
+            self._outcome = _read_one_or_many(text, self.request_type, self._options)
         if data is not None and self.response_model is not None:
             self._outcome = self._widened(self._outcome, data, self._widest_type)
         elif text is None:
-            self._outcome = read_one_or_many(data, self._widest_type, self._options)
+            self._outcome = _read_one_or_many(data, self._widest_type, self._options)
         return self.response_str_dict if self.error else self.response_model
 
     def raise_validate_pydantic(self, text: object) -> None:
         """Read a reply, losing nothing of it. Raises ``ParseError`` on any mismatch, an unknown key included."""
         mode = "exact" if self.parse_kwargs.get("mode") == "exact" else "repair"
-        self._outcome = read(text, self.request_type, self._options | {"mode": mode, "unknown_keys": "refuse"})
+        self._outcome = _read(text, self.request_type, self._options | {"mode": mode, "unknown_keys": "refuse"})
         if self.error:
             raise self.error
 
     def force_validate_pydantic(self, text: object) -> None:
         """Salvage what is valid of a reply, with each loss in ``repairs``. A failure only sets ``error``."""
-        self._outcome = read(text, self.request_type, self._options | {"mode": "salvage", "unknown_keys": "drop"})
+        self._outcome = _read(text, self.request_type, self._options | {"mode": "salvage", "unknown_keys": "drop"})
 
     def create_response_type(
         self,
@@ -180,10 +193,10 @@ class Operative(Generic[Request, Response]):
         Raises:
             ParseError: The last reply allowed did not fit.
         """
-        exchange, toolbox = self._start(prompt, toolbox)
-        outcome = exchange.run(ask, if_async="ask is asynchronous; use run_async")
+        toolbox = None if toolbox is None else as_toolbox(toolbox)
+        outcome = self._start(prompt, toolbox).run(ask, if_async="ask is asynchronous; use run_async")
         answer = outcome.unwrap()
-        return self._finish(outcome, toolbox.run_all(requested_calls(answer))) if toolbox else answer
+        return self._finish(outcome, toolbox.run_all(_requested_calls(answer))) if toolbox else answer
 
     @overload
     async def run_async(self, ask: Send, prompt: Prompt, *, toolbox: None = None) -> Request: ...
@@ -194,10 +207,9 @@ class Operative(Generic[Request, Response]):
         if toolbox is not None:
             toolbox = as_toolbox(toolbox)
             await toolbox._list_tools()
-        exchange, toolbox = self._start(prompt, toolbox)
-        outcome = await exchange.run_async(ask)
+        outcome = await self._start(prompt, toolbox).run_async(ask)
         answer = outcome.unwrap()
-        return self._finish(outcome, await toolbox.run_all_async(requested_calls(answer))) if toolbox else answer
+        return self._finish(outcome, await toolbox.run_all_async(_requested_calls(answer))) if toolbox else answer
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -208,18 +220,17 @@ class Operative(Generic[Request, Response]):
     def _widest_type(self) -> type[BaseModel]:
         return self.response_type or self.request_type
 
-    def _start(self, prompt: Prompt, toolbox: Toolbox | None) -> tuple[Exchange[LatestReply], Toolbox | None]:
-        self._outcome = LatestReply()
+    def _start(self, prompt: Prompt, toolbox: Toolbox | None) -> Exchange[_LatestReply]:
+        self._outcome = _LatestReply()
         if toolbox is not None:
-            toolbox = as_toolbox(toolbox)
             self._prepare_for_actions()
         # Missing sources must come to light before a request is paid for.
         target_for(self.request_type, **self.parse_kwargs)
-        messages = opening_messages(prompt, self.request_type, *tool_instructions(toolbox))
-        return Exchange(messages, self._receive, max_retries=self.max_retries if self.auto_retry_parse else 0), toolbox
+        messages = opening_messages(prompt, self.request_type, *_tool_instructions(toolbox))
+        return Exchange(messages, self._receive, max_retries=self.max_retries if self.auto_retry_parse else 0)
 
-    def _receive(self, reply: object) -> LatestReply:
-        self._outcome = outcome = read(reply, self.request_type, self._options)
+    def _receive(self, reply: object) -> _LatestReply:
+        self._outcome = outcome = _read(reply, self.request_type, self._options)
         return outcome
 
     def _prepare_for_actions(self) -> None:
@@ -237,7 +248,7 @@ class Operative(Generic[Request, Response]):
             if field.is_required() and name not in (*self.request_type.model_fields, "action_responses"):
                 raise DefinitionError(f"run has no value for {name}; give it a default, or add the field afterwards")
 
-    def _finish(self, outcome: LatestReply, results: list[ActionResponseModel]) -> Any:
+    def _finish(self, outcome: _LatestReply, results: list[ActionResponseModel]) -> Any:
         self._outcome = outcome = self._widened(outcome, {"action_responses": results}, self._widest_type)
         return outcome.unwrap()
 
@@ -250,7 +261,7 @@ class Operative(Generic[Request, Response]):
             outcome.unwrap()
         self.response_params, self.response_type, self._outcome = recipe, target, outcome
 
-    def _widened(self, outcome: LatestReply, added: Mapping[str, Any], target: type[BaseModel]) -> LatestReply:
+    def _widened(self, outcome: _LatestReply, added: Mapping[str, Any], target: type[BaseModel]) -> _LatestReply:
         if not isinstance(added, Mapping):
             raise TypeError(f"The data to add must be a mapping, not a {type(added).__name__}")
         reply, context = outcome.value, self.parse_kwargs.get("context")
@@ -259,4 +270,62 @@ class Operative(Generic[Request, Response]):
                 return replace(outcome, value=[widen(each, added, target, context) for each in reply])
             return replace(outcome, value=widen(reply, added, target, context))
         except ParseError as error:
-            return LatestReply(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)
+            return _LatestReply(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)
+
+
+def _read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> _LatestReply:
+    """Return the one ``target`` that the reply holds, or else the error with the reply's data or text."""
+    # An agent's output has been validated, and a validator may not accept its own output.
+    if isinstance(reply, target):
+        return _LatestReply(reply, reply.model_dump_json())
+    result = try_parse(reply, target, **options)
+    if result.ok:
+        return _LatestReply(result.value, _as_received(reply), repairs=result.repairs)
+    decoded = try_parse(reply, Any).value
+    return _LatestReply(raw=decoded if isinstance(decoded, dict | list) else result.error.text, error=result.error)
+
+
+def _read_one_or_many(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> _LatestReply:
+    """Do as ``_read`` does, but take a list of several objects item by item."""
+    outcome = _read(reply, target, options)
+    items = outcome.raw if outcome.error and isinstance(outcome.raw, list) else []
+    if len(items) < 2 or any(type(each) is not dict for each in items):
+        return outcome
+    result = try_parse(reply, list[target], **options)  # type: ignore[valid-type]
+    if result.ok and result.value:
+        return _LatestReply(result.value, _as_received(reply), repairs=result.repairs)
+    return _LatestReply(raw=outcome.raw, error=result.error or outcome.error)
+
+
+def _checked_options(parse_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return a copy of options for ``parse``. Raises ``DefinitionError`` for one that it would refuse."""
+    options = dict(parse_kwargs or {})
+    require_known(options, ParseOptions.__annotations__, "key in parse_kwargs:")
+    try:
+        check_options(cast(ParseOptions, options))
+    except (TypeError, ValueError) as error:
+        raise DefinitionError(f"parse_kwargs: {error}") from None
+    return options
+
+
+def _as_received(reply: Any) -> Any:
+    if isinstance(reply, str | dict | list):
+        return reply
+    return raw_text(read_reply(reply) if is_response(reply) else reply)
+
+
+def _requested_calls(reply: BaseModel) -> list[Any]:
+    """Return the reply's calls, unless it says that none is required. Leaving that out does not say so."""
+    values = dict(reply)
+    is_declined = "action_required" in reply.model_fields_set and not values["action_required"]
+    return [] if is_declined else list(values["action_requests"] or ())
+
+
+def _tool_instructions(toolbox: Toolbox | None) -> list[str]:
+    """Return what the system message says of the tools."""
+    if not (toolbox and toolbox.tools):
+        return []
+    return [
+        "To use a tool, put its name and arguments in action_requests, and set action_required to true.",
+        *(f"Tool {tool.name}: {tool.description}\n{describe(tool.input_schema)}" for tool in toolbox.tools),
+    ]

@@ -1,23 +1,27 @@
-"""A request to run a tool, and what came of it."""
+"""A request to run a tool, its arguments, and what came of it."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, field_serializer, model_validator
+from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer, model_validator
 from pydantic_core import SchemaSerializer, to_jsonable_python
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.results import attach_repairs, repairs_of
 from atomic_schemas.catalog import ToolErrorSchema
-from atomic_schemas.errors import ParseError
-from atomic_schemas.reading.calls.call import Call, ReadFromCall
+from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.parsing import parse, try_parse
+from atomic_schemas.parsing.fitting.wrappers import NEUTRAL_KEYS, holds_data
+from atomic_schemas.parsing.names import fold
+from atomic_schemas.parsing.results import Parsed, ParseResult, Refused
+from atomic_schemas.reading.calls.arguments import with_arguments
+from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, ReadFromCall, unreadable
 from atomic_schemas.reading.calls.objects import entries_of, is_other_block, read_call
 from atomic_schemas.reading.calls.reader import for_tool, read_calls
-from atomic_schemas.reading.providers import ToolCall
+from atomic_schemas.reading.providers import Reply, ToolCall
 from atomic_schemas.repairs import Repair
-from atomic_schemas.tools.arguments import decoded_arguments, recorded_arguments
-from atomic_schemas.tools.tool import json_data
+from atomic_schemas.tools.tool import Tool, json_data
 
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.
 _ORIGIN_KEY = "_origin"
@@ -54,16 +58,16 @@ class ActionRequestModel(BaseIOSchema, ReadFromCall):
     def _remember(self, call: Call) -> None:
         """Remember ``call`` as the way in which this request was written, if it reads as the same request."""
         with suppress(ParseError):
-            if _fields_of(call) == self._own_fields():
+            if self._reads_as(call):
                 vars(self)[_ORIGIN_KEY] = call
 
-    def _own_fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ActionRequestModel.model_fields}
+    def _reads_as(self, call: Call) -> bool:
+        return all(getattr(self, name) == value for name, value in _fields_of(call).items())
 
     @property
     def _original_call(self) -> Call | None:
         call: Call | None = vars(self).get(_ORIGIN_KEY)
-        return call if call and _fields_of(call) == self._own_fields() else None
+        return call if call and self._reads_as(call) else None
 
     @model_validator(mode="before")
     @classmethod
@@ -75,7 +79,8 @@ class ActionRequestModel(BaseIOSchema, ReadFromCall):
             return value
         if is_other_block(entries):
             raise ValueError("This is not a call of one of the caller's tools")
-        added = _added_by_subclass(cls, value)
+        of_subclass = cls.model_fields.keys() - ActionRequestModel.model_fields.keys()
+        added = {key: item for key, item in value.items() if key in of_subclass} if isinstance(value, Mapping) else {}
         call = read_call({key: item for key, item in entries.items() if key not in added and item is not None})
         try:
             return _fields_of(for_tool(call, None)) | added
@@ -141,9 +146,50 @@ def _encodable(text: str) -> str:
 
 
 def _fields_of(call: Call) -> dict[str, Any]:
-    return {"function": call.name, "arguments": decoded_arguments(call), "id": call.id}
+    """Raises ``ParseError`` if the call or its arguments cannot be read."""
+    if call.fault:
+        raise call.fault
+    given = call.arguments
+    arguments = dict(given) if isinstance(given, Mapping) else parse(_as_reply(given), dict[str, Any])
+    return {"function": call.name, "arguments": arguments, "id": call.id}
 
 
-def _added_by_subclass(cls: type[ActionRequestModel], value: Any) -> dict[str, Any]:
-    names = cls.model_fields.keys() - ActionRequestModel.model_fields.keys()
-    return {key: item for key, item in value.items() if key in names} if isinstance(value, Mapping) else {}
+def parse_arguments(arguments: Any, tool: Tool) -> ParseResult[Any]:
+    """Parse as a reply is parsed, except that the arguments need names, and a wrapper's key must say nothing."""
+    if type(arguments) is tool.input_schema:
+        return Parsed(arguments, ())
+    parsed = try_parse(_as_reply(arguments), tool.input_schema)
+    of_the_whole = {repair.kind for repair in parsed.repairs if not repair.path}
+    if of_the_whole & {"wrapped", "split_list"} and not _as_data(arguments):
+        return Refused(unreadable(ASK_FOR_NAMES))
+    if "unwrapped" in of_the_whole and (key := _telling_wrapper(arguments, tool)) is not None:
+        return Refused(ParseError("invalid", [Problem((key,), "Unknown key; give the arguments by themselves")]))
+    return parsed
+
+
+def recorded_arguments(call: Call) -> dict[str, Any]:
+    """Return a copy of the arguments as JSON data, or nothing if they cannot be read."""
+    if isinstance(call.arguments, BaseModel):
+        return _as_data(call.arguments.model_dump_json(by_alias=True, fallback=repr))
+    return _as_data(call.arguments) or _as_data(with_arguments(call, None).arguments)
+
+
+def _as_data(arguments: Any) -> dict[str, Any]:
+    return try_parse(_as_reply(arguments), dict[str, Any]).value or {}
+
+
+def _as_reply(arguments: Any) -> Any:
+    """Mark them as arguments, or an object with a role and content could be read as a provider's message."""
+    return Reply(tool_calls=(ToolCall("", arguments),)) if isinstance(arguments, Mapping | str) else arguments
+
+
+def _telling_wrapper(arguments: Any, tool: Tool) -> str | None:
+    """Return a key around the arguments that may change their meaning, as ``exclude`` does."""
+    names = {fold(tool.name), fold(tool.input_schema.__name__), fold(tool.input_schema.__name__.removesuffix("Schema"))}
+    fields = {fold(field.alias or name) for name, field in tool.input_schema.model_fields.items()}
+    data = _as_data(arguments)
+    while len(holders := [key for key, item in data.items() if holds_data(item) and fold(key) not in fields]) == 1:
+        if fold(key := holders[0]) not in NEUTRAL_KEYS | names:
+            return key
+        data = _as_data(data[key])
+    return None

@@ -36,7 +36,7 @@ class McpOutputSchema(BaseIOSchema):
     result: list[Any] = Field(description="The blocks of content, and then any structured content")
 
 
-class _Server(ABC):
+class McpServer(ABC):
     @abstractmethod
     async def ask[T](self, request: Request[T]) -> T: ...
 
@@ -52,7 +52,7 @@ class _Server(ABC):
 
 
 @dataclass(frozen=True)
-class OpenSession(_Server):
+class OpenSession(McpServer):
     """A session, which works only on the loop that opened it."""
 
     session: ClientSession
@@ -80,7 +80,7 @@ class OpenSession(_Server):
 
 
 @dataclass(frozen=True)
-class _Endpoint(_Server):
+class _Endpoint(McpServer):
     """A command or an address, as atomic-agents writes it, which gets a new session for each request."""
 
     transport: str
@@ -103,7 +103,7 @@ class _Endpoint(_Server):
 
 def unlisted_tool(tool: Any) -> UnlistedTool:
     """Return what is certain of a tool that atomic-agents has made."""
-    server: _Server = OpenSession(tool._client_session, tool._event_loop)
+    server: McpServer = OpenSession(tool._client_session, tool._event_loop)
     if tool._client_session is None:
         server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)
     name, description = tool.config.title or tool.mcp_tool_name, tool.config.description or tool.__doc__
@@ -117,7 +117,7 @@ async def _definitions_in(session: ClientSession) -> dict[str, types.Tool]:
     return {tool.name: tool for page in pages for tool in page.tools}
 
 
-def _tool_of(definition: types.Tool, server: _Server) -> Tool:
+def _tool_of(definition: types.Tool, server: McpServer) -> Tool:
     name, description = legal_name(definition.name), definition.description or definition.name
     arguments = {"type": "object", "description": description} | definition.inputSchema
     try:

@@ -19,8 +19,7 @@ from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Record, descendants, shape_of
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.tools import failures
-from atomic_schemas.tools.actions import ActionResponseModel, response_to
-from atomic_schemas.tools.arguments import parse_arguments
+from atomic_schemas.tools.actions import ActionResponseModel, parse_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.threads import in_thread, wait_for
 from atomic_schemas.tools.tool import Tool, checked_output

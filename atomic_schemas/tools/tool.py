@@ -1,12 +1,11 @@
 """One tool, whatever it was made from, and the check of what it returns."""
 
-import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import atomic_agents
 from pydantic import BaseModel, TypeAdapter
@@ -21,6 +20,9 @@ from atomic_schemas.tools.caller import CallerParameter, caller_parameter, requi
 from atomic_schemas.tools.parts import Contract, Part, as_part, own_form
 from atomic_schemas.tools.signatures import further_parameters, input_schema, is_record, taking_record
 from atomic_schemas.tools.threads import wait_for
+
+if TYPE_CHECKING:
+    from atomic_schemas.tools.mcp_tools import McpServer
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,15 +73,6 @@ class Tool:
         return Part(self.name, self.description, *schemas, self.function, None, self.caller, bool(self.needs_approval))
 
 
-class McpServer(Protocol):
-    @property
-    def is_blocked(self) -> bool:
-        """Whether it cannot answer while this thread waits."""
-
-    async def tools(self, names: Sequence[str]) -> list[Tool]:
-        """Return the tools of these names. Raises ``DefinitionError``."""
-
-
 @dataclass(frozen=True)
 class UnlistedTool:
     """One of atomic-agents' MCP tools, which keep too little of their schemas, until its server has been asked.
@@ -93,7 +86,7 @@ class UnlistedTool:
     description: str
     listed_as: str
     stand_in: type[BaseModel] = field(repr=False)
-    server: McpServer = field(repr=False)
+    server: "McpServer" = field(repr=False)
     needs_approval: bool | Callable[[Any], object] = field(default=False, repr=False)
 
     @property
@@ -194,4 +187,4 @@ def _read_through(value: Any) -> Any:
 def _field_names(value: Any) -> list[str]:
     if isinstance(value, BaseModel):
         return list(type(value).model_fields)
-    return [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+    return [each.name for each in fields(value)] if is_dataclass(value) else []

@@ -159,7 +159,7 @@ class Toolbox:
         if (self._max_concurrency and len(calls) > 1) or self._timeout is not None:
             return wait_for(self._run_each(calls, partial(self._run_call, request=request)))
         # Some tools, such as one that holds an SQLite connection, work only in the thread that made them.
-        return run_blocking(self._run_each(calls, partial(self._run_here, request=request)))
+        return run_blocking(self._run_each(calls, partial(self._run_call, request=request, is_blocking=True)))
 
     async def _run_each(
         self, calls: list[Call], run: Callable[[Call], Awaitable[ActionResponseModel]]
@@ -174,24 +174,21 @@ class Toolbox:
                 results.append(await run(call))
         return results
 
-    async def _run_here(self, call: Call, request: OrchestratorRequest | None) -> ActionResponseModel:
-        if refusal := self._refusal(call):
-            return response_to(call, refusal)
-        return Attempt(cast(Tool, self._by_name[call.name]), call, request, self._hide_exceptions).run_here()
-
     async def _run_call(
         self,
         call: Call,
         request: OrchestratorRequest | None,
         approved: Mapping[str, Any] | None = None,
         if_cancelled: Callable[[ActionResponseModel], Awaitable[None]] | None = None,
+        *,
+        is_blocking: bool = False,
     ) -> ActionResponseModel:
         """An orchestrator comes in here, since it alone can give an approval, or keep a result when cancelled."""
         if refusal := self._refusal(call):
             return response_to(call, refusal)
         attempt = Attempt(cast(Tool, self._by_name[call.name]), call, request, self._hide_exceptions, approved)
         try:
-            return await attempt.run_within(self._timeout)
+            return attempt.run_here() if is_blocking else await attempt.run_within(self._timeout)
         except asyncio.CancelledError:
             if if_cancelled:
                 await asyncio.wait([asyncio.wrap_future(attempt.ended)], timeout=_SECONDS_FOR_A_THREAD_TO_RETURN)
@@ -214,9 +211,8 @@ class Toolbox:
         tools = () if isinstance(value, ActionRequestModel) else self._by_name.values()
         names = [tool.name for tool in tools if isinstance(tool, Tool) and type(value) is tool.input_schema]
         if len(names) > 1:
-            return Call().refused(
-                "ambiguous", f"{' and '.join(names)} both take a {type(value).__name__}; name the tool"
-            )
+            fault = f"{' and '.join(names)} both take a {type(value).__name__}; name the tool"
+            return Call().refused("ambiguous", fault)
         return Call(names[0], value) if names else None
 
     def _only_call(self, content: object) -> Call:
