@@ -167,7 +167,8 @@ def to_conversation(messages: Iterable[Any]) -> ConversationSchema:
     """Return LangChain messages, or anything that LangChain takes for them, as a conversation.
 
     Raises:
-        ValueError: A message holds something that a turn cannot, such as audio or a file.
+        ValueError: A message holds something that a turn cannot, such as audio or a file. Or a call has a result
+            while an earlier one of the same tool has none, since only their order would tell them apart.
     """
     turns: list[TurnSchema] = []
     names_by_id: dict[str | None, str] = {}
@@ -199,9 +200,16 @@ def to_messages(conversation: ConversationSchema) -> list[BaseMessage]:
     return messages
 
 
-def _in_call_order(results: Iterable[Any], ids: Iterable[str | None]) -> list[Any]:
-    places = {each: place for place, each in enumerate(ids)}
-    return sorted(results, key=lambda each: places.get(each.tool_call_id, len(places)))
+def _in_call_order(results: Iterable[Any], names_by_id: Mapping[str | None, str]) -> list[Any]:
+    places = {call_id: place for place, call_id in enumerate(names_by_id)}
+    ordered = sorted(results, key=lambda each: places.get(each.tool_call_id, len(places)))
+    answered, waiting = {each.tool_call_id for each in ordered}, set()
+    for call_id, name in names_by_id.items():
+        if call_id not in answered:
+            waiting.add(name)
+        elif name in waiting:
+            raise ValueError(f"The call {call_id!r} has a result, but an earlier call of {name!r} has none")
+    return ordered
 
 
 def _role(message: BaseMessage) -> str:

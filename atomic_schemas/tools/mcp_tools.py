@@ -102,7 +102,13 @@ class _Endpoint(McpServer):
 
 
 def unlisted_tool(tool: Any) -> UnlistedTool:
-    """Return what is certain of a tool that atomic-agents has made."""
+    """Return what is certain of a tool that atomic-agents has made. Raises ``DefinitionError``."""
+    made = next(each for each in type(tool).__mro__ if "_has_typed_output_schema" in vars(each))
+    if any(getattr(getattr(tool, name), "__func__", None) is not getattr(made, name) for name in ("run", "arun")):
+        raise DefinitionError(
+            f"The MCP tool {tool.mcp_tool_name} has a run or arun of your own, which a call to its server would "
+            "pass over. Wrap it in a typed function"
+        )
     server: McpServer = OpenSession(tool._client_session, tool._event_loop)
     if tool._client_session is None:
         server = _Endpoint(tool.transport_type.value, tool.mcp_endpoint, tool.working_directory)

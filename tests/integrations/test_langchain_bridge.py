@@ -196,3 +196,12 @@ def test_a_results_status_survives_a_stored_conversation(status, content):
     ]
     stored = to_conversation(messages).model_dump_json()
     assert to_messages(ConversationSchema.model_validate_json(stored)) == messages
+
+
+def test_a_result_is_never_given_to_another_call_of_its_tool():
+    names = {"1": "pay", "2": "pay", "3": "look"}
+    asking = AIMessage("", tool_calls=[{"name": name, "args": {}, "id": key} for key, name in names.items()])
+    for key in ("1", "3"):
+        assert to_messages(to_conversation([asking, ToolMessage("Done", tool_call_id=key)]))[1].tool_call_id == key
+    with pytest.raises(ValueError, match="earlier call of 'pay'"):
+        to_conversation([asking, ToolMessage("Done", tool_call_id="2")])

@@ -253,6 +253,15 @@ def test_a_routers_instance_of_atomic_agents_own_input_schema_is_a_call():
     assert connected(route, server=server).output.result[0].text == '{"name": "Ann"}'
 
 
+@pytest.mark.parametrize("method", ["run", "arun", "unrelated"])
+def test_a_subclasss_own_way_to_run_is_never_passed_over(method):
+    async def make(session):
+        [tool] = await fetch_mcp_tools_async(client_session=session)
+        return Toolbox([type("Guarded", (tool,), {method: lambda self, params: None})()])
+
+    assert isinstance(connected(make, server=SERVER), Toolbox if method == "unrelated" else DefinitionError)
+
+
 PROGRAM = """
 import sys
 from typing import Literal
