@@ -1,12 +1,15 @@
 """Generic wrappers around any other type."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.catalog.tools import ToolErrorSchema
 from atomic_schemas.fields import NonBlankText, exactly_one_of
+from atomic_schemas.fields.stated import OWN_WORDS
+
+_Remark = Annotated[NonBlankText, OWN_WORDS]
 
 
 class Page[T](BaseIOSchema):
@@ -56,7 +59,7 @@ class Reasoned[T](BaseIOSchema):
     """An answer, after the grounds for it."""
 
     # It asks for grounds and not for thoughts, which Anthropic's models may refuse to hand over.
-    reasoning: NonBlankText = Field(description="The facts that decide the answer, in a few sentences")
+    reasoning: _Remark = Field(description="The facts that decide the answer, in a few sentences")
     answer: T = Field(description="The answer that follows from them")
 
 
@@ -64,7 +67,7 @@ class MaybeAnswer[T](BaseIOSchema):
     """An answer, or the reason that there is none, or a question back. Never guess."""
 
     answer: T | None = Field(default=None, description="The answer, if what you were given is enough for it")
-    abstention: NonBlankText | None = Field(default=None, description="Why you cannot answer, if asking would not help")
-    question: NonBlankText | None = Field(default=None, description="What the user must tell you before you can answer")
+    abstention: _Remark | None = Field(default=None, description="Why you cannot answer, if asking would not help")
+    question: _Remark | None = Field(default=None, description="What the user must tell you before you can answer")
 
     _one_outcome = exactly_one_of("answer", "abstention", "question")

@@ -24,6 +24,8 @@ _MAGNITUDES = range(-20, 20)
 _CENT = Decimal("0.01")
 # Each term doubles the sums that some of them make. With more, nearly any amount would be among those.
 _MOST_TERMS_TRIED = 12
+# In Brazil and Bolivia a tax may be part of its own base. Elsewhere, such figures show a net sum given as the total.
+_TAXED_ON_THE_GROSS = frozenset({"BRL", "BOB"})
 
 
 def _check_size(number: Decimal) -> Decimal:
@@ -209,14 +211,15 @@ def _has_a_base(tax: InvoiceTaxSchema, percent: Decimal, invoice: InvoiceSchema)
     else:
         parts = list(map(_amount_of, lines)) or [_net_of(invoice) + own - _sum(adjustments)]
     terms = [each for each in (*parts, *adjustments, *others) if each]
+    on_itself = tax.amount if invoice.currency in _TAXED_ON_THE_GROSS else Decimal(0)
     if len(terms) > _MOST_TERMS_TRIED or not (lines or invoice.subtotal):
         # The invoice does not show what the tax is on, but that cannot be more than all of it.
         most = max(_sum(each for each in terms if each > 0), -_sum(each for each in terms if each < 0))
-        return abs(tax.amount) <= (most - abs(own)) * rate + slack
+        return abs(tax.amount) <= (most - abs(own) + abs(on_itself)) * rate + slack
     # A discount on the whole may be shared out among the lines.
     share = 1 + _sum(each for each in adjustments if each < 0) / (_sum(map(_amount_of, lines)) or 1)
-    bases = (base * factor for base in _sums_of_some(terms) for factor in (1, share))
-    return any(abs(abs(base - own) * rate - abs(tax.amount)) <= slack for base in bases)
+    bases = (base * factor - own for base in _sums_of_some(terms) for factor in (1, share))
+    return any(abs(abs(base + each) * rate - abs(tax.amount)) <= slack for base in bases for each in {0, on_itself})
 
 
 def _net_of(invoice: InvoiceSchema) -> Decimal:

@@ -30,6 +30,10 @@ class Stated:
     """Gives what a match and a value are compared by. It raises ``ValueError`` for a match that is no value."""
 
 
+OWN_WORDS = Stated()
+"""Marks a field that the model writes itself, such as its reasoning, and that is therefore sought in no source."""
+
+
 def longer_names(own: Iterable[str], others: Iterable[str]) -> str:
     """Return a pattern for those of the ``others`` that have one of a value's ``own`` names inside them."""
     names = {name.lower() for name in own if name}

@@ -1,11 +1,10 @@
 """The locale in use, and what a locale says about writing. Babel has the facts, and is loaded on first use."""
 
-import pickle
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 MONTH_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt", "ru", "sv")
 """Beside English, those whose months are known without a locale. No name means different months in two of them."""
 
+_LATIN = re.compile("[a-zA-Z\u00c0-\u02ff\u1e00-\u1eff]")
 _locale: ContextVar[str | None] = ContextVar("locale", default=None)
 
 
@@ -43,18 +43,31 @@ def load_locale(locale: str) -> "Locale":
         raise ValueError(f"locale must name a known locale, such as 'de_DE', not {locale!r}") from None
 
 
+def is_distinctive(word: str) -> bool:
+    """In a text of an unknown language, a short word is more likely something else: "min" is 1,000 in Azerbaijan."""
+    return len(word) > (3 if word.isascii() else 1)
+
+
+def is_latin(word: str) -> bool:
+    """Say whether a word starts with a letter of the Latin script."""
+    return _LATIN.match(word) is not None
+
+
 @cache
-def national_words() -> list[dict[str, Any]]:
-    """Return the months and the compact numbers of each official language that much of some country speaks."""
+def national_languages(*, in_latin: bool) -> list[str]:
+    """Return the official languages that much of some country speaks: those in the Latin script, or the others.
+
+    Loading either half takes a tenth of a second and 30 MB, so it is left until a word calls for it.
+    """
     from babel import localedata
     from babel.core import get_global
 
     spoken = (each for country in get_global("territory_languages").values() for each in country.items())
     national = {name for name, use in spoken if use["official_status"] and use["population_percent"] > 30}
-    # Loaded as locales, the whole of each would stay in memory: 70 MB in all.
-    files = map(localedata.resolve_locale_filename, sorted(filter(localedata.exists, national)))
-    languages = (pickle.loads(Path(file).read_bytes()) for file in files)
-    return [{kind: each.get(kind, {}) for kind in ("months", "compact_decimal_formats")} for each in languages]
+    scripts = get_global("likely_subtags")
+    return [
+        name for name in sorted(filter(localedata.exists, national)) if ("Latn" in scripts.get(name, name)) == in_latin
+    ]
 
 
 @cache
@@ -74,22 +87,21 @@ def date_order(locale: str) -> str:
 @cache
 def month_names(locale: str) -> dict[str, int]:
     """Return each month's number by its names, full and abbreviated, case-folded and without a full stop."""
-    return numbers_by_name(load_locale(locale).months)
+    return _numbers_by_name(load_locale(locale).months)
 
 
 @cache
 def weekday_names(locale: str) -> dict[str, int]:
     """Do as ``month_names`` does, for the days of the week. Monday is 0."""
-    return numbers_by_name(load_locale(locale).days)
+    return _numbers_by_name(load_locale(locale).days)
 
 
-def numbers_by_name(names: Mapping[str, Any]) -> dict[str, int]:
-    """Return the months or days in one of Babel's tables, by their names."""
+def _numbers_by_name(names: Mapping[str, Any]) -> dict[str, int]:
     return {
         name.casefold().rstrip("."): number
         for context in ("format", "stand-alone")
         for width in ("abbreviated", "wide")
-        for number, name in names.get(context, {}).get(width, {}).items()
+        for number, name in names[context][width].items()
     }
 
 

@@ -72,8 +72,8 @@ def locate(value: object, sources: Sources, *, locale: str | None = None) -> dic
     The first is the leaf's own: the one nearest to the other values of its record. If more than ten leaves have one
     value, each gets only its own.
 
-    ``value`` is an instance of any schema, or plain data. None, booleans and the tags of unions are left out.
-    ``locale`` is as for ``parse``, and by default that of the schema's ``parse_options``.
+    ``value`` is an instance of any schema, or plain data. None, booleans, the tags of unions and the reasoning of a
+    ``Reasoned`` are left out. ``locale`` is as for ``parse``, and by default that of the schema's ``parse_options``.
 
     >>> locate({"total": 1190, "tax": 19}, "Total: €1.190,00")
     {('total',): [Span(source='', start=8, end=16, text='1.190,00', chunk=0)], ('tax',): []}
@@ -82,7 +82,7 @@ def locate(value: object, sources: Sources, *, locale: str | None = None) -> dic
         TypeError: ``sources`` is not a text, a mapping of names to texts, or a sequence of ``DocumentSchema``.
         ValueError: ``locale`` is unknown.
     """
-    texts, leaves = read_sources(sources), list(leaves_of(value))
+    texts, leaves = read_sources(sources), [leaf for leaf in leaves_of(value) if leaf.is_sought]
     with using_locale_of(value, locale):
         return {leaf.path: spans for leaf, spans in zip(leaves, places_of(leaves, texts), strict=True)}
 

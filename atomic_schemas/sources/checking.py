@@ -34,14 +34,15 @@ def require_stated(value: object, annotation: Any, sources: Sequence[SourceText]
             type="value_error", loc=leaf.reply_path, input=leaf.value, ctx={"error": ValueError(_advice(leaf, sources))}
         )
         for leaf in leaves_of(value, annotation)
-        if not leaf.is_default and not is_stated(leaf._replace(path=(field or "", *leaf.path)), sources)
+        if leaf.is_sought
+        and not leaf.is_default
+        and not _is_stated(leaf._replace(path=(field or "", *leaf.path)), sources)
     ]
     if errors:
         raise ValidationError.from_exception_data("Sourced", errors)
 
 
-def is_stated(leaf: Leaf, sources: Sequence[SourceText]) -> bool:
-    """Say whether any of the sources states ``leaf``."""
+def _is_stated(leaf: Leaf, sources: Sequence[SourceText]) -> bool:
     return any(any(passages(leaf, source)) for source in sources)
 
 

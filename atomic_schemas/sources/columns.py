@@ -1,7 +1,11 @@
 """Text that is laid out with spaces, read down its columns, so that a cell which wraps is in one piece."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+from atomic_schemas.notation.amounts import read_amount
+from atomic_schemas.sources.words import Range, Words
 
 _CELL = re.compile(r"[^\s|]+(?:[ \u00a0][^\s|]+)*")
 # Other cells of the row may stand on lines of their own, between two lines of this one.
@@ -17,8 +21,35 @@ class _Cell:
     is_continued: bool = False
 
 
-def read_down(text: str) -> tuple[str, list[int]]:
-    """Return one column after another, a cell to a line, and the offset in ``text`` of each of its characters."""
+class Columns:
+    """A text as one column after another, with a cell to a line."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._offsets: list[int] = []
+        pieces = []
+        for column in (each for each in _columns_of(text) if len(each) > 1):
+            pieces += [*(f"{text[each.start : each.stop]}\n" for each in column), _END_OF_COLUMN]
+            self._offsets += [offset for each in column for offset in (*each, each.stop)]
+            self._offsets += self._offsets[-1:] * len(_END_OF_COLUMN)
+        self._words = Words("".join(pieces))
+
+    def find(self, words: str) -> Iterator[Range]:
+        """Yield each passage that says ``words`` down a column. Two lines with an amount each are two rows."""
+        for start, end in self._words.find(words):
+            cell_ends = [self._offsets[at] for at in range(start, end) if self._words.text[at] == "\n"]
+            last = self._offsets[self._words.text.index("\n", end)]
+            if sum(map(self._leads_to_an_amount, [*cell_ends, last])) < 2:
+                yield self._offsets[start], self._offsets[end - 1] + 1
+
+    def _leads_to_an_amount(self, cell_end: int) -> bool:
+        """Say whether a cell's line ends in an amount, and not in one that has a label of its own."""
+        line_end = self._text.find("\n", cell_end)
+        cells = _CELL.findall(self._text[cell_end : line_end if line_end >= 0 else None])
+        return bool(cells) and not any(cell.endswith(":") for cell in cells) and read_amount(cells[-1]) is not None
+
+
+def _columns_of(text: str) -> list[list[range]]:
     columns: list[list[range]] = []
     lowest: dict[int, _Cell] = {}
     for number, line in enumerate(re.finditer(r"(?m)^.*", text)):
@@ -32,9 +63,4 @@ def read_down(text: str) -> tuple[str, list[int]]:
                 columns.append(column)
             column.append(range(*cell.span()))
             lowest.update(dict.fromkeys(width, _Cell(number, column)))
-    pieces, offsets = [], []
-    for column in (each for each in columns if len(each) > 1):
-        pieces += [*(f"{text[each.start : each.stop]}\n" for each in column), _END_OF_COLUMN]
-        offsets += [offset for each in column for offset in (*each, each.stop)]
-        offsets += offsets[-1:] * len(_END_OF_COLUMN)
-    return "".join(pieces), offsets
+    return columns

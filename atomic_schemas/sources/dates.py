@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, month_names, national_words, numbers_by_name
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, is_latin, month_names, national_languages
 from atomic_schemas.notation.numbers import read_fraction
 from atomic_schemas.notation.units import duration_of
 from atomic_schemas.notation.zones import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
@@ -20,19 +20,10 @@ type _Parts = tuple[str, int, str]
 # A year of two digits is in this century and, from this one on, in the last as well.
 _FIRST_OF_LAST_CENTURY = 30
 
-_FIRST_NINE = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
-_ORDINALS = [
-    *_FIRST_NINE,
-    *("tenth", "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth"),
-    *(
-        "eighteenth",
-        "nineteenth",
-        "twentieth",
-        *(f"twenty-{each}" for each in _FIRST_NINE),
-        "thirtieth",
-        "thirty-first",
-    ),
-]
+_FIRST_NINE = "first second third fourth fifth sixth seventh eighth ninth"
+_TEENS = "tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+_TWENTIES = " ".join(f"twenty-{each}" for each in _FIRST_NINE.split())
+_ORDINALS = f"{_FIRST_NINE} {_TEENS} twentieth {_TWENTIES} thirtieth thirty-first".split()
 _DAYS_BY_WORD = {fold(word): day for day, word in enumerate(_ORDINALS, start=1)}
 
 _DAY = rf"\d\d?(?!\d)|(?=[efnst])(?<!ty[- ])(?:{'|'.join(_ORDINALS).replace('-', '[- ]')})"
@@ -125,7 +116,7 @@ def _days_without_year(text: str, locale: str | None, order: str | None) -> Iter
         names = [fold(word) for word in re.findall(r"[^\W\d]{3,}", written)]
         if match["east_asian"]:
             dated = f"{_LEAP_YEAR}年{written}"
-        elif (match["mark"] and not read_fraction(written)) or any(name in _months(locale) for name in names):
+        elif (match["mark"] and not read_fraction(written)) or any(_month_of(name, locale) for name in names):
             dated = f"{written}{match['mark'] or ' '}{_LEAP_YEAR}"
         else:
             continue
@@ -135,7 +126,7 @@ def _days_without_year(text: str, locale: str | None, order: str | None) -> Iter
 def _whole_dates(text: str, locale: str | None, order: str | None) -> Iterator[Mention[dt.date]]:
     for pattern in _WITH_MONTH_NAME:
         for match in pattern.finditer(text):
-            if month := _months(locale).get(fold(match["month"])):
+            if month := _month_of(fold(match["month"]), locale):
                 days = filter(None, match.group("day", "last"))
                 yield from _mentions([(match["year"], month, day) for day in days], match.span("date"))
     for match in _IN_DIGITS.finditer(text):
@@ -202,15 +193,26 @@ def _hours(written: str, half: str | None, *, may_be_later: bool = False) -> lis
     return [hour, hour + 12] if is_open else [hour]
 
 
+def _month_of(name: str, locale: str | None) -> int | None:
+    """Return the month of a folded name. That of another country counts if it is no short word."""
+    if name in _months(locale) or (len(name) <= 3 and name.isascii()):
+        return _months(locale).get(name)
+    return _foreign_months(in_latin=is_latin(name)).get(name)
+
+
 @cache
 def _months(locale: str | None) -> dict[str, int]:
-    """Return the months by name. That of another country counts if it is no short word, and means one month."""
-    tables = (numbers_by_name(words["months"]) for words in national_words())
+    languages = ("en", "en_GB", *MONTH_LANGUAGES, *([locale] if locale else []))
+    return {fold(name): month for language in languages for name, month in month_names(language).items()}
+
+
+@cache
+def _foreign_months(*, in_latin: bool) -> dict[str, int]:
+    """Return those whose name means one month, whatever the language."""
+    tables = map(month_names, national_languages(in_latin=in_latin))
     foreign = {(fold(name), month) for table in tables for name, month in table.items()}
     meanings = Counter(name for name, _ in foreign)
-    months = {name: month for name, month in foreign if meanings[name] == 1 and (len(name) > 3 or not name.isascii())}
-    languages = ("en", "en_GB", *MONTH_LANGUAGES, *([locale] if locale else []))
-    return months | {fold(name): month for language in languages for name, month in month_names(language).items()}
+    return {name: month for name, month in foreign if meanings[name] == 1}
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

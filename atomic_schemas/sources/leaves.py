@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from typing_extensions import NotRequired, ReadOnly, Required, is_typeddict  # noqa: UP035
 
 from atomic_schemas.display import Path
-from atomic_schemas.fields.stated import Stated
+from atomic_schemas.fields.stated import OWN_WORDS, Stated
 
 _NO_DEFAULT = object()
 
@@ -29,6 +29,11 @@ class Leaf(NamedTuple):
     is_default: bool
     """The schema would have given this value, had the reply said nothing."""
 
+    @property
+    def is_sought(self) -> bool:
+        """No text states a boolean, or the model's own words."""
+        return not isinstance(self.value, bool) and OWN_WORDS not in self.ways
+
 
 class _Member(NamedTuple):
     """One of the types that an annotation admits."""
@@ -45,10 +50,9 @@ class _Child(NamedTuple):
     default: object = _NO_DEFAULT
 
 
-def leaves_of(value: object, annotation: Any = Any, *, with_flags: bool = False) -> Iterator[Leaf]:
-    """Yield the leaves of ``value``. None, booleans and the tags of unions are left out: no text states them."""
-    leaves = _walk(Leaf((), (), value, (), is_default=False), [annotation])
-    return (leaf for leaf in leaves if with_flags or not isinstance(leaf.value, bool))
+def leaves_of(value: object, annotation: Any = Any) -> Iterator[Leaf]:
+    """Yield the leaves of ``value``, other than None and the tags of unions."""
+    return _walk(Leaf((), (), value, (), is_default=False), [annotation])
 
 
 def _walk(node: Leaf, annotations: Iterable[Any]) -> Iterator[Leaf]:

@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 
 from atomic_schemas.notation.amounts import may_be_thousands
 from atomic_schemas.notation.currencies import currencies_of
-from atomic_schemas.notation.locales import separators
+from atomic_schemas.notation.locales import is_distinctive, is_latin, separators
 from atomic_schemas.notation.numbers import number_readings, read_fraction
-from atomic_schemas.notation.scales import EAST_ASIAN_SCALES, SCALES_IN_WORDS, scale_words
+from atomic_schemas.notation.scales import EAST_ASIAN_SCALES, SCALES_IN_WORDS, foreign_scale_words, scale_words
 
 type Mention[T] = tuple[T, int, int]
 """A value, and where the passage that states it starts and ends."""
@@ -22,6 +22,7 @@ _SPACED_NUMERAL = re.compile(r"\d(?<![\d.,:/]\d)\d{0,2}(?: \d{3}(?!\d))+(?:[.,]\
 # In "1億2000万", each group of digits has a smaller scale than the last.
 _GROUP, _MYRIADS = r"(?:\d,\d{3}|\d{1,4})(?![.,]?\d)", f"[{''.join(EAST_ASIAN_SCALES)}]{{1,2}}"
 _IN_MYRIADS = re.compile(rf"(?=\d)(?<![\d.,])(?:{_GROUP}{_MYRIADS}(?:(?<=[만억]) )?){{1,4}}{_GROUP}(?:{_MYRIADS})?")
+_AFTER_NUMBER = re.compile(r"[\d¼-¾⅐-⅞][\s-]?((?=[^\W\d])[^\s\d]+(?: [^\W\d]{4,})?)")
 _FRACTION = re.compile(r"(?<![\d/.,])(?:(?:\d{1,9} )?\d\d?[/⁄]\d\d?(?![\d/])|(?:\d{1,9} ?)?[¼-¾⅐-⅞])")
 _FRACTION_SIGN = re.compile(r" ?[¼-¾⅐-⅞]")
 _EXPONENT = re.compile(r"[eE][+-]?\d{1,3}(?!\w)")
@@ -62,7 +63,8 @@ _LONGEST_NUMERAL = 100
 
 def numbers_in(text: str, locale: str | None) -> Iterator[Mention[Decimal]]:
     """Yield every number that ``text`` states. A spelling gives two readings only if nothing shows which is meant."""
-    pattern, powers = _scales(locale)
+    words = filter(is_distinctive, _AFTER_NUMBER.findall(text))
+    pattern, powers = _scales(locale, frozenset(map(is_latin, words)))
     notation = _notation_of(text, locale)
     for number, start, end in _unsigned_numbers(text, notation):
         scale = pattern.match(text, end) or _scale_of_range(number, text, start, end, notation, pattern)
@@ -84,8 +86,9 @@ def scale_named(names: Iterable[object]) -> int:
 
 
 @cache
-def _scales(locale: str | None) -> tuple[re.Pattern[str], dict[str, int]]:
-    powers = scale_words(locale) | _PERCENT
+def _scales(locale: str | None, scripts: frozenset[bool]) -> tuple[re.Pattern[str], dict[str, int]]:
+    powers = {word: power for each in scripts for word, power in foreign_scale_words(in_latin=each).items()}
+    powers |= scale_words(locale) | _PERCENT
     words = (r"\s".join(map(re.escape, word.split())) for word in sorted(powers, key=len, reverse=True))
     return re.compile(rf"(?i)[\s-]?(?=[^\W\d]|[%％])({'|'.join(words)})(?![a-zà-öø-ɏά-ԯא-ۓ²³])"), powers
 

@@ -117,12 +117,12 @@ def render_index(verdicts: Mapping[str, Verdict]) -> str:
 
 def _rows_of(value: object, sources: tuple[SourceText, ...]) -> Iterator[_Row]:
     # A flag that was left at its default would only lengthen every line of an invoice.
-    leaves = [leaf for leaf in leaves_of(value, with_flags=True) if not (leaf.is_default and leaf.value is False)]
-    places = iter(places_of([leaf for leaf in leaves if not isinstance(leaf.value, bool)], sources))
+    leaves = [leaf for leaf in leaves_of(value) if not (leaf.is_default and leaf.value is False)]
+    places = iter(places_of([leaf for leaf in leaves if leaf.is_sought], sources))
     misses = 0
     for leaf in leaves:
         row = _Row(leaf.reply_path, _shown(leaf.value))
-        if not isinstance(leaf.value, bool):
+        if leaf.is_sought:
             row.place = next(iter(next(places)), None)
             row.is_unfound = bool(sources) and not (row.place or leaf.is_default)
         misses += row.is_unfound

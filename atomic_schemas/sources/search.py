@@ -20,7 +20,7 @@ from atomic_schemas.fields.urls import STATED_AS_URL
 from atomic_schemas.notation.currencies import currencies_of
 from atomic_schemas.notation.dates import ISO_SPELLINGS
 from atomic_schemas.notation.locales import current_locale
-from atomic_schemas.sources.columns import read_down
+from atomic_schemas.sources.columns import Columns
 from atomic_schemas.sources.dates import dates_in, durations_in, times_in
 from atomic_schemas.sources.numbers import Mention, numbers_in
 from atomic_schemas.sources.words import Range, Words, without_markdown
@@ -43,9 +43,8 @@ class Search:
         return Words(self._text)
 
     @cached_property
-    def _columns(self) -> tuple[Words, list[int]]:
-        text, offsets = read_down(self._text)
-        return Words(text), offsets
+    def _columns(self) -> Columns:
+        return Columns(self._text)
 
     @cached_property
     def unmarked_words(self) -> Words:
@@ -116,8 +115,7 @@ class Search:
         elif currencies_of(text) == {text}:
             yield from self.find(text, STATED_AS_CURRENCY)
         else:
-            words, offsets = self._columns
-            yield from ((offsets[start], offsets[end - 1] + 1) for start, end in words.find(text))
+            yield from self._columns.find(text)
 
     def _find_moment(self, moment: dt.datetime) -> list[Range]:
         days = list(self.find(moment.date()))

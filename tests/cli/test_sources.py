@@ -213,3 +213,11 @@ def test_score_checks_replies_but_not_expected_values(run, write):
     assert (score["exact"], score["refused"]) == (1, 1)
     assert "with --source" in run(*command).err
     assert "has no source" in run(*command, "--source=text").err
+
+
+@pytest.mark.parametrize(("total", "status"), [(12500, 0), (7, 1)])
+def test_an_answer_is_checked_and_its_reasoning_is_only_shown(run, total, status):
+    text = f'{{"reasoning": "It is on the last line.", "answer": {reply(total)}}}'
+    result = run("validate", "Reasoned[shop.py:Plain]", "--source=bill.txt", "--html=page.html", stdin=text)
+    assert (result.status, "reasoning" in result.err) == (status, False)
+    assert "It is on the last line." in Path("page.html").read_text(encoding="utf-8")

@@ -399,3 +399,11 @@ def test_one_changed_digit_is_never_accepted(amount, separators, place):
     source = "Total: " + f"{amount:,}".translate(str.maketrans(",.", separators))
     assert passages(amount, source)
     assert not passages(amount + Decimal(10) ** (place - 2), source)
+
+
+def test_a_cell_wraps_within_its_row_and_not_into_the_next():
+    table = "Folding garden   1   80.00\nbench\nOak table        2   €9.50\nLamp             1   20.00"
+    assert passages("Folding garden bench", table)
+    assert not passages("Oak table Lamp", table)
+    assert not passages("Folding garden bench Oak table", table)
+    assert passages("Timber and Joinery", "Timber and    Invoice:   12\nJoinery       Order:     34")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 from atomic_schemas.display import Path, format_path, printable, share_text
@@ -118,29 +118,28 @@ class CountedField:
         self.name = name
         self.key = key
         self.members = [member for shape in shapes for member in members_of(shape)]
-        self._known: dict[str | None, CountedField] = {}
         self.is_positional = any(isinstance(member, Items) and member.prefix for member in self.members)
+        self._is_mapping = any(isinstance(member, Map) for member in self.members)
+        self._fields = [field for member in self.members if isinstance(member, Record) for field in member.fields]
+        self._keys = {key for field in self._fields for key in (*field.keys, field.name)}
+        self._known: dict[object, CountedField] = {}
 
     def at(self, step: object) -> "CountedField":
         """Return the place under a key, a field's name or a position."""
-        if not isinstance(step, str):
-            return self._contents()
-        if step in self._known:
-            return self._known[step]
-        records = (member for member in self.members if isinstance(member, Record))
-        if fields := [field for record in records for field in record.fields if step in (*field.keys, field.name)]:
+        if step not in self._keys:
+            is_stray = isinstance(step, str) and not self._is_mapping
+            return CountedField(name=self._name_under(str(step))) if is_stray else self._contents
+        if step not in self._known:
+            fields = [field for field in self._fields if step in (*field.keys, field.name)]
             key = fields[0].key
             self._known[step] = CountedField(*(field.shape for field in fields), name=self._name_under(key), key=key)
-            return self._known[step]
-        is_mapping = any(isinstance(member, Map) for member in self.members)
-        return self._contents() if is_mapping else CountedField(name=self._name_under(step))
+        return self._known[step]
 
+    @cached_property
     def _contents(self) -> "CountedField":
-        if None not in self._known:
-            items = [part for member in self.members if isinstance(member, Items) for part in member.parts]
-            values = [member.values for member in self.members if isinstance(member, Map)]
-            self._known[None] = CountedField(*items, *values, name=f"{self.name}[]")
-        return self._known[None]
+        items = [part for member in self.members if isinstance(member, Items) for part in member.parts]
+        values = [member.values for member in self.members if isinstance(member, Map)]
+        return CountedField(*items, *values, name=f"{self.name}[]")
 
     def _name_under(self, key: str) -> str:
         written = format_path((key,))
