@@ -178,9 +178,9 @@ def _faults_in(invoice: InvoiceSchema) -> Iterator[str]:
 
 def _lines_to_add(invoice: InvoiceSchema) -> list[InvoiceLineSchema]:
     lacks_some = invoice.lacks_lines or any(line.amount is None for line in invoice.lines)
-    return (
-        [] if lacks_some and invoice.allows_missing_lines else [line for line in invoice.lines if not line.is_included]
-    )
+    if lacks_some and invoice.allows_missing_lines:
+        return []
+    return [line for line in invoice.lines if not line.is_included]
 
 
 def _amount_of(line: InvoiceLineSchema) -> Decimal:
@@ -219,7 +219,9 @@ def _has_a_base(tax: InvoiceTaxSchema, percent: Decimal, invoice: InvoiceSchema)
     # A discount on the whole may be shared out among the lines.
     share = 1 + _sum(each for each in adjustments if each < 0) / (_sum(map(_amount_of, lines)) or 1)
     bases = (base * factor - own for base in _sums_of_some(terms) for factor in (1, share))
-    return any(abs(abs(base + each) * rate - abs(tax.amount)) <= slack for base in bases for each in {0, on_itself})
+    return any(
+        abs(abs(base + each) * rate - abs(tax.amount)) <= slack for base in bases for each in {Decimal(0), on_itself}
+    )
 
 
 def _net_of(invoice: InvoiceSchema) -> Decimal:

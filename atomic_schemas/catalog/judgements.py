@@ -5,7 +5,7 @@ The grounds come before each verdict, so that a model writes them first and judg
 
 from enum import EnumType
 from statistics import fmean
-from typing import Any, Generic, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Generic, Literal, Self, get_args, get_origin
 
 from pydantic import Field, model_validator
 from pydantic_core import to_json
@@ -13,26 +13,30 @@ from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.fields import Confidence, NonBlankText, unique_by
+from atomic_schemas.fields.stated import OWN_WORDS
 
 # The default makes a bare Classification take any string, not any value. Python 3.12 has no syntax for it.
 LabelT = TypeVar("LabelT", default=str)
 CriterionT = TypeVar("CriterionT", default=str)
 
+_Explanation = Annotated[str | None, OWN_WORDS]
+_Confidence = Annotated[Confidence, OWN_WORDS]
+
 
 class Classification(BaseIOSchema, Generic[LabelT]):
     """The label that best fits the input."""
 
-    explanation: str | None = Field(default=None, description="One sentence on what in the input decides the label")
+    explanation: _Explanation = Field(default=None, description="One sentence on what in the input decides the label")
     label: LabelT = Field(description="The one label that fits best")
-    confidence: Confidence = Field(description="How sure the label is, from 0 (a guess) to 1 (certain)")
+    confidence: _Confidence = Field(description="How sure the label is, from 0 (a guess) to 1 (certain)")
 
 
 class MultiLabelClassification(BaseIOSchema, Generic[LabelT]):
     """All the labels that fit the input."""
 
-    explanation: str | None = Field(default=None, description="One sentence on what in the input decides the labels")
+    explanation: _Explanation = Field(default=None, description="One sentence on what in the input decides the labels")
     labels: list[LabelT] = Field(description="Each label that fits, once; empty if none does")
-    confidence: Confidence = Field(description="How sure the labels are, from 0 (a guess) to 1 (certain)")
+    confidence: _Confidence = Field(description="How sure the labels are, from 0 (a guess) to 1 (certain)")
 
 
 class SentimentSchema(BaseIOSchema):
@@ -41,7 +45,7 @@ class SentimentSchema(BaseIOSchema):
     sentiment: Literal["positive", "negative", "neutral", "mixed"] = Field(
         description="The overall feeling; mixed if both good and bad"
     )
-    confidence: Confidence = Field(description="How sure, from 0 (a guess) to 1 (certain)")
+    confidence: _Confidence = Field(description="How sure, from 0 (a guess) to 1 (certain)")
 
 
 class DecisionSchema(BaseIOSchema):
@@ -49,7 +53,7 @@ class DecisionSchema(BaseIOSchema):
 
     reasons: list[NonBlankText] = Field(min_length=1, description="The main reasons, one short sentence each")
     decision: bool = Field(description="True for yes, false for no")
-    confidence: Confidence = Field(description="How sure the decision is, from 0 (a guess) to 1 (certain)")
+    confidence: _Confidence = Field(description="How sure the decision is, from 0 (a guess) to 1 (certain)")
 
 
 class CritiqueSchema(BaseIOSchema):

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast, overload
 
 from pydantic import BaseModel
 
-from atomic_schemas.checks.scoring.pairing import counterparts
-from atomic_schemas.checks.scoring.trees import Node, TreeMaker
+from atomic_schemas.checks.scoring.trees import Node, TreeMaker, counterparts
 from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError, ParseError, Problem
 from atomic_schemas.notation.locales import using_locale
@@ -128,7 +127,7 @@ class _Count:
         agreeing = {
             voter: node
             for voter, node in votes.items()
-            if not node.problem and (_choice(node) == _choice(winner) or (winner.is_list and node.value in (None, [])))
+            if not node.problem and (_choice(node) == _choice(winner) or (winner.is_list and _has_no_items(node)))
         }
         if not isinstance(winner.written, dict):
             return self._decide_items(agreeing, path)
@@ -146,6 +145,10 @@ class _Count:
         for position, votes in enumerate(dropped, len(kept)):
             self.disputed[*path, position] = tuple(node.value for node in votes.values())
         return [self.decide(votes, (*path, position)) for position, votes in enumerate(kept)]
+
+
+def _has_no_items(node: Node) -> bool:
+    return node.value is None or (node.is_list and not node.parts)
 
 
 def _by_key(votes: _Votes) -> dict[Any, _Votes]:

@@ -28,7 +28,7 @@ from atomic_schemas.cli.reply_options import with_source_checks
 from atomic_schemas.cli.schema_loader import load_schema
 from atomic_schemas.cli.source_files import SourceFolder
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.parsing import ParseOptions, try_parse
+from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
 from atomic_schemas.parsing.batches.files import Opener, RecordReader
@@ -39,7 +39,7 @@ from atomic_schemas.sources.scope import using_scope
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Reviewed(BatchResult[Any]):
-    page: Page
+    page: Page | None
 
 
 class JsonChecker(Checker):
@@ -66,15 +66,11 @@ class JsonChecker(Checker):
 
     def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
         with self._using_sources_of(record, data):
-            parsed = try_parse(reply, self.target, **self.options)
-            result = self.result_of(record, data, parsed)
-            if not self._has_pages:
-                return result
-            page = page_of(parsed, self.target, self.options, _title(result), in_index=True)
-        return _Reviewed(page=page, **{each.name: getattr(result, each.name) for each in fields(result)})
-
-    def finish(self, value: Any) -> Any:
-        return self._dump(value)
+            result = super().judge(record, data, reply)
+            title = _title(result)
+            page = page_of(result, self.target, self.options, title, in_index=True) if self._has_pages else None
+            dumped = {"value": self._dump(result.value)} if result.ok else {}
+        return _Reviewed(page=page, **{each.name: getattr(result, each.name) for each in fields(result)} | dumped)
 
     def _using_sources_of(self, record: Record, data: object) -> AbstractContextManager[None]:
         if self._folder is None:
@@ -131,7 +127,7 @@ def run_batch(
 
 
 def _page(result: BatchResult[Any]) -> Page:
-    if isinstance(result, _Reviewed):
+    if isinstance(result, _Reviewed) and result.page:
         return result.page
     # The record failed before its reply was parsed, or crashed.
     return render_page(None, (), _title(result), result.error, in_index=True)

@@ -40,9 +40,9 @@ def failing_as(failure: str) -> Iterator[None]:
         raise UsageError(f"{failure}: {error.strerror or error}") from error
 
 
-def read_text(file: str, encoding: str | None = None, *, can_name_encoding: bool = False) -> str:
-    """Return the text of ``file``, or of standard input for ``-``. Raises ``UsageError``."""
-    return decode(read_bytes(file, "reply"), file, encoding, can_name_encoding=can_name_encoding)
+def read_text(file: str) -> str:
+    """Return the text of a schema's ``file``, or of standard input for ``-``. Raises ``UsageError``."""
+    return decode(read_bytes(file, "schema"), file, None, can_name_encoding=False)
 
 
 def read_bytes(file: str, subject: str) -> bytes:
@@ -55,7 +55,7 @@ def read_bytes(file: str, subject: str) -> bytes:
 
 def decode(content: bytes, file: str, encoding: str | None, *, can_name_encoding: bool = True) -> str:
     # This loads the parser, which --help need not wait for.
-    from atomic_schemas.parsing.batches.decoding import SAVE_OR_NAME, open_text, whole_text
+    from atomic_schemas.parsing.batches.files import SAVE_OR_NAME, open_text, whole_text
 
     stream = cast(BufferedReader, BufferedReader(BytesIO(content)))
     try:

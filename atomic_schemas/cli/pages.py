@@ -10,6 +10,7 @@ from typing import Any
 from atomic_schemas.cli.console import UsageError, failing_as, write_whole
 from atomic_schemas.notation.locales import using_locale
 from atomic_schemas.parsing import ParseOptions, ParseResult
+from atomic_schemas.parsing.batches import BatchResult
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.refused_values import typed
 from atomic_schemas.shapes import shape_of
@@ -20,7 +21,12 @@ _NUMBERED = re.compile(r"[1-9][0-9]*\.html")
 
 
 def page_of(
-    result: ParseResult[Any], target: Any, options: ParseOptions, title: str, *, in_index: bool = False
+    result: ParseResult[Any] | BatchResult[Any],
+    target: Any,
+    options: ParseOptions,
+    title: str,
+    *,
+    in_index: bool = False,
 ) -> Page:
     """Return the page of a result, beside the sources that are in use."""
     sources = sources_in_use() or ()

@@ -19,19 +19,19 @@ _FIELD = "The column, key or dotted path under which each record holds its reply
 _ID_FIELD = "The same for its id, if that is not custom_id or id."
 _CITATION = "atomic_schemas.catalog.answers.CitationSchema"
 
-ModeOption = Annotated[Literal["exact", "repair", "salvage"] | None, typer.Option(help=_MODE)]
-KeysOption = Annotated[Literal["exact", "same", "similar"] | None, typer.Option(help=_KEYS)]
-UnknownKeysOption = Annotated[Literal["drop", "refuse"] | None, typer.Option(help=_UNKNOWN_KEYS)]
-EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODING)]
-LocaleOption = Annotated[str | None, typer.Option(metavar="NAME", help=_LOCALE)]
-FieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD)]
-IdFieldOption = Annotated[str | None, typer.Option(metavar="NAME", help=_ID_FIELD)]
+Mode = Annotated[Literal["exact", "repair", "salvage"] | None, typer.Option(help=_MODE)]
+Keys = Annotated[Literal["exact", "same", "similar"] | None, typer.Option(help=_KEYS)]
+UnknownKeys = Annotated[Literal["drop", "refuse"] | None, typer.Option(help=_UNKNOWN_KEYS)]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help=_ENCODING)]
+Locale = Annotated[str | None, typer.Option(metavar="NAME", help=_LOCALE)]
+Field = Annotated[str | None, typer.Option(metavar="NAME", help=_FIELD)]
+IdField = Annotated[str | None, typer.Option(metavar="NAME", help=_ID_FIELD)]
 
 
 def parse_options(encoding: str | None, **given: str | None) -> "ParseOptions":
     """Check the options, and return those of ``parse`` that were given. The rest are left to the schema's own."""
     from atomic_schemas.parsing import check_options
-    from atomic_schemas.parsing.batches.decoding import require_encoding
+    from atomic_schemas.parsing.batches.files import require_encoding
 
     options = cast("ParseOptions", {name: each for name, each in given.items() if each is not None})
     try:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 from pydantic_core import to_jsonable_python
 
 from atomic_schemas.checks.scoring.api import Scorer
-from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
+from atomic_schemas.checks.scoring.totals import Graded, RecordId, Score, Tally, show_id
 from atomic_schemas.checks.scoring.trees import Node
 from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
 from atomic_schemas.cli.console import UsageError, input_name, json_text, running_user_code
@@ -59,7 +59,7 @@ class FileScorer:
         self, after: Iterator[_Case], before: Iterator[_Case], differences: BinaryIO | None
     ) -> tuple[Score, list[RecordId]]:
         earlier = dict(_keyed(before))
-        tally = PairedTally()
+        tally = Tally(is_paired=True)
         unmatched = []
         for key, case in _keyed(after):
             if (twin := earlier.pop(key, None)) is None:
@@ -149,9 +149,9 @@ def _keyed(cases: Iterator[_Case]) -> Iterator[tuple[str, _Case]]:
 
 
 def _written(record: Graded, differences: BinaryIO | None) -> Graded:
-    if differences is not None and not record.is_exact:
+    if differences is not None and record.errors:
         refusal = record.refusal and str(record.refusal)
-        errors = [mark._asdict() for mark in record.marks if mark.kind != "right"]
+        errors = [mark._asdict() for mark in record.errors]
         line = {"id": record.id, "refusal": refusal, "differences": errors}
         data = to_jsonable_python(line, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
         write_output(differences, json_text(data))

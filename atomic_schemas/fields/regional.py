@@ -10,8 +10,8 @@ from pydantic import AfterValidator, Field
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.fields.stated import Stated
+from atomic_schemas.notation.dates import WRITTEN_OFFSET, read_offset, seasons_in
 from atomic_schemas.notation.locales import current_locale, load_locale
-from atomic_schemas.notation.zones import WRITTEN_OFFSET, read_offset, seasons_in
 
 _TAG = re.compile(r"(?P<language>[a-z]{2,3})(?:-(?P<script>[a-z]{4}))?(?:-(?P<region>[a-z]{2}|[0-9]{3}))?")
 # A bare code such as "it" or "no" is a word, unless it has a label.

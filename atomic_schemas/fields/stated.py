@@ -9,10 +9,6 @@ LETTERS = r"0-9A-Za-z_\u00c0-\u058f"
 """For a character class in a pattern: ``\\w`` less the scripts whose prose touches an address with no space between."""
 
 
-def _no_spellings(_value: Any) -> tuple[()]:
-    return ()
-
-
 @dataclass(frozen=True, kw_only=True)
 class Stated:
     """Goes in a type's ``Annotated`` metadata, where Pydantic ignores it, and replaces the search by Python type.
@@ -20,7 +16,7 @@ class Stated:
     A value is stated wherever one of its spellings is, and wherever a match of the pattern has the value's key.
     """
 
-    spellings: Callable[[Any], Iterable[object]] = _no_spellings
+    spellings: Callable[[Any], Iterable[object]] = lambda _value: ()
     """Gives the texts, numbers, dates or compiled patterns that state a value. Each is sought by its type."""
     not_within: Callable[[Any], str] | None = None
     """Gives a pattern for what holds a value's spelling and yet means something else, as "South Sudan" does."""

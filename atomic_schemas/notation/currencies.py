@@ -65,12 +65,10 @@ def currencies_of(spelling: str, locale: str | None = None) -> frozenset[str]:
     """
     if codes := _CODES_BY_SPELLING.get(spelling.lower()):
         return (codes & local_currencies(locale) or codes) if locale else codes
-    if (
-        locale
-        and spelling
-        and (own := {code for code in local_currencies(locale) if sign_of(code, locale) == spelling.rstrip(".")})
-    ):
-        return frozenset(own)
+    if locale and spelling:
+        own = frozenset(code for code in local_currencies(locale) if sign_of(code, locale) == spelling.rstrip("."))
+        if own:
+            return own
     may_be_code = len(spelling) == 3 and (spelling.isupper() or spelling.lower() not in _CODES_THAT_ARE_WORDS)
     return frozenset({spelling.upper()}) & _iso_codes() if may_be_code else frozenset()
 

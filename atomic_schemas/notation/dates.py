@@ -1,7 +1,8 @@
-"""The date or time that a piece of text plainly says. No part is invented, and only a locale settles the order."""
+"""The date, time or zone that a text plainly says. No part is invented, and only a locale settles the order."""
 
 import datetime as dt
 import re
+import zoneinfo
 from functools import cache
 
 from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, load_locale, month_names, weekday_names
@@ -33,6 +34,9 @@ _DAY_FIRST = {"dmy": (True, True), "mdy": (False, False)}
 _WEEKDAY = re.compile(rf"(?i)\b({'|'.join(_WEEKDAYS)})")
 # A part that differs under these two defaults was not in the text.
 _DEFAULTS = (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
+
+WRITTEN_OFFSET = r"(?:UTC|GMT) ?[+−-]\d\d?(?::?\d\d)?(?!\d)|[+−-]\d\d:?\d\d(?!\d)"
+_WINTER_AND_SUMMER = (dt.datetime(2025, 1, 15), dt.datetime(2025, 7, 15))
 
 
 def read_date_or_time(text: str, format_name: str, locale: str | None = None) -> str | None:
@@ -125,3 +129,29 @@ def _is_consistent(text: str, moment: dt.datetime) -> bool:
     # With a weekday and no day, dateutil picks the first such day; with "3-5 March" it takes an offset or a year.
     has_day = re.search(rf"(?<![\d:])0?{moment.day}(?![\d:])", text) or _COMPACT.match(text)
     return has_full_year and bool(has_day) and (weekday is None or weekday[1].lower() == _WEEKDAYS[moment.weekday()])
+
+
+def read_offset(text: str) -> dt.timedelta | None:
+    """Return the offset that ``UTC+2`` or ``-05:30`` spells."""
+    if not re.fullmatch(WRITTEN_OFFSET, text):
+        return None
+    digits = re.sub(r"\D", "", text)
+    hours, minutes = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
+    offset = dt.timedelta(hours=hours, minutes=minutes) * (1 if "+" in text else -1)
+    return offset if hours < 15 and minutes < 60 else None
+
+
+def seasons_in(zone: str) -> list[dt.datetime]:
+    """Return a moment of winter and one of summer in the zone of that name."""
+    return [moment.replace(tzinfo=zoneinfo.ZoneInfo(zone)) for moment in _WINTER_AND_SUMMER]
+
+
+@cache
+def offsets_by_abbreviation() -> dict[str, set[dt.timedelta]]:
+    """Return the offsets that each abbreviation may stand for. ``ET`` stands for those of ``EST`` and ``EDT``."""
+    offsets: dict[str, set[dt.timedelta]] = {"Z": {dt.timedelta()}}
+    for moment in (each for zone in zoneinfo.available_timezones() for each in seasons_in(zone)):
+        name = moment.tzname() or ""
+        for spelling in (name, re.sub(r"^([ECMP])[SD]T$", r"\1T", name)):
+            offsets.setdefault(spelling, set()).add(moment.utcoffset() or dt.timedelta())
+    return offsets

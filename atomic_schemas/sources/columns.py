@@ -35,18 +35,22 @@ class Columns:
         self._words = Words("".join(pieces))
 
     def find(self, words: str) -> Iterator[Range]:
-        """Yield each passage that says ``words`` down a column. Two lines with an amount each are two rows."""
+        """Yield each passage that says ``words`` down a column. Two lines with a figure on one side are two rows."""
         for start, end in self._words.find(words):
-            cell_ends = [self._offsets[at] for at in range(start, end) if self._words.text[at] == "\n"]
-            last = self._offsets[self._words.text.index("\n", end)]
-            if sum(map(self._leads_to_an_amount, [*cell_ends, last])) < 2:
+            in_each_line = [start, *(at + 1 for at in range(start, end) if self._words.text[at] == "\n")]
+            sides = [side for at in in_each_line for side in self._sides_with_a_figure(self._offsets[at])]
+            if len(sides) == len(set(sides)):
                 yield self._offsets[start], self._offsets[end - 1] + 1
 
-    def _leads_to_an_amount(self, cell_end: int) -> bool:
-        """Say whether a cell's line ends in an amount, and not in one that has a label of its own."""
-        line_end = self._text.find("\n", cell_end)
-        cells = _CELL.findall(self._text[cell_end : line_end if line_end >= 0 else None])
-        return bool(cells) and not any(cell.endswith(":") for cell in cells) and read_amount(cells[-1]) is not None
+    def _sides_with_a_figure(self, offset: int) -> list[int]:
+        """Return 0 if another cell opens this line with a figure, and -1 if one ends it so, unless there is a label."""
+        text = self._text
+        line_end = text.find("\n", offset)
+        cells = _CELL.finditer(text, text.rfind("\n", 0, offset) + 1, line_end if line_end >= 0 else len(text))
+        others = [cell[0] if offset not in range(*cell.span()) else "" for cell in cells]
+        if any(cell.endswith(":") for cell in others):
+            return []
+        return [side for side in (0, -1) if read_amount(others[side])]
 
 
 def _columns_of(text: str) -> list[list[range]]:

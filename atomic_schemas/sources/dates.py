@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
+from atomic_schemas.notation.dates import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
 from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, is_latin, month_names, national_languages
 from atomic_schemas.notation.numbers import read_fraction
 from atomic_schemas.notation.units import duration_of
-from atomic_schemas.notation.zones import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
 from atomic_schemas.sources.numbers import Mention, numbers_in
 from atomic_schemas.sources.words import fold
 

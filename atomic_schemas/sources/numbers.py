@@ -9,8 +9,14 @@ from functools import cache, lru_cache
 from atomic_schemas.notation.amounts import may_be_thousands
 from atomic_schemas.notation.currencies import currencies_of
 from atomic_schemas.notation.locales import is_distinctive, is_latin, separators
-from atomic_schemas.notation.numbers import number_readings, read_fraction
-from atomic_schemas.notation.scales import EAST_ASIAN_SCALES, SCALES_IN_WORDS, foreign_scale_words, scale_words
+from atomic_schemas.notation.numbers import (
+    EAST_ASIAN_SCALES,
+    SCALES_IN_WORDS,
+    foreign_scale_words,
+    number_readings,
+    read_fraction,
+    scale_words,
+)
 
 type Mention[T] = tuple[T, int, int]
 """A value, and where the passage that states it starts and ends."""
@@ -22,7 +28,9 @@ _SPACED_NUMERAL = re.compile(r"\d(?<![\d.,:/]\d)\d{0,2}(?: \d{3}(?!\d))+(?:[.,]\
 # In "1億2000万", each group of digits has a smaller scale than the last.
 _GROUP, _MYRIADS = r"(?:\d,\d{3}|\d{1,4})(?![.,]?\d)", f"[{''.join(EAST_ASIAN_SCALES)}]{{1,2}}"
 _IN_MYRIADS = re.compile(rf"(?=\d)(?<![\d.,])(?:{_GROUP}{_MYRIADS}(?:(?<=[만억]) )?){{1,4}}{_GROUP}(?:{_MYRIADS})?")
-_AFTER_NUMBER = re.compile(r"[\d¼-¾⅐-⅞][\s-]?((?=[^\W\d])[^\s\d]+(?: [^\W\d]{4,})?)")
+# A scale that is written in full belongs to its number across markup and spacing, as in "**7** million".
+_TO_SCALE = r"(?:[\s-]?|[+*_]{0,3}\s{0,2}(?=[^\W\d_]{4}))"
+_AFTER_NUMBER = re.compile(rf"[\d¼-¾⅐-⅞]{_TO_SCALE}((?=[^\W\d_])[^\s\d]+(?: [^\W\d]{{4,}})?)")
 _FRACTION = re.compile(r"(?<![\d/.,])(?:(?:\d{1,9} )?\d\d?[/⁄]\d\d?(?![\d/])|(?:\d{1,9} ?)?[¼-¾⅐-⅞])")
 _FRACTION_SIGN = re.compile(r" ?[¼-¾⅐-⅞]")
 _EXPONENT = re.compile(r"[eE][+-]?\d{1,3}(?!\w)")
@@ -90,7 +98,7 @@ def _scales(locale: str | None, scripts: frozenset[bool]) -> tuple[re.Pattern[st
     powers = {word: power for each in scripts for word, power in foreign_scale_words(in_latin=each).items()}
     powers |= scale_words(locale) | _PERCENT
     words = (r"\s".join(map(re.escape, word.split())) for word in sorted(powers, key=len, reverse=True))
-    return re.compile(rf"(?i)[\s-]?(?=[^\W\d]|[%％])({'|'.join(words)})(?![a-zà-öø-ɏά-ԯא-ۓ²³])"), powers
+    return re.compile(rf"(?i){_TO_SCALE}(?=[^\W\d]|[%％])({'|'.join(words)})(?![a-zà-öø-ɏά-ԯא-ۓ²³])"), powers
 
 
 def _is_surely_a_scale(scale: re.Match[str], power: int, start: int) -> bool:

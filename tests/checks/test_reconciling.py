@@ -169,3 +169,10 @@ VALUES = st.recursive(
 def test_two_equal_replies_outvote_any_third(value, other):
     result = reconcile([{"v": value}, {"v": other}, {"v": value}], dict)
     assert result.value == {"v": value}
+
+
+def test_a_reply_that_leaves_a_set_at_its_default_votes_against_its_items():
+    class Post(BaseModel):
+        tags: set[str] = set()
+
+    assert reconcile(["{}", '{"tags": ["a", "b"]}', '{"tags": ["b"]}'], Post).value.tags == {"b"}

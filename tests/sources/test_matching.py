@@ -166,6 +166,7 @@ def test_other_text_is_not(value, source):
         ("$7 million, 8 Millionen, 9 Mrd., 6 milhões", "7000000 8000000 9000000000 6000000", "7 8 9 6"),
         ("7億円, 8 млн руб., 9 juta, 6 milyon", "700000000 8000000 9000000 6000000", "7 8 9 6"),
         ("$7m, 8 M€, a 9 m pole, 6 min, 4 m²", "7000000 8000000 9 6 4", "7 8 6000 4000000"),
+        ("$7+ million, **8** million, 9  juta, 6  K", "7000000 8000000 9000000 6", "7 8 9 6000"),
         ("a 7-million deal, 2 to 3 million", "7000000 2000000", "7 2"),
         ("$12,500 for 3,200 units", "12500 3200", "12.5 3.2"),
         ("Milk $3.50 T\nTea €2,10 B\nTable 4\nMillions", "3.5 2.1 4", ""),
@@ -406,4 +407,6 @@ def test_a_cell_wraps_within_its_row_and_not_into_the_next():
     assert passages("Folding garden bench", table)
     assert not passages("Oak table Lamp", table)
     assert not passages("Folding garden bench Oak table", table)
+    assert not passages("Oak table Lamp", "1   Oak table\n2   Lamp")
+    assert passages("Oak table", "1   Oak\n    table    9.50")
     assert passages("Timber and Joinery", "Timber and    Invoice:   12\nJoinery       Order:     34")

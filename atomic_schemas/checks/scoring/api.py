@@ -1,13 +1,14 @@
-"""``score``, and the steps that the command shares with it."""
+"""``score``, and the step that the command shares with it: a mark for each value of a reply or of its label."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from itertools import zip_longest
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
-from atomic_schemas.checks.scoring.grading import Mark, marks_for
-from atomic_schemas.checks.scoring.totals import Graded, PairedTally, RecordId, Score, Tally, show_id
-from atomic_schemas.checks.scoring.trees import Node, TreeMaker
+from atomic_schemas.checks.scoring.totals import Graded, Mark, MarkKind, RecordId, Score, Tally, show_id
+from atomic_schemas.checks.scoring.trees import Node, TreeMaker, counterparts
+from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError, ParseError, Problem, one_line
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.api import outcome_of
@@ -51,13 +52,12 @@ def score(
         DefinitionError: An expected value does not fit the target, or the replies do not pair up with them.
     """
     scorer = Scorer(target, options, loose=loose, only_labelled=only_labelled)
-    tally = Tally() if against is None else PairedTally()
+    tally = Tally(is_paired=against is not None)
     runs = [replies] if against is None else [replies, against]
     rows = _by_id(expected, runs) if isinstance(expected, Mapping) else _in_order(expected, runs)
     for record_id, wanted, *given in rows:
         value = scorer.expected_value(wanted, f"record {show_id(record_id)}")
-        graded = [scorer.grade(record_id, value, reply) for reply in given]
-        tally.add(*graded)
+        tally.add(*(scorer.grade(record_id, value, reply) for reply in given))
     return tally.score()
 
 
@@ -96,12 +96,17 @@ class Scorer:
         result = self._read(reply, self._options)
         error = result.error
         got = self._replies.of_data(error.data, error.problems) if error else self._replies.of_value(result.value)
-        marks = list(marks_for(expected, got, only_labelled=self._only_labelled))
-        if error and all(mark.kind == "right" for mark in marks):
+        graded = Graded(record_id, Counter(), [], error)
+        for mark in _marks_for(expected, got, only_labelled=self._only_labelled):
+            graded.counts[mark.field, mark.kind] += 1
+            if mark.kind != "right":
+                graded.errors.append(mark)
+        if error and not graded.errors:
             path = error.problems[0].path if error.problems else ()
             field = reduce(CountedField.at, path, self._replies.root).name
-            marks.append(Mark("wrong", field, path, None, None))
-        return Graded(record_id, marks, error)
+            graded.counts[field, "wrong"] += 1
+            graded.errors.append(Mark("wrong", field, path, None, None))
+        return graded
 
     def _is_allowed_in_a_label(self, problem: Problem) -> bool:
         is_left_out = problem._details is not None and problem._details["type"] == "missing"
@@ -146,3 +151,36 @@ def _index(run: Iterable[object]) -> Mapping[Any, object]:
         if index.setdefault(result.id, result) is not result:
             raise DefinitionError(f"Two replies have the id {show_id(result.id)}")
     return index
+
+
+def _marks_for(expected: Node, got: Node, *, only_labelled: bool = False, path: Path = ()) -> Iterator[Mark]:
+    """Yield the marks. None is no value, so a field that is None on both sides gets no mark."""
+    if (expected.identity is None, expected.is_list) != (got.identity is None, got.is_list) or expected.value is None:
+        yield from _all_of(expected, "missing", path)
+        yield from _all_of(got, "extra", path)
+    elif expected.identity is not None:
+        kind: MarkKind = "right" if expected.identity == got.identity and not got.problem else "wrong"
+        yield Mark(kind, expected.field, path, expected.value, got.value)
+    else:
+        is_ordered = expected.is_ordered or got.is_ordered
+        pairs = {key: key for key in expected.parts} if is_ordered else counterparts(expected.parts, got.parts)
+        for key, part in expected.parts.items():
+            twin = got.parts.get(pairs.get(key)) or Node()
+            yield from _marks_for(part, twin, only_labelled=only_labelled, path=(*path, key))
+        if only_labelled and not expected.is_list:
+            return
+        taken = set(pairs.values())
+        extras = [
+            mark for key, part in got.parts.items() if key not in taken for mark in _all_of(part, "extra", (*path, key))
+        ]
+        if only_labelled and extras:
+            labelled = {mark.field for mark in _all_of(expected, "missing", path)}
+            extras = [mark for mark in extras if mark.field in labelled] or extras
+        yield from extras
+
+
+def _all_of(node: Node, kind: Literal["missing", "extra"], path: Path) -> Iterator[Mark]:
+    if node.identity is not None:
+        yield Mark(kind, node.field, path, *((node.value, None) if kind == "missing" else (None, node.value)))
+    for key, part in node.parts.items():
+        yield from _all_of(part, kind, (*path, key))

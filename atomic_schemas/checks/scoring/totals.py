@@ -3,35 +3,44 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil, erfc, sqrt
 from typing import Any, Literal, NamedTuple
 
-from atomic_schemas.checks.scoring.chance import PairedTest
-from atomic_schemas.checks.scoring.grading import Mark, MarkKind
-from atomic_schemas.display import excerpt, format_path, printable, share_text
+from atomic_schemas.display import Path, excerpt, format_path, printable, share_text
 from atomic_schemas.errors import ParseError
 
 type RecordId = str | int
+type MarkKind = Literal["right", "wrong", "missing", "extra"]
 
 _KINDS: tuple[MarkKind, ...] = ("right", "wrong", "missing", "extra")
 _SIGNIFICANCE = 0.05
+# With this many changed records or fewer, every outcome is counted. With more, the normal curve is close enough.
+_COUNTED_EXACTLY = 60
 _IDS_SHOWN = 10
 _VERDICTS = {"better": "Better, beyond chance", "worse": "Worse, beyond chance", "same": "No change beyond chance"}
 
 
+class Mark(NamedTuple):
+    """What became of one value. A list position in ``path`` is the expected item's, or else the extra one's."""
+
+    kind: MarkKind
+    field: str
+    path: Path
+    expected: Any
+    got: Any
+
+
 class Graded(NamedTuple):
-    """The marks of one record's reply."""
+    """What became of one record's reply: the number of marks of each field and kind, and those that are errors."""
 
     id: RecordId
-    marks: list[Mark]
+    counts: Counter[tuple[str, MarkKind]]
+    errors: list[Mark]
     refusal: ParseError | None
 
     @property
-    def is_exact(self) -> bool:
-        return self.refusal is None and all(mark.kind == "right" for mark in self.marks)
-
-    @property
     def accuracy(self) -> float:
-        return sum(mark.kind == "right" for mark in self.marks) / len(self.marks) if self.marks else 1.0
+        return 1 - len(self.errors) / self.counts.total() if self.errors else 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,46 +149,42 @@ class ScoreComparison:
 
 
 class Tally:
-    """The running totals of one run. Memory grows with the number of fields, not of records."""
+    """The running totals of a run, and of any earlier one on the same records. It keeps no record's marks."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_paired: bool = False) -> None:
         self._records = self._exact = self._refused = 0
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._examples: dict[str, str] = {}
+        self._before = Tally() if is_paired else None
+        self._gains: Counter[int] = Counter()
+        self._mended: list[RecordId] = []
+        self._broken: list[RecordId] = []
 
-    def add(self, record: Graded) -> None:
+    def add(self, record: Graded, before: Graded | None = None) -> None:
         self._records += 1
-        self._exact += record.is_exact
+        self._exact += not record.errors
         self._refused += record.refusal is not None
-        for mark in record.marks:
-            self._counts[mark.field][mark.kind] += 1
-            if mark.kind != "right" and mark.field not in self._examples:
+        for (field, kind), count in record.counts.items():
+            self._counts[field][kind] += count
+        for mark in record.errors:
+            if mark.field not in self._examples:
                 self._examples[mark.field] = _example(record, mark)
+        if before is None or self._before is None:
+            return
+        self._before.add(before)
+        # A gain is rounded to whole points, away from zero, which bounds the memory.
+        if points := ceil(round(abs(record.accuracy - before.accuracy) * 100, 9)):
+            self._gains[points if record.accuracy > before.accuracy else -points] += 1
+        if bool(record.errors) != bool(before.errors):
+            (self._broken if record.errors else self._mended).append(record.id)
 
     def score(self) -> Score:
         fields = {name: FieldScore(**counts, example=self._examples.get(name)) for name, counts in self._counts.items()}
         worst_first = sorted(fields.items(), key=lambda entry: (entry[1].accuracy, -entry[1].errors))
-        return Score(self._records, self._exact, self._refused, dict(worst_first))
-
-
-class PairedTally:
-    """The running totals of two runs on the same records."""
-
-    def __init__(self) -> None:
-        self._after, self._before = Tally(), Tally()
-        self._test = PairedTest()
-        self._mended: list[RecordId] = []
-        self._broken: list[RecordId] = []
-
-    def add(self, after: Graded, before: Graded) -> None:
-        self._after.add(after)
-        self._before.add(before)
-        self._test.add(after.accuracy - before.accuracy)
-        if after.is_exact != before.is_exact:
-            (self._mended if after.is_exact else self._broken).append(after.id)
-
-    def score(self) -> Score:
-        after, before, p_value = self._after.score(), self._before.score(), self._test.p_value()
+        after = Score(self._records, self._exact, self._refused, dict(worst_first))
+        if self._before is None:
+            return after
+        before, p_value = self._before.score(), _p_value(self._gains)
         changes = {name: _accuracy(after, name) - _accuracy(before, name) for name in after.fields | before.fields}
         comparison = ScoreComparison(
             before,
@@ -187,9 +192,26 @@ class PairedTally:
             tuple(self._mended),
             tuple(self._broken),
             p_value,
-            "same" if p_value >= _SIGNIFICANCE else "better" if self._test.total_gain > 0 else "worse",
+            "same" if p_value >= _SIGNIFICANCE else "better" if sum(self._gains.elements()) > 0 else "worse",
         )
         return replace(after, against=comparison)
+
+
+def _p_value(gains: Counter[int]) -> float:
+    """Return how often equal runs would differ by as much, in which each gain might as well have been a loss.
+
+    Records, and not fields, are the unit of this permutation test, since the fields of one reply fail together.
+    """
+    observed = abs(sum(gains.elements()))
+    if gains.total() > _COUNTED_EXACTLY:
+        spread = sqrt(sum(gain**2 for gain in gains.elements()))
+        # Totals come in steps of twice the smallest size at least, and the curve is cut halfway to the next.
+        return erfc(max(observed - min(map(abs, gains)), 0) / spread / sqrt(2))
+    ways = Counter({0: 1})
+    for gain in gains.elements():
+        won, lost = (Counter({total + step: count for total, count in ways.items()}) for step in (gain, -gain))
+        ways = won + lost
+    return sum(count for total, count in ways.items() if abs(total) >= observed) / ways.total()
 
 
 def _accuracy(run: Score, field: str) -> float:

@@ -4,18 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from atomic_schemas.cli import reply_options
 from atomic_schemas.cli.console import FALLS_SHORT, UsageError, report, write_json, write_result
-from atomic_schemas.cli.reply_options import (
-    EncodingOption,
-    FieldOption,
-    IdFieldOption,
-    KeysOption,
-    LocaleOption,
-    ModeOption,
-    UnknownKeysOption,
-    parse_options,
-    with_source_checks,
-)
+from atomic_schemas.cli.reply_options import parse_options, with_source_checks
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
@@ -36,10 +27,10 @@ def run(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help=SCHEMA_HELP)],
     files: Annotated[list[str], typer.Argument(metavar="FILE", help=_FILE_HELP)],
     *,
-    field: FieldOption = None,
+    field: reply_options.Field = None,
     expected: Annotated[str, typer.Option(metavar="NAME", help=_EXPECTED_HELP)],
     source: Annotated[str | None, typer.Option(metavar="NAME", help=_SOURCE_HELP)] = None,
-    id_field: IdFieldOption = None,
+    id_field: reply_options.IdField = None,
     against: Annotated[str | None, typer.Option(metavar="FILE", help=_AGAINST_HELP)] = None,
     loose: Annotated[bool, typer.Option("--loose", help=_LOOSE_HELP)] = False,
     only_labelled: Annotated[bool, typer.Option("--only-labelled", help=_LABELLED_HELP)] = False,
@@ -47,11 +38,11 @@ def run(
     fail_under: Annotated[float | None, typer.Option(metavar="SHARE", min=0, max=1, help=_FLOOR_HELP)] = None,
     fail_on_regression: Annotated[bool, typer.Option("--fail-on-regression", help=_REGRESSION_HELP)] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the score as one JSON object.")] = False,
-    mode: ModeOption = None,
-    keys: KeysOption = None,
-    unknown_keys: UnknownKeysOption = None,
-    locale: LocaleOption = None,
-    encoding: EncodingOption = None,
+    mode: reply_options.Mode = None,
+    keys: reply_options.Keys = None,
+    unknown_keys: reply_options.UnknownKeys = None,
+    locale: reply_options.Locale = None,
+    encoding: reply_options.Encoding = None,
 ) -> None:
     """Compare replies with their expected values, field by field.
 

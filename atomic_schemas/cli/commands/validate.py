@@ -7,27 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from atomic_schemas.cli import reply_options
 from atomic_schemas.cli.console import (
     FALLS_SHORT,
     STANDARD_INPUT,
     UsageError,
+    decode,
     input_name,
-    read_text,
+    read_bytes,
     report,
     running_user_code,
     write_json,
 )
-from atomic_schemas.cli.reply_options import (
-    EncodingOption,
-    FieldOption,
-    IdFieldOption,
-    KeysOption,
-    LocaleOption,
-    ModeOption,
-    UnknownKeysOption,
-    parse_options,
-    with_source_checks,
-)
+from atomic_schemas.cli.reply_options import parse_options, with_source_checks
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
@@ -51,17 +43,17 @@ def run(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help=SCHEMA_HELP)],
     files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help=_FILE_HELP)] = None,
     *,
-    mode: ModeOption = None,
-    keys: KeysOption = None,
-    unknown_keys: UnknownKeysOption = None,
-    locale: LocaleOption = None,
+    mode: reply_options.Mode = None,
+    keys: reply_options.Keys = None,
+    unknown_keys: reply_options.UnknownKeys = None,
+    locale: reply_options.Locale = None,
     source: Annotated[list[str] | None, typer.Option(metavar="PATH", help=_SOURCE_HELP)] = None,
     html: Annotated[str | None, typer.Option(metavar="PATH", help=_HTML_HELP)] = None,
-    encoding: EncodingOption = None,
+    encoding: reply_options.Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help=_JSON_HELP)] = False,
     records: Annotated[bool, typer.Option("--records", help=_RECORDS_HELP)] = False,
-    field: FieldOption = None,
-    id_field: IdFieldOption = None,
+    field: reply_options.Field = None,
+    id_field: reply_options.IdField = None,
     rejects: Annotated[str | None, typer.Option(metavar="FILE", help=_REJECTS_HELP)] = None,
     jobs: Annotated[int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help=_JOBS_HELP)] = None,
 ) -> None:
@@ -134,7 +126,7 @@ def _validate_one(
 
     target = load_schema(schema)
     checked = with_source_checks(target, has_sources=bool(sources))
-    text = read_text(file, encoding, can_name_encoding=True)
+    text = decode(read_bytes(file, "reply"), file, encoding)
     try:
         refuse_table(text)
     except ColumnError as error:

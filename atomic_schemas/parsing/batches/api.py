@@ -9,8 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from atomic_schemas.parsing import ParseOptions, check_options
-from atomic_schemas.parsing.batches.decoding import require_encoding
-from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_path
+from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding, require_path
 from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of

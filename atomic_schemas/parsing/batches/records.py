@@ -14,7 +14,7 @@ import jiter
 
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import DefinitionError, ErrorCode, ParseError, Problem
-from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
+from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.reading.providers import batch_line_id, is_batch_line, is_response, read_reply
 from atomic_schemas.repairs import Repair
@@ -262,26 +262,21 @@ class Checker:
         """Return the result of a record that broke a validator, or its worker process."""
         return self._refused(record, record_error("invalid", f"Validation crashed: {cause}"))
 
-    def finish(self, value: Any) -> Any:
-        """Return what a result holds for a validated value."""
-        return value
-
     def _parse(self, record: Record) -> BatchResult[Any]:
         if record.error:
             return self._refused(record, record.error)
         text = record.json_text
         data = record.content if text is None else decode_record(text)
-        return self.judge(record, data, self.layout.reply_in(data, text))
+        reply = self.layout.reply_in(data, text)
+        with nullcontext() if self.scope is None else using_scope(self.scope):
+            return self.judge(record, data, reply)
 
     def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
         """Return the result of a record's reply."""
-        with nullcontext() if self.scope is None else using_scope(self.scope):
-            return self.result_of(record, data, try_parse(reply, self.target, **self.options))
-
-    def result_of(self, record: Record, data: object, parsed: ParseResult[Any]) -> BatchResult[Any]:
+        parsed = try_parse(reply, self.target, **self.options)
         if parsed.error is not None:
             return self._refused(record, parsed.error)
-        return _result(record, self.layout.id_of(data), value=self.finish(parsed.value), repairs=parsed.repairs)
+        return _result(record, self.layout.id_of(data), value=parsed.value, repairs=parsed.repairs)
 
     def _refused(self, record: Record, error: ParseError) -> BatchResult[Any]:
         # A traceback would keep the parser's working data alive for as long as the result.
