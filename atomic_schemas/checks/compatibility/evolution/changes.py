@@ -29,6 +29,7 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    children_of,
     descendants,
 )
 
@@ -255,15 +256,16 @@ def _default_text(field: Field) -> str:
 def _type_differences(old: Shape, new: Shape) -> Iterator[str]:
     """Yield a text for each way in which a type has changed, but for what is inside the definitions that it names."""
     yield from _code_differences(old, new)
-    if (parts := _matching_parts(old, new)) is None:
+    if not _have_one_outline(old, new):
         yield from _replacement(old, new)
         return
     for name in dict.fromkeys([*old.constraints, *new.constraints]):
         before, after = (shape.constraints.get(name) for shape in (old, new))
         if before != after:
             yield _constraint_change(name, before, after)
-    for old_part, new_part in parts:
-        yield from _type_differences(old_part, new_part)
+    if isinstance(old, Items | Map | Union):
+        for old_part, new_part in zip(children_of(old), children_of(new), strict=True):
+            yield from _type_differences(old_part, new_part)
 
 
 def _code_differences(old: Shape, new: Shape) -> Iterator[str]:
@@ -306,31 +308,21 @@ def _short(field: Field) -> str:
     return _default_text(field) if field.default is NO_DEFAULT or field.validates_default else value_text(field.default)
 
 
-def _matching_parts(old: Shape, new: Shape) -> list[tuple[Shape, Shape]] | None:
-    """Pair the parts of two shapes that have the same outline; None if they do not."""
+def _have_one_outline(old: Shape, new: Shape) -> bool:
     match old, new:
         case Scalar(), Scalar():
-            return [] if (old.kind, old.format, old.allows_nan) == (new.kind, new.format, new.allows_nan) else None
+            return (old.kind, old.format, old.allows_nan) == (new.kind, new.format, new.allows_nan)
         case Choice(), Choice():
-            return [] if _values(old) == _values(new) else None
-        case Items(), Items() if len(old.prefix) == len(new.prefix) and (old.rest is None) == (new.rest is None):
-            return list(zip(old.parts, new.parts, strict=True))
-        case Map(), Map():
-            return [(old.keys, new.keys), (old.values, new.values)]
-        case Union(), Union() if len(old.members) == len(new.members) and old.tag_keys == new.tag_keys:
-            return list(zip(old.members, new.members, strict=True))
+            return _values(old) == _values(new)
+        case Items(), Items():
+            return len(old.prefix) == len(new.prefix) and (old.rest is None) == (new.rest is None)
+        case Union(), Union():
+            return len(old.members) == len(new.members) and old.tag_keys == new.tag_keys
         case Reference(), Reference():
-            return [] if old.name == new.name else None
+            return old.name == new.name
         case Record(), Record():
-            return [] if _is_same_record(old, new) else None
-    return [] if type(old) is type(new) and not isinstance(old, Items | Union) else None
-
-
-def _is_same_record(old: Record, new: Record) -> bool:
-    has_same_names = [field.name for field in old.fields] == [field.name for field in new.fields]
-    if not has_same_names or any(_extras_differences(old, new)):
-        return False
-    return not any(any(_field_differences(*pair)) for pair in zip(old.fields, new.fields, strict=True))
+            return not any(_changed_fields(old, new)) and not any(_extras_differences(old, new))
+    return type(old) is type(new)
 
 
 def _values(choice: Choice) -> dict[str, Any]:
@@ -362,7 +354,7 @@ def _unknown_changes(
     found = list(_compare(old.fingerprints_of(before), new.fingerprints_of(after), after))
     if "option mode" in new.fingerprints_of(after) and type_text(before) != type_text(after):
         found.append("another member of the union may be the first to fit")
-    held, holds = list(_names_in(before)), list(_names_in(after))
+    held, holds = _names_in(before), _names_in(after)
     is_reordered = [each for each in held if each in holds] != [each for each in holds if each in held]
     if is_reordered or (set(held) - set(holds) and set(holds) - set(held)):
         # One class stands in for another, so the two are not compared as namesakes.
@@ -385,16 +377,13 @@ def _runs(shape: Shape, name: str) -> bool:
     return any(check.name == name for part in descendants(shape) for check in part.checks)
 
 
-def _names_in(shape: Shape) -> Iterator[str]:
-    match shape:
-        case Reference():
-            yield shape.name
-        case Items(parts=parts) | Union(members=parts):
-            yield from (name for part in parts for name in _names_in(part))
-        case Map():
-            yield from _names_in(shape.values)
-        case Record(extras=Shape() as extras):
-            yield from _names_in(extras)
+def _names_in(shape: Shape) -> list[str]:
+    """Return the definitions that a type uses. A record's fields answer for their own."""
+    if isinstance(shape, Record):
+        return _names_in(shape.extras) if isinstance(shape.extras, Shape) else []
+    if isinstance(shape, Reference):
+        return [shape.name]
+    return [name for part in children_of(shape) for name in _names_in(part)]
 
 
 def _all_inside(snapshot: Restored, shape: Shape) -> Fingerprints:
