@@ -115,20 +115,18 @@ from .fields import (
     unique_by as unique_by,
 )
 from .orchestration.conversations import ConversationStore as ConversationStore
-from .orchestration.errors import (
-    ApprovalError as ApprovalError,
-    StepLimitError as StepLimitError,
-    StoreError as StoreError,
-    TokenLimitError as TokenLimitError,
-)
 from .orchestration.joints import Joint as Joint
 from .orchestration.orchestrator import Orchestrator as Orchestrator
 from .orchestration.pipeline import Pipeline as Pipeline
 from .orchestration.response import (
+    ApprovalError as ApprovalError,
     CallEvent as CallEvent,
     DraftEvent as DraftEvent,
     OrchestratorResponse as OrchestratorResponse,
     ResultEvent as ResultEvent,
+    StepLimitError as StepLimitError,
+    StoreError as StoreError,
+    TokenLimitError as TokenLimitError,
 )
 from .orchestration.sqlite_store import SqliteStore as SqliteStore
 from .orchestration.stages import Branch as Branch, Each as Each, PipelineError as PipelineError

@@ -11,10 +11,9 @@ from weakref import WeakValueDictionary
 from atomic_schemas.display import printable
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.integrations.splitting import split_markdown
-from atomic_schemas.orchestration.errors import ApprovalError
 from atomic_schemas.orchestration.orchestrator import Orchestrator
 from atomic_schemas.orchestration.request import conversation_of
-from atomic_schemas.orchestration.response import OrchestratorResponse
+from atomic_schemas.orchestration.response import ApprovalError, OrchestratorResponse
 from atomic_schemas.tools import ActionRequestModel
 from atomic_schemas.tools.caller import OrchestratorRequest
 

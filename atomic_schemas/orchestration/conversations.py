@@ -13,11 +13,13 @@ from uuid import UUID
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import excerpt
-from atomic_schemas.orchestration.errors import ApprovalError, StoreError
-from atomic_schemas.orchestration.exchanges import CallRecord, Exchange
-from atomic_schemas.orchestration.outcomes import OVERTAKEN, declined, failure
+from atomic_schemas.orchestration.exchanges import CallRecord, Exchange, failure
+from atomic_schemas.orchestration.response import ApprovalError, StoreError, as_json_data
 from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.tools import ActionRequestModel
+
+_DECLINED = "A person declined this call, so it was not run. Do not repeat it."
+_OVERTAKEN = ToolErrorSchema(code="declined", error="The call was not run: a new message came before it was approved.")
 
 
 @runtime_checkable
@@ -77,26 +79,28 @@ class MemoryStore:
                 del records[next(iter(records))]
             self._records[conversation] = records
             self._records.move_to_end(conversation)
-            self._forget_oldest()
+            idle = (each for each in self._records if each not in self._in_use)
+            for oldest in list(islice(idle, max(0, len(self._records) - self._max_conversations))):
+                del self._records[oldest]
         return True
 
     async def forget(self, conversation: Hashable) -> None:
         with self._lock:
             self._records.pop(conversation, None)
 
-    def _forget_oldest(self) -> None:
-        if (excess := len(self._records) - self._max_conversations) > 0:
-            idle = (each for each in self._records if each not in self._in_use)
-            for conversation in list(islice(idle, excess)):
-                del self._records[conversation]
-
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
-    """One conversation in a store. Its key is text, except in memory, where it can be any id."""
+    """One conversation in a store.
+
+    Attributes:
+        key: Text, except in memory, where it can be any id.
+        is_alone: It holds one request that has no conversation, and only from its first pending call to its last.
+    """
 
     store: ConversationStore
     key: Any
+    is_alone: bool = False
 
     async def load(self, last: int | None = None) -> list["Entry"]:
         records = await self.store.load(self.key, last)
@@ -104,17 +108,11 @@ class Conversation:
 
 
 class Entry:
-    """An exchange, with its place in a conversation.
-
-    Attributes:
-        is_alone: It belongs to no conversation, and is kept only from its first pending call to its last.
-        is_forgotten: Its conversation was forgotten while it was under way, so nothing more is saved.
-    """
+    """An exchange, with its place in a conversation. Once that is forgotten, nothing more is saved."""
 
     def __init__(self, conversation: Conversation, exchange: Exchange, record: str | None = None) -> None:
         self.conversation = conversation
         self.exchange = exchange
-        self.is_alone = False
         self.is_forgotten = False
         self._record = record
         self._saves = Turns()
@@ -159,7 +157,7 @@ class Entry:
         if self._record is None and self.exchange.has_earlier:
             # Another process may have been told to forget what this exchange follows, and perhaps repeats.
             self.is_forgotten |= not await store.load(key, 1)
-        if self.is_forgotten or (self.is_alone and self._record is None and not self.exchange.pending):
+        if self.is_forgotten or (self.conversation.is_alone and self._record is None and not self.exchange.pending):
             return True
         record = self.exchange.to_record()
         if not await store.save(key, self.exchange.id, record, self._record):
@@ -210,7 +208,9 @@ def refusals_in(decisions: Decisions, reason: str | None) -> Refusals:
         raise TypeError("decisions must map the id of each pending call to True or False")
     if reason and all(decisions.values()):
         raise ValueError("A reason goes with a call that is declined, and there is none")
-    return {call_id: None if is_approved else declined(reason) for call_id, is_approved in decisions.items()}
+    told = f"{_DECLINED} They said: {as_json_data(reason)}" if reason else _DECLINED
+    declined = ToolErrorSchema(code="declined", error=told)
+    return {call_id: None if is_approved else declined for call_id, is_approved in decisions.items()}
 
 
 def awaiting(call_id: str, entries: Sequence[Entry]) -> Entry:
@@ -249,7 +249,7 @@ async def decline_pending(entries: Iterable[Entry]) -> None:
 
     def decline(exchange: Exchange) -> None:
         for call in exchange.pending:
-            call.end(failure(OVERTAKEN))
+            call.end(failure(_OVERTAKEN))
 
     for entry in entries:
         if entry.exchange.pending:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from atomic_schemas.display import printable
 from atomic_schemas.orchestration.joints import text_of
@@ -25,7 +25,7 @@ def table(pipeline: Stage) -> str:
         findings = following.fit.findings if following else ()
         notes += [printable(f"Unknown after stage {number} ({stage.name}): {each}") for each in findings]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join([*("  ".join(map(_padded, row, widths)).rstrip() for row in rows), *notes])
+    return "\n".join([*("  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows), *notes])
 
 
 def flowchart(pipeline: Stage) -> str:
@@ -79,10 +79,6 @@ def _ends(stage: Stage, node: str) -> list[str]:
 
 def _arrow(target: Stage, text: str) -> str:
     return f"{'-->' if target.fit.verdict == 'yes' else '-.->'}|{_label(text)}|"
-
-
-def _padded(cell: str, width: int) -> str:
-    return cell + " " * (width - cell_len(cell))
 
 
 def _label(text: str) -> str:

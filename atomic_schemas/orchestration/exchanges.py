@@ -7,11 +7,18 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from atomic_schemas.orchestration.errors import StoreError
+from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.orchestration.response import StoreError, as_json_data, as_text
 from atomic_schemas.tools import ActionRequestModel
 
 FORMAT = 1
 """A change that an earlier release would misread needs the next number."""
+
+_WAITING = ToolErrorSchema(code="needs_approval", error="The call has not been run: it waits for a person's approval.")
+_INTERRUPTED = ToolErrorSchema(
+    code="cancelled",
+    error="The call was interrupted, and may have taken effect. Do not repeat it unless the user asks you to.",
+)
 
 
 class Attachment(BaseModel):
@@ -31,12 +38,26 @@ class Message(BaseModel):
 
 
 class CallOutcome(BaseModel):
-    """What the model is told of a call's end. If that was cut, ``value`` is the start of a text of ``full_length``."""
+    """What the model is told of a call's end. If that was cut, ``value`` is the start of a text of ``full_length``.
+
+    Attributes:
+        is_generated: The output is another agent's answer, and so is no source.
+    """
 
     kind: Literal["output", "error"]
     value: Any
     full_length: int | None = None
+    is_generated: bool = False
     attachments: list[Attachment] = []
+
+    def cut(self, limit: int | None) -> Self:
+        if limit is None or len(text := as_text(self.value)) <= limit:
+            return self
+        return self.model_copy(update={"value": text[:limit], "full_length": self.full_length or len(text)})
+
+
+def failure(error: ToolErrorSchema) -> CallOutcome:
+    return CallOutcome(kind="error", value=as_json_data(error))
 
 
 class CallRecord(BaseModel):
@@ -65,6 +86,14 @@ class CallRecord(BaseModel):
     def is_queued(self) -> bool:
         return self.outcome is not None and self.spelled is not None
 
+    def report(self, limit: int | None = None) -> dict[str, Any]:
+        """Return the ``output`` or ``error``, and a note if it was cut."""
+        outcome = (self.outcome or failure(_INTERRUPTED if self.pending is None else _WAITING)).cut(limit)
+        if outcome.full_length is None:
+            return {outcome.kind: outcome.value}
+        note = f"The result was cut: these are the first {len(outcome.value)} of its {outcome.full_length} characters."
+        return {outcome.kind: outcome.value, "truncated": note}
+
     def as_request(self) -> ActionRequestModel:
         arguments = deepcopy(self.arguments if self.pending is None else self.pending)
         # Not validated, since a call that could not be read may have no name.
@@ -77,7 +106,6 @@ class Exchange(BaseModel):
     Attributes:
         message: None where a conversation was seeded with words that answer nothing.
         has_earlier: Whether the conversation had begun before, though a store may since have let that go.
-        lookback: How many earlier exchanges fitted beside this one, once the provider has refused more.
     """
 
     id: str = Field(default_factory=lambda: secrets.token_hex(12))
@@ -86,7 +114,6 @@ class Exchange(BaseModel):
     is_answered: bool = False
     answer: Any = None
     has_earlier: bool = False
-    lookback: int | None = None
 
     @property
     def calls(self) -> list[CallRecord]:
@@ -95,6 +122,9 @@ class Exchange(BaseModel):
     @property
     def pending(self) -> list[CallRecord]:
         return [call for call in self.calls if call.pending is not None]
+
+    def finish(self, answer: Any) -> None:
+        self.answer, self.is_answered = answer, True
 
     def new_call_id(self) -> str:
         return f"{self.id}-{secrets.token_hex(4)}"

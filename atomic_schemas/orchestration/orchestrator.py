@@ -63,7 +63,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         max_history: How many earlier requests of a conversation the model sees, each with its calls and its answer.
         max_conversations: Without a store, how many histories are kept; the least recently used goes first.
         max_result_length: How many characters of a tool's result the model is sent; None for all.
-        token_budget: Once a request has used this many tokens, the model is not asked for another move.
+        token_budget: Once a request and its agents have used so many tokens, the model is not asked for another move.
         model_api_parameters: Passed to the client with every request.
         name: What it is called as a tool or a stage of something else.
         description: What another model is told of it as a tool.
@@ -98,23 +98,10 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
             raise DefinitionError(f"store must be a store, such as SqliteStore(path), not {type(store).__name__}")
         require_count("max_conversations", max_conversations, least=1)
         toolbox = as_toolbox(tools)
-        self._new_model = partial(
-            Model,
-            client,
-            name=model,
-            instructions=instructions,
-            answer_type=output_schema,
-            parameters=model_api_parameters or {},
-        )
+        self._new_model = partial(Model, client, model, instructions, output_schema, model_api_parameters or {})
         self._lacks_schemas = bool(toolbox._unlisted)
-        self._setup = Setup(
-            model=self._new_model(toolbox=Toolbox([]) if self._lacks_schemas else toolbox),
-            toolbox=toolbox,
-            max_steps=max_steps,
-            max_history=max_history,
-            max_result_length=max_result_length,
-            token_budget=token_budget,
-        )
+        first_model = self._new_model(toolbox=Toolbox([]) if self._lacks_schemas else toolbox)
+        self._setup = Setup(first_model, toolbox, max_steps, max_history, max_result_length, token_budget)
         self._name, self._description, self._output_schema = name, description, output_schema
         self._turns = Turns()
         # One more than the model sees, for the exchange that is under way or waits for approval.
@@ -179,9 +166,8 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         request: OrchestratorRequest | None = None,
     ) -> AsyncGenerator[Event[Answer] | OrchestratorResponse[Answer]]:
         """Do as ``resume`` does, with the events of ``stream``."""
-        return _events_of(
-            partial(self._resume, conversation_id, refusals_in(decisions, reason), deps, request), current_scope()
-        )
+        refusals = refusals_in(decisions, reason)
+        return _events_of(partial(self._resume, conversation_id, refusals, deps, request), current_scope())
 
     async def pending(self, conversation_id: Hashable) -> list[ActionRequestModel]:
         """Return the calls of a conversation that wait for approval."""
@@ -230,17 +216,16 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
         require_message(request.message)
         exchange, conversation_id = Exchange(), conversation_of(request)
         entry = Entry(self._conversation_or_own(conversation_id, exchange.id), exchange)
-        entry.is_alone = conversation_id is None
         earlier: list[Entry] = []
         try:
             async with self._turns.take(entry.conversation.key):
                 self._under_way[entry.conversation.key] = entry
                 await self._list_tools()
                 exchange.message = await read_message(request.message)
-                earlier = [] if entry.is_alone else await entry.conversation.load(self._depth)
+                earlier = [] if conversation_id is None else await entry.conversation.load(self._depth)
                 exchange.has_earlier = bool(earlier)
                 await decline_pending(earlier)
-                return await Run(self._setup, request, entry, [each.exchange for each in earlier], listener).respond()
+                return await Run(self._setup, request, entry, earlier, listener).respond()
         except Exception as error:  # noqa: BLE001 (a store may be the user's code)
             return failed(request, error, Details(pending=tuple(pending_in(earlier))))
 
@@ -260,13 +245,13 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
                 entries = await conversation.load(self._depth)
                 entry = self._under_way[conversation.key] = awaiting(call_id, entries)
                 await self._list_tools()
-                entry.is_alone = conversation_id is None
                 if request is None:
                     said = entry.exchange.message.content if entry.exchange.message else None
                     request = OrchestratorRequest(message=said or "", conversation_id=conversation_id)
                 request = request if deps is None else replace(request, deps=deps)
-                earlier = [each.exchange for each in entries[: entries.index(entry)]]
-                return await Run(self._setup, request, entry, earlier, listener).respond(refusals)
+                return await Run(self._setup, request, entry, entries[: entries.index(entry)], listener).respond(
+                    refusals
+                )
         except Exception as error:  # noqa: BLE001 (a store may be the user's code)
             return failed(request, error, Details(pending=tuple(pending_in(entries))))
 
@@ -288,7 +273,7 @@ class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default
     def _conversation_or_own(self, conversation_id: Hashable | None, exchange_id: str) -> Conversation:
         """A request that belongs to no conversation gets one of its own."""
         if conversation_id is None:
-            return Conversation(self._store_of_lone, stored_name(("alone", exchange_id)))
+            return Conversation(self._store_of_lone, stored_name(("alone", exchange_id)), is_alone=True)
         return self._conversation(conversation_id)
 
 

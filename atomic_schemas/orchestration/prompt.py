@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
+from uuid import uuid4
 
 from atomic_agents.context import BaseSystemPromptGenerator
-from instructor import Provider
+from instructor import Mode, Provider
+from instructor.processing.multimodal import PDF
 from pydantic import Field
+from pydantic_core import from_json
 
 from atomic_schemas.base import BaseIOSchema
+from atomic_schemas.catalog.image_history import media_of
 from atomic_schemas.errors import AtomicSchemasError, ParseError
-from atomic_schemas.orchestration.attachments import can_be_shown, content_parts
-from atomic_schemas.orchestration.exchanges import Attachment, CallRecord, Exchange
-from atomic_schemas.orchestration.outcomes import as_text, documents_in, report_of, sources_from
-from atomic_schemas.orchestration.request import UserMessage
-from atomic_schemas.orchestration.response import as_json_data
+from atomic_schemas.orchestration.exchanges import Attachment, CallOutcome, CallRecord, Exchange
+from atomic_schemas.orchestration.request import MEDIA_CLASSES, UserMessage
+from atomic_schemas.orchestration.response import as_json_data, as_text
 from atomic_schemas.sources.scope import Scope, SourceText, current_scope
 from atomic_schemas.tools import Tool
 
-# The statuses with which a provider rejects the request itself. 429 may mean that one request is over the limit.
-_REJECTED = (400, 413, 422, 429)
+# The statuses with which a provider rejects the request itself.
+_REJECTED = (400, 413, 422)
+_RATE_LIMIT = 429
 # Some local servers report a full context as a fault of their own.
 _CONTEXT_IS_FULL = re.compile(r"context.?(?:length|window|size|limit)", re.IGNORECASE)
 # instructor downloads some files itself, so such a failure has no status.
@@ -31,6 +35,8 @@ _MAX_NARROWINGS = 16
 # Less than this would not even hold an error's message.
 _SHORTEST_RESULT = 500
 
+# For these, instructor does not convert its own classes of media.
+_TAKING_NO_CLASSES = (Provider.BEDROCK, Provider.COHERE)
 # Google's own SDK knows the assistant by another name.
 _ASSISTANT_ROLES = {Provider.GENAI: "model", Provider.VERTEXAI: "model"}
 
@@ -66,34 +72,49 @@ class Window:
         return self.attachments == "all" or (self.attachments == "current" and exchange is self.current)
 
     def sources(self) -> Scope:
-        """Return what an answer may cite: the sources in force, and the documents that the model is shown."""
+        """Return what an answer may cite: the sources in force, and the documents that the model is shown.
+
+        With no sources in force, an output that holds no documents is one itself, under the name of its tool.
+        """
         given = current_scope()
         if isinstance(given, str):
             return given
         named: list[tuple[str, str]] = []
         for exchange in self.exchanges:
-            named += documents_in(exchange.message and exchange.message.content)
+            named += _documents_in(exchange.message and exchange.message.content)
             for call in exchange.calls:
-                named += sources_from(call, self.result_length, or_whole=given is None)
+                if call.outcome and call.outcome.kind == "output" and not call.outcome.is_generated:
+                    shown = call.outcome.cut(self.result_length)
+                    whole = [(call.function, as_text(shown.value))] if given is None else []
+                    named += list(_documents_in(_data_in(shown))) or whole
         return (*(given or ()), *(SourceText(name, text, chunk) for chunk, (name, text) in enumerate(named)))
 
     def narrowed_after(self, error: BaseException) -> list[Self]:
         """Return the windows to try in turn; none if the failure has nothing to do with what was sent."""
         statuses, said = _what_the_provider_said(error)
-        windows = list(self._with_fewer_attachments()) if _ABOUT_ATTACHMENTS.search(said) else []
+        if _RATE_LIMIT in statuses:
+            # One request may be over the limit by itself. More often there were too many, so two tries are all.
+            shorter = list(self._with_less_history())
+            return shorter[:1] + shorter[1:][-1:]
+        starts = list(self._with_fewer_attachments())
+        windows = list(starts) if _ABOUT_ATTACHMENTS.search(said) else []
         if any(each in _REJECTED for each in statuses) or _CONTEXT_IS_FULL.search(said):
             # Earlier attachments go before any history does, and those of the current request only after it.
-            starts = list(self._with_fewer_attachments())
             if not starts or starts[0].attachments == "none":
                 windows += self._shortened()
             windows += (each for start in starts for each in (start, *start._shortened()))
         return windows[:_MAX_NARROWINGS]
 
+    def _with_less_history(self) -> Iterator[Self]:
+        earlier = self.earlier
+        while earlier:
+            earlier = earlier[(len(earlier) + 1) // 2 :]
+            yield replace(self, earlier=earlier, leaves_out=True)
+
     def _shortened(self) -> Iterator[Self]:
         """Halve the history until there is none, and then the results."""
         window = self
-        while window.earlier:
-            window = replace(window, earlier=window.earlier[(len(window.earlier) + 1) // 2 :], leaves_out=True)
+        for window in self._with_less_history():
             yield window
         longest = max((len(as_text(call.outcome.value)) for call in self.current.calls if call.outcome), default=0)
         length = min(longest, self.result_length or longest) // 2
@@ -106,6 +127,29 @@ class Window:
             yield replace(self, attachments="current")
         if self.attachments != "none" and _has_attachments(self.current):
             yield replace(self, attachments="none")
+
+
+def _data_in(outcome: CallOutcome) -> Any:
+    if outcome.full_length is not None:
+        with suppress(ValueError):
+            return from_json(outcome.value, allow_partial="trailing-strings")
+    return outcome.value
+
+
+def _documents_in(data: Any) -> Iterator[tuple[str, str]]:
+    """Yield the name and text of all that has the form of a ``DocumentSchema`` or a search result."""
+    match data:
+        case {"source": str(name), "content": str(text)}:
+            yield name, text
+        case {"url": str(name), "snippet": str(text)} | {"url": str(name), "content": str(text)}:
+            yield name, text
+        case dict() | list():
+            for item in data.values() if isinstance(data, dict) else data:
+                yield from _documents_in(item)
+
+
+def is_rate_limit(error: BaseException) -> bool:
+    return _RATE_LIMIT in _what_the_provider_said(error)[0]
 
 
 def _what_the_provider_said(error: BaseException) -> tuple[list[Any], str]:
@@ -184,7 +228,7 @@ class Prompt:
             yield from self._from_user(said, _by_name(message.attachments), are_shown=are_shown)
         for calls in exchange.steps:
             yield self._step(type="call_tools", calls=[_named(each) | {"arguments": each.arguments} for each in calls])
-            results = [_named(each) | report_of(each, window.result_length) for each in calls]
+            results = [_named(each) | each.report(window.result_length) for each in calls]
             attachments: dict[str, Attachment] = {}
             for number, call in enumerate(calls, 1):
                 if call.outcome:
@@ -198,14 +242,36 @@ class Prompt:
         self, message: BaseIOSchema, attachments: dict[str, Attachment], *, are_shown: bool
     ) -> Iterator[dict[str, Any]]:
         data = message.model_dump()
-        shown = {name: each for name, each in attachments.items() if are_shown and can_be_shown(each, self._provider)}
+        kinds = ("image",) if self._provider is Provider.COHERE else MEDIA_CLASSES
+        shown = {name: each for name, each in attachments.items() if are_shown and each.type in kinds}
         if hidden := [each.type for name, each in attachments.items() if name not in shown]:
             data["unreadable_attachments"] = [*data.get("unreadable_attachments", ()), *hidden]
         text = as_text(data)
-        yield {"role": "user", "content": content_parts(text, shown, self._provider) if shown else text}
+        yield {"role": "user", "content": list(self._parts(text, shown)) if shown else text}
         if shown and self._provider is Provider.COHERE:
             # instructor may add its words to the last message, which would turn a list of parts into its repr.
             yield {"role": "user", "content": "The attachments are above."}
+
+    def _parts(self, text: str, attachments: dict[str, Attachment]) -> Iterator[Any]:
+        """Yield a message's content, as instructor can send it. Of several attachments, each is named."""
+        yield self._text_part(text)
+        for name, attachment in attachments.items():
+            if len(attachments) > 1:
+                yield self._text_part(name)
+            yield self._media_part(attachment)
+
+    def _text_part(self, text: str) -> Any:
+        return {"type": "text", "text": text} if self._provider in _TAKING_NO_CLASSES else text
+
+    def _media_part(self, attachment: Attachment) -> Any:
+        media = media_of(MEDIA_CLASSES[attachment.type].model_construct(url=attachment.url))
+        if not isinstance(media, PDF):
+            return media.to_openai(Mode.TOOLS) if self._provider in _TAKING_NO_CLASSES else media
+        if self._provider is Provider.MISTRAL:
+            # instructor would refuse a data URL.
+            return {"type": "document_url", "document_url": attachment.url}
+        # Bedrock wants a different name for each document of a request.
+        return media.to_bedrock(f"Document {uuid4().hex}") if self._provider is Provider.BEDROCK else media
 
     def _step(self, **action: Any) -> dict[str, Any]:
         """A model copies the form of its earlier steps, so they have that of the schema, however they were written."""

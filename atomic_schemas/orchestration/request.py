@@ -1,4 +1,4 @@
-"""How each kind of message is read. Neither Discord nor LangChain is imported."""
+"""How each kind of message is read, with its pictures and PDFs. Neither Discord nor LangChain is imported."""
 
 import logging
 from base64 import b64encode
@@ -8,12 +8,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.orchestration.attachments import attachment_at, data_url, split_attachments
+from atomic_schemas.catalog import ImageContent, PdfContent
 from atomic_schemas.orchestration.exchanges import Attachment, Message
-from atomic_schemas.orchestration.outcomes import as_text
-from atomic_schemas.orchestration.response import as_json_data
+from atomic_schemas.orchestration.response import as_json_data, as_text
 from atomic_schemas.tools.caller import OrchestratorRequest
+from atomic_schemas.tools.media import Media, with_mentions
 
+MEDIA_CLASSES: dict[str, type[ImageContent | PdfContent]] = {"image": ImageContent, "pdf": PdfContent}
 # What all providers that see at all can see.
 _KINDS = dict.fromkeys(["image/png", "image/jpeg", "image/gif", "image/webp"], "image") | {"application/pdf": "pdf"}
 # A file is stored, and sent again with every later request of its conversation.
@@ -98,10 +99,10 @@ async def _download(file: Any) -> Attachment | None:
         content = await file.read()
     except Exception:  # noqa: BLE001 (discord.py and aiohttp each have exceptions of their own)
         _log.warning("An attachment could not be downloaded, so the model is sent its link", exc_info=True)
-        return attachment_at(_KINDS[media_type], file.url)
+        return _attachment_at(_KINDS[media_type], file.url)
     media_type = filetype.guess_mime(content)
     url = data_url(media_type, b64encode(content).decode())
-    return attachment_at(_KINDS[media_type], url) if media_type in _KINDS else None
+    return _attachment_at(_KINDS[media_type], url) if media_type in _KINDS else None
 
 
 def _read_langchain(message: Any) -> Message:
@@ -120,9 +121,9 @@ def _read_block(block: Mapping[str, Any]) -> Attachment | None:
     encoded = source.get("base64") or source.get("data")
     url = data_url(media_type, encoded) if encoded else source.get("url") or source.get("file_data")
     if block.get("type") in ("image", "image_url"):
-        return attachment_at("image", url)
+        return _attachment_at("image", url)
     is_pdf = _KINDS.get(str(media_type)) == "pdf" or str(url).startswith("data:application/pdf")
-    return attachment_at("pdf", url) if is_pdf else None
+    return _attachment_at("pdf", url) if is_pdf else None
 
 
 def _message(text: str, author: object = None, files: Sequence[Attachment | str] = ()) -> Message:
@@ -133,3 +134,30 @@ def _message(text: str, author: object = None, files: Sequence[Attachment | str]
         attachments=[each for each in files if isinstance(each, Attachment)],
         unreadable=[as_json_data(each) for each in files if isinstance(each, str)],
     )
+
+
+def split_attachments(value: Any, data: Any) -> tuple[Any, list[Attachment]]:
+    """Return ``data``, the dump of ``value``, with each attachment only mentioned, and the attachments in order."""
+    attachments: list[Attachment] = []
+
+    def mention(media: Media) -> str:
+        attachment = _attachment_at(media.kind, media.url)
+        if attachment is None:
+            return media.stand_in
+        attachments.append(attachment)
+        return f"<attached {attachment.type} {len(attachments)}>"
+
+    return with_mentions(data, value, mention), attachments
+
+
+def _attachment_at(kind: str, url: object) -> Attachment | None:
+    """Return None unless the kind and the URL are ones that a provider could take."""
+    try:
+        part = MEDIA_CLASSES[kind].model_validate({"url": url})
+    except (KeyError, ValueError):
+        return None
+    return Attachment(type=part.type, url=part.url)
+
+
+def data_url(media_type: object, base64: object) -> str:
+    return f"data:{media_type};base64,{base64}"

@@ -1,4 +1,4 @@
-"""What an orchestrator reports while it works, and what it answers. Any reply can be given as text or JSON data."""
+"""What an orchestrator reports: its events, its response and its errors. Any reply can become text or JSON data."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -10,8 +10,7 @@ from pydantic_core import from_json, to_json
 from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.errors import ParseError
-from atomic_schemas.orchestration.errors import ApprovalError
+from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.reading.providers import Reply, Usage, is_response, read_reply
 from atomic_schemas.tools import ActionRequestModel, ActionResponseModel
 from atomic_schemas.tools.failures import NOT_RUN
@@ -27,6 +26,22 @@ _MAX_DEPTH = 100
 
 # Python 3.12 has no syntax for a default.
 Answer = TypeVar("Answer", default=Any)
+
+
+class StepLimitError(AtomicSchemasError, RuntimeError):
+    """The model was still calling tools at its last step."""
+
+
+class TokenLimitError(AtomicSchemasError, RuntimeError):
+    """The request had used up its tokens before the model answered."""
+
+
+class ApprovalError(AtomicSchemasError, RuntimeError):
+    """A decision names a call that is not pending; or an answer was asked for while a call still is."""
+
+
+class StoreError(AtomicSchemasError, RuntimeError):
+    """A store cannot be opened, read or written, or is of a later format."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +95,13 @@ class OrchestratorResponse(BaseIOSchema, Generic[Answer]):
     @property
     def text(self) -> str:
         """The reply as text, whatever its shape; empty if there is none."""
-        return _as_text(self.reply)
+        if self.reply is None:
+            return ""
+        if (provided := provider_reply(self.reply)) is not None:
+            return provided.refusal or provided.text
+        data = as_json_data(self.reply)
+        words = _words_in(data)
+        return json.dumps(data, ensure_ascii=False, indent=2) if words is None else words
 
     @property
     def generated_text(self) -> str | None:
@@ -133,15 +154,8 @@ def build_response(reply: Any, details: Details) -> OrchestratorResponse:
     return response
 
 
-def _as_text(reply: Any) -> str:
-    """Return the words that a reply holds; or, for data that is more than words, its JSON."""
-    if reply is None:
-        return ""
-    if (provided := _read_provider(reply)) is not None:
-        return provided.refusal or provided.text
-    data = as_json_data(reply)
-    words = _words_in(data)
-    return json.dumps(data, ensure_ascii=False, indent=2) if words is None else words
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def as_json_data(value: Any, parents: tuple[int, ...] = ()) -> Any:
@@ -160,7 +174,10 @@ def as_json_data(value: Any, parents: tuple[int, ...] = ()) -> Any:
     try:
         return from_json(to_json(value, inf_nan_mode="null", fallback=_type_name))
     except ValueError:
-        return as_json_data(_visible_fields(value), parents) if isinstance(value, BaseModel) else _type_name(value)
+        if not isinstance(value, BaseModel):
+            return _type_name(value)
+    hidden = {name for name, field in type(value).model_fields.items() if field.exclude}
+    return as_json_data({name: item for name, item in value if name not in hidden}, parents)
 
 
 def _type_name(value: Any) -> str:
@@ -168,12 +185,7 @@ def _type_name(value: Any) -> str:
     return f"<{type(value).__name__}>"
 
 
-def _visible_fields(model: BaseModel) -> dict[str, Any]:
-    hidden = {name for name, field in type(model).model_fields.items() if field.exclude}
-    return {name: item for name, item in model if name not in hidden}
-
-
-def _read_provider(reply: Any) -> Reply | None:
+def provider_reply(reply: Any) -> Reply | None:
     try:
         return read_reply(reply) if isinstance(reply, Reply) or is_response(reply) else None
     except ParseError:

@@ -1,38 +1,53 @@
 """The work on one request: ask the model, run its calls, and save each thing before anything depends on it."""
 
 import logging
+import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
+from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import require_count
-from atomic_schemas.orchestration.conversations import Entry, Refusals, claim
-from atomic_schemas.orchestration.errors import ApprovalError, StepLimitError, TokenLimitError
-from atomic_schemas.orchestration.exchanges import CallRecord, Exchange
-from atomic_schemas.orchestration.model import Model
-from atomic_schemas.orchestration.moves import Move
-from atomic_schemas.orchestration.prompt import Window
+from atomic_schemas.orchestration.conversations import Entry, Refusals, claim, uninterrupted
+from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, failure
+from atomic_schemas.orchestration.model import Model, Move
+from atomic_schemas.orchestration.prompt import Window, is_rate_limit
+from atomic_schemas.orchestration.request import split_attachments
 from atomic_schemas.orchestration.response import (
     ERROR_REPLY,
+    ApprovalError,
+    CallEvent,
     Details,
     DraftEvent,
+    Event,
     Listener,
     OrchestratorResponse,
+    ResultEvent,
+    StepLimitError,
+    TokenLimitError,
     as_json_data,
     build_response,
+    provider_reply,
 )
-from atomic_schemas.orchestration.step import Step
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.providers import Usage, total_usage
-from atomic_schemas.tools import ActionResponseModel, Toolbox
-from atomic_schemas.tools.actions import recorded_arguments
+from atomic_schemas.tools import ActionResponseModel, Toolbox, failures
+from atomic_schemas.tools.actions import recorded_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
+from atomic_schemas.tools.threads import in_thread, side_by_side
+
+# A save writes the whole exchange, so one for each call of a huge step would take quadratic time.
+_MAX_SAVES = 32
 
 _log = logging.getLogger("atomic_schemas.orchestration")
+# Those whose tool asked for the present work, and so pay for it.
+_under_way: ContextVar[tuple["Run", ...]] = ContextVar("runs", default=())
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Setup:
     """What all of an orchestrator's requests share."""
 
@@ -64,51 +79,74 @@ class Run:
         setup: Setup,
         request: OrchestratorRequest,
         entry: Entry,
-        earlier: Sequence[Exchange],
+        earlier: Sequence[Entry],
         listener: Listener | None,
     ) -> None:
-        self._setup = setup
-        self._request = request
-        self._entry = entry
+        self.setup = setup
+        self.request = request
+        self.entry = entry
         self._listener = listener
         self._log = request.logger or _log
-        self._window = _window_on(earlier, entry.exchange, setup.max_history)
-        self._is_shortened = bool(earlier) and earlier[-1].lookback is not None
+        shown = tuple(each.exchange for each in earlier[-setup.max_history :]) if setup.max_history else ()
+        leaves_out = len(shown) < len(earlier) or (*shown, entry.exchange)[0].has_earlier
+        self._window = Window(shown, entry.exchange, leaves_out)
+        self._draft: Any = None
         self._results: list[ActionResponseModel] = []
         self._usages: list[Usage | None] = []
+        self._inner_answers: list[Any] = []
+        self._has_ended = False
+        self._callers = [each for each in _under_way.get() if not each._has_ended]
 
     async def respond(self, refusals: Refusals | None = None) -> OrchestratorResponse:
         """Act on a person's decisions, if there are any, and go on. A failure gives the standard error reply."""
+        token = _under_way.set((*self._callers, self))
         try:
             goes_on = refusals is None or await self._carry_out(refusals)
             final = await self._converse() if goes_on else None
-            if final is None and self._entry.is_forgotten:
+            if final is None and self.entry.is_forgotten:
                 raise ApprovalError("The conversation was forgotten, so its call cannot wait for approval")
         except Exception as error:  # noqa: BLE001 (each provider's SDK has exceptions of its own)
-            return failed(self._request, error, self._details())
+            return failed(self.request, error, self._details())
+        finally:
+            self._has_ended = True
+            _under_way.reset(token)
+        if final and self._callers:
+            self._callers[-1]._inner_answers.append(final.answer)
         return build_response(final and final.answer, replace(self._details(), is_waiting=final is None))
 
+    def tell(self, event: Event[Any]) -> None:
+        if self._listener:
+            self._listener(event)
+
+    def account_for(self, output: Any) -> bool:
+        """Say whether a tool's output is another agent's answer, and count its tokens if they are not counted yet."""
+        # instructor leaves the provider's response on each of its results, an AtomicAgent's among them.
+        if (reply := provider_reply(getattr(output, "_raw_response", None))) is not None:
+            self._count(reply.usage)
+        return reply is not None or output in self._inner_answers
+
+    def _count(self, usage: Usage | None) -> None:
+        for run in (*self._callers, self):
+            run._usages.append(usage)
+
     def _details(self) -> Details:
-        pending = tuple(self._entry.pending)
-        return Details(results=tuple(self._results), pending=pending, usage=total_usage(self._usages))
+        return Details(tuple(self._results), pending=tuple(self.entry.pending), usage=total_usage(self._usages))
 
     async def _converse(self) -> Move | None:
         """Return the move that holds the final answer, or None if a call waits for approval."""
-        for _ in range(self._setup.max_steps):
-            self._require_tokens()
+        for _ in range(self.setup.max_steps):
+            for run in (*self._callers, self):
+                run._require_tokens()
             move = await self._ask()
             if not move.calls:
-                await self._entry.update(partial(self._finish, as_json_data(move.answer)))
+                await self.entry.update(partial(Exchange.finish, answer=as_json_data(move.answer)))
                 return move
-            records = [_record_of(call, self._entry.exchange.new_call_id()) for call in move.calls]
-            # From here on the store says that they may have taken effect, whatever happens to this process.
-            await self._entry.update(partial(self._start, records))
-            if not await self._run_step(records, move.calls, {}):
+            if not await self._start(move.calls):
                 return None
-        raise StepLimitError(f"The model gave no final answer in {self._setup.max_steps} steps")
+        raise StepLimitError(f"The model gave no final answer in {self.setup.max_steps} steps")
 
     def _require_tokens(self) -> None:
-        if (budget := self._setup.token_budget) is None:
+        if (budget := self.setup.token_budget) is None or self._has_ended:
             return
         if None in self._usages:
             self._log.warning("The provider did not report its usage, so the token budget misses that reply")
@@ -118,7 +156,7 @@ class Run:
 
     async def _ask(self) -> Move:
         """If the provider rejects the request, send less of the conversation. Failing that, raise its first error."""
-        window = replace(self._window, current=self._entry.exchange)
+        window = replace(self._window, current=self.entry.exchange)
         try:
             return await self._ask_with(window)
         except Exception as first:
@@ -127,69 +165,145 @@ class Run:
                 try:
                     return await self._ask_with(narrower)
                 except Exception as error:
-                    if not window.narrowed_after(error):
+                    if not window.narrowed_after(error) or (is_rate_limit(error) and not is_rate_limit(first)):
                         raise
             raise
 
     async def _ask_with(self, window: Window) -> Move:
-        listener = self._listener
-        on_draft = (lambda draft: listener(DraftEvent(draft))) if listener else None
-        move = await self._setup.model.ask(window, on_usage=self._usages.append, on_draft=on_draft)
-        self._is_shortened |= len(window.earlier) < len(self._window.earlier)
-        self._window = window
+        move = await self.setup.model.ask(window, on_usage=self._count, on_draft=self._show if self._listener else None)
+        self._window, self._draft = window, None
         return move
 
-    def _start(self, records: list[CallRecord], exchange: Exchange) -> None:
-        exchange.steps.append(records)
-        self._note_lookback(exchange)
+    def _show(self, draft: Any) -> None:
+        if draft not in (None, "", self._draft):
+            self._draft = draft
+            self.tell(DraftEvent(draft))
 
-    def _finish(self, answer: Any, exchange: Exchange) -> None:
-        exchange.answer, exchange.is_answered = answer, True
-        self._note_lookback(exchange)
-
-    def _note_lookback(self, exchange: Exchange) -> None:
-        """Spare later requests the refusals by which this one found what fits."""
-        if self._is_shortened and len(self._window.earlier) < self._setup.max_history:
-            exchange.lookback = len(self._window.earlier)
+    async def _start(self, calls: Sequence[Call]) -> bool:
+        """Run the calls of a new step, and return whether every one has ended."""
+        records = [
+            CallRecord(
+                id=self.entry.exchange.new_call_id(),
+                function=as_json_data(call.name),
+                arguments=as_json_data(recorded_arguments(call)),
+                given_id=as_json_data(call.id),
+                spelled=call.arguments,
+            )
+            for call in calls
+        ]
+        # From here on the store says that they may have taken effect, whatever happens to this process.
+        await self.entry.update(lambda exchange: exchange.steps.append(records))
+        return await _Step(self, records, calls).run({}, self._results)
 
     async def _carry_out(self, refusals: Refusals) -> bool:
         """Run or decline pending calls. Return True if they were the last, so that just one process asks the model."""
-        records = await claim(self._entry, refusals)
-        were_the_last = not self._entry.exchange.pending
+        records = await claim(self.entry, refusals)
+        were_the_last = not self.entry.exchange.pending
         calls = [Call(each.function, each.spelled) for each in records]
-        goes_on = await self._run_step(records, calls, refusals) and were_the_last
-        if goes_on and self._entry.is_alone:
-            await self._entry.let_go()
+        goes_on = await _Step(self, records, calls).run(refusals, self._results) and were_the_last
+        if goes_on and self.entry.conversation.is_alone:
+            await self.entry.let_go()
         return goes_on
 
-    async def _run_step(self, records: Sequence[CallRecord], calls: Sequence[Call], refusals: Refusals) -> bool:
-        """Return whether every call has ended."""
-        step = Step(self._setup.toolbox, self._request, self._entry, self._setup.max_result_length, self._listener)
+
+class _Step:
+    """Calls that the store shows as started. However the step ends, it leaves there what became of each.
+
+    They run in order, unless the toolbox says that they are independent.
+    """
+
+    def __init__(self, run: Run, records: Sequence[CallRecord], calls: Sequence[Call]) -> None:
+        self._run = run
+        self._toolbox = run.setup.toolbox
+        self._per_save = math.ceil(len(records) / _MAX_SAVES)
+        self._unstarted = {
+            each.id: (each, replace(call, id=each.id)) for each, call in zip(records, calls, strict=True)
+        }
+        self._held: dict[str, CallRecord] = {}
+        self._unsaved: dict[str, CallRecord] = {}
+        self._ended: dict[str, ActionResponseModel] = {}
+        self._is_halted = False
+        self._failed_save: Exception | None = None
+
+    async def run(self, refusals: Refusals, results: list[ActionResponseModel]) -> bool:
+        """Add to ``results``, and return whether every call has ended. A store's error waits for the running calls."""
+        ids = list(self._unstarted)
+        jobs = [partial(self._call, each, refusals.get(each)) for each in ids]
         try:
-            await step.run(records, calls, refusals)
+            await side_by_side(jobs, self._toolbox._max_concurrency or 1)
         finally:
-            self._results += (step.results[each.id] for each in records if each.id in step.results)
-        return len(step.results) == len(records)
+            await uninterrupted(self._close())
+            results += (self._ended[each] for each in ids if each in self._ended)
+        if self._failed_save:
+            raise self._failed_save
+        return len(self._ended) == len(ids)
+
+    async def _call(self, call_id: str, refusal: ToolErrorSchema | None) -> None:
+        if not refusal and (self._is_halted or self._failed_save):
+            return
+        record, call = self._unstarted.pop(call_id)
+        self._run.tell(CallEvent(record.as_request()))
+        if refusal:
+            result = response_to(call, refusal)
+        else:
+            keep = partial(self._end, record)
+            result = await self._toolbox._run_call(call, self._run.request, record.pending, if_cancelled=keep)
+        self._is_halted |= result.error is not None and self._toolbox._max_concurrency is None
+        await uninterrupted(self._end(record, result))
+        if len(self._unsaved) >= self._per_save:
+            await self._save()
+
+    async def _end(self, record: CallRecord, result: ActionResponseModel) -> None:
+        if result.error == failures.not_approved(result.function):
+            # An approved call comes back if its arguments now validate differently. That takes a new approval.
+            new_id = record.id if record.pending is None else self._run.entry.exchange.new_call_id()
+            self._held[record.id] = record.model_copy(
+                update={"id": new_id, "pending": result.arguments, "outcome": None}
+            )
+            return
+        outcome = await in_thread(lambda: _outcome_of(result).cut(self._run.setup.max_result_length))
+        outcome.is_generated = self._run.account_for(result.output)
+        self._unsaved[record.id] = record.model_copy()
+        self._unsaved[record.id].end(outcome)
+        self._ended[record.id] = result
+        self._run.tell(ResultEvent(record.as_request(), result))
+
+    async def _close(self) -> None:
+        """Queue the calls behind one that is held, and report as not run all others that did not start."""
+        # A call's fault is not stored, so one that was cut off would pass for whole when its turn came.
+        for record, _ in takewhile(lambda each: self._held and not each[1].fault, list(self._unstarted.values())):
+            self._unsaved[record.id] = record.model_copy(update={"outcome": failure(failures.not_run(record.function))})
+            del self._unstarted[record.id]
+        for record, call in self._unstarted.values():
+            self._run.tell(CallEvent(record.as_request()))
+            await self._end(record, response_to(call, failures.not_run(record.function)))
+        self._unsaved |= self._held
+        if self._unsaved:
+            await self._save()
+
+    async def _save(self) -> None:
+        """Keep a failure for later, since raising it now would cancel the step's other tools half way."""
+        changed, self._unsaved = self._unsaved, {}
+
+        def change(exchange: Exchange) -> None:
+            exchange.steps = [[changed.get(call.id, call) for call in step] for step in exchange.steps]
+
+        try:
+            await self._run.entry.update(change)
+        except Exception as error:  # noqa: BLE001 (a store may be the user's code)
+            self._failed_save = error
+            self._unsaved |= changed
+
+
+def _outcome_of(result: ActionResponseModel) -> CallOutcome:
+    """Return a result as plain data, so that the history stays as it was if a tool later changes its output."""
+    if result.error:
+        return failure(result.error)
+    value, attachments = split_attachments(result.output, as_json_data(result.output_data))
+    return CallOutcome(kind="output", value=value, attachments=attachments)
 
 
 def failed(request: OrchestratorRequest | None, error: Exception, details: Details) -> OrchestratorResponse:
     """Log an error, and return the standard error reply."""
     ((request and request.logger) or _log).error("The request got no answer", exc_info=error)
     return build_response(ERROR_REPLY, replace(details, error=error))
-
-
-def _window_on(earlier: Sequence[Exchange], current: Exchange, max_history: int) -> Window:
-    lookback = earlier[-1].lookback if earlier else None
-    count = max_history if lookback is None else min(max_history, lookback + 1)
-    shown = tuple(earlier[-count:]) if count else ()
-    return Window(shown, current, leaves_out=len(shown) < len(earlier) or (*shown, current)[0].has_earlier)
-
-
-def _record_of(call: Call, call_id: str) -> CallRecord:
-    return CallRecord(
-        id=call_id,
-        function=as_json_data(call.name),
-        arguments=as_json_data(recorded_arguments(call)),
-        given_id=as_json_data(call.id),
-        spelled=call.arguments,
-    )

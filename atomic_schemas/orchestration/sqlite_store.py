@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from atomic_schemas.orchestration.errors import StoreError
 from atomic_schemas.orchestration.exchanges import FORMAT, require_format
+from atomic_schemas.orchestration.response import StoreError
 
 _APPLICATION_ID = int.from_bytes(b"AtSc")
 _SECONDS_TO_WAIT_FOR_A_LOCK = 30

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from atomic_schemas.catalog import ConversationSchema, ImageContent, TextContent, TurnSchema
 from atomic_schemas.orchestration.exchanges import Attachment, CallOutcome, CallRecord, Exchange, Message
-from atomic_schemas.orchestration.outcomes import as_text, report_of
-from atomic_schemas.orchestration.response import as_json_data
+from atomic_schemas.orchestration.response import as_json_data, as_text
 
 
 def to_transcript(exchanges: Iterable[Exchange]) -> ConversationSchema:
@@ -30,7 +29,7 @@ def _turns_of(exchange: Exchange) -> Iterator[TurnSchema]:
     if exchange.message:
         yield TurnSchema(role="user", name=exchange.message.author, content=_content_of(exchange.message))
     for call in exchange.calls:
-        report = {"arguments": call.arguments, **report_of(call)}
+        report = {"arguments": call.arguments, **call.report()}
         yield TurnSchema(role="tool", name=call.function, content=as_text(report))
     if exchange.is_answered:
         yield TurnSchema(role="assistant", content=as_text(exchange.answer))
@@ -51,7 +50,7 @@ def _add(turn: TurnSchema, exchange: Exchange) -> None:
     if turn.role == "user":
         exchange.message = Message(content=text, author=name, attachments=attachments)
     elif turn.role == "assistant":
-        exchange.answer, exchange.is_answered = text, True
+        exchange.finish(text)
     else:
         arguments, outcome = _read_report(text)
         outcome.attachments = attachments

@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Hashable
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 
 _lock = threading.RLock()
@@ -35,13 +35,6 @@ class Turns:
 
     @asynccontextmanager
     async def take(self, key: Hashable) -> AsyncIterator[None]:
-        with self._queued(key) as turn:
-            if not turn.done():
-                await asyncio.wrap_future(turn)
-            yield
-
-    @contextmanager
-    def _queued(self, key: Hashable) -> Iterator[Future[None]]:
         turn, held = _Turn(), _held.get()
         with _lock:
             queue = self._queues.setdefault(key, [])
@@ -55,7 +48,9 @@ class Turns:
             self._admit_first(key)
         token = _held.set((*held, turn))
         try:
-            yield turn
+            if not turn.done():
+                await asyncio.wrap_future(turn)
+            yield
         finally:
             with _lock:
                 for outer in held:

@@ -1,15 +1,40 @@
+import asyncio
 import json
 
 import httpx2
 import instructor
 import openai
 import pytest
+from atomic_agents import AgentConfig, AtomicAgent
 from langchain_core.messages import HumanMessage
 
-from atomic_schemas import Orchestrator, Reply, SqliteStore, TokenLimitError, Toolbox, ToolErrorSchema
+from atomic_schemas import (
+    ChatInputSchema,
+    ChatOutputSchema,
+    Orchestrator,
+    Reply,
+    SqliteStore,
+    TokenLimitError,
+    Toolbox,
+    ToolErrorSchema,
+    with_repair,
+)
 from atomic_schemas.reading.providers import Usage
+from atomic_schemas.testing import ScriptedModel
 from atomic_schemas.testing.scripted import completion
-from tests.orchestration.scripts import answer, ask, calls, collect, decide, divide, make, recall, results_in, together
+from tests.orchestration.scripts import (
+    ERROR_REPLY,
+    answer,
+    ask,
+    calls,
+    collect,
+    decide,
+    divide,
+    make,
+    recall,
+    results_in,
+    together,
+)
 
 
 def costing(step):
@@ -28,6 +53,43 @@ def test_the_model_is_not_asked_once_the_budget_is_spent(budget, steps):
     response = ask(bot, "Go")
     assert (type(response.error), response.usage) == (TokenLimitError, Usage(100 * steps, 10 * steps))
     assert len(model.requests) == steps
+
+
+@pytest.mark.parametrize("kind", ["orchestrator", "agent"])
+def test_the_tokens_of_an_agent_that_is_a_tool_count(kind):
+    client = with_repair(ScriptedModel(lambda _: costing({"response": "Oak"})).client())
+    agents = {
+        "orchestrator": Orchestrator(client=client, model="m", output_schema=ChatOutputSchema),
+        "agent": AtomicAgent[ChatInputSchema, ChatOutputSchema](AgentConfig(client=client, model="m")),
+    }
+    tools = Toolbox([agents[kind]])
+    model, bot = make(lambda _: costing(calls(tools.tools[0].name, message="Which?")), tools=tools, token_budget=220)
+    response = ask(bot, "Go")
+    assert (type(response.error), response.usage, len(model.requests)) == (TokenLimitError, Usage(200, 20), 1)
+
+
+def test_an_inner_orchestrator_stops_at_the_budget_of_the_one_that_asked():
+    inner_model, inner = make(lambda _: costing(calls("divide", a=1, b=2)))
+    _, bot = make([costing(calls("assistant", message="Go"))], tools=[inner], token_budget=330)
+    assert (ask(bot, "Go").usage, len(inner_model.requests)) == (Usage(300, 30), 2)
+
+
+def test_a_follow_up_that_outlives_a_request_has_a_budget_of_its_own():
+    async def remind() -> None:
+        async def later():
+            await has_ended.wait()
+            return await bot.process("Reminder")
+
+        tasks.append(asyncio.create_task(later()))
+
+    async def main():
+        await bot.process("Remind me")
+        has_ended.set()
+        return await tasks[0]
+
+    tasks, has_ended = [], asyncio.Event()
+    _, bot = make([costing(calls("remind")), costing(answer("Now"))], tools=[remind], token_budget=110)
+    assert asyncio.run(main()).reply == "Now"
 
 
 @pytest.mark.parametrize(
@@ -129,13 +191,21 @@ def test_a_step_past_the_limit_runs_nothing(count, ran):
     assert ("at most 500" in json.dumps(model.requests[-1])) == (not ran)
 
 
-def test_what_fitted_is_remembered_and_nothing_is_deleted(tmp_path):
+def test_a_rejection_costs_later_requests_nothing(tmp_path):
     _, bot = make(recall, store=(store := SqliteStore(tmp_path / "bot.db")))
-    for word in "abcdefgh":
+    for word in "abcd":
         ask(bot, word, 1)
-    assert ask(make(holding(2), store=store)[1], "i", 1).reply == "h i"
-    assert [ask(bot, word, 1).reply for word in "jk"] == ["h i j", "h i j k"]
-    assert b'"content":"a"' in (tmp_path / "bot.db").read_bytes()
+    assert ask(make(holding(2), store=store)[1], "e", 1).reply == "d e"
+    assert ask(bot, "f", 1).reply == "a b c d e f"
+
+
+@pytest.mark.parametrize(("refusals", "reply"), [(1, "f g h i j busy"), (2, "busy"), (99, ERROR_REPLY)])
+def test_a_rate_limit_costs_at_most_two_more_requests_and_no_later_history(refusals, reply):
+    bodies, bot = behind_a_gate(lambda sent: 10 < len(bodies) <= 10 + refusals and "later" not in sent, 429, 429)
+    for word in "abcdefghij":
+        ask(bot, word, 1)
+    assert ask(bot, "busy", 1).reply == reply and len(bodies) == 10 + min(refusals + 1, 3)
+    assert "b c d e f g h i j" in ask(bot, "later", 1).reply
 
 
 def test_a_message_that_is_itself_too_long_costs_no_history():

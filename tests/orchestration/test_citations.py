@@ -1,6 +1,17 @@
 import pytest
+from atomic_agents import AgentConfig, AtomicAgent
 
-from atomic_schemas import CitedAnswerSchema, DocumentSchema, SearchResultSchema, Sourced, SqliteStore, using_sources
+from atomic_schemas import (
+    ChatInputSchema,
+    CitedAnswerSchema,
+    DocumentSchema,
+    SearchResultSchema,
+    Sourced,
+    SqliteStore,
+    Toolbox,
+    using_sources,
+)
+from atomic_schemas.testing import ScriptedModel
 from tests.orchestration.scripts import answer, ask, calls, collect, make
 
 TEXT = "Orders ship\nwithin two days. " + "More follows. " * 20 + "Returns are free."
@@ -59,6 +70,30 @@ def test_only_the_part_that_the_model_saw_can_be_cited(quote, is_shown):
 def test_given_sources_stand_beside_documents_and_no_other_result_does(found, source, passes):
     with using_sources({"terms": "Pay within two days."}):
         assert (ask(bot_finding(found, citing(source, "within two days")), "When?").error is None) == passes
+
+
+@pytest.mark.parametrize("kind", ["text", "document", "agent"])
+def test_another_agents_words_are_no_source(kind):
+    client = ScriptedModel([PAGE.model_dump()]).client()
+    agents = {
+        "text": make([answer(TEXT)], name="shipping")[1],
+        "document": make([answer(PAGE.model_dump())], output_schema=DocumentSchema)[1],
+        "agent": AtomicAgent[ChatInputSchema, DocumentSchema](AgentConfig(client=client, model="m")),
+    }
+    tools, claim = Toolbox([agents[kind]]), citing("shipping", "within two days")
+    options = {"output_schema": CitedAnswerSchema, "model_api_parameters": {"max_retries": 0}}
+    _, bot = make([calls(tools.tools[0].name, message="When?"), claim, claim], tools=tools, **options)
+    first, later = ask(bot, "When?", 1), ask(bot, "Sure?", 1)
+    assert first.results[0].error is None and "source" in str(first.error) and "source" in str(later.error)
+
+
+def test_documents_that_a_tool_found_with_an_agents_help_are_sources():
+    async def search() -> DocumentSchema:
+        await make([answer("shipping")])[1].process("What shall I search for?")
+        return PAGE
+
+    _, bot = make([calls("search"), citing("shipping", "two days")], tools=[search], output_schema=CitedAnswerSchema)
+    assert ask(bot, "When?").error is None
 
 
 def test_a_sourced_answer_with_no_tools_needs_a_document_in_the_message():

@@ -119,6 +119,25 @@ def test_a_slow_reader_gets_every_call_and_only_the_latest_draft(kind):
     assert (type(ended), draft.draft) == (ResultEvent, response.reply)
 
 
+def test_drafts_of_a_sync_client_do_not_queue_up_in_a_busy_loop(monkeypatch):
+    async def main():
+        loop, handles = asyncio.get_running_loop(), []
+        # The loop is woken for nothing but the end of the thread, as if it were busy until then.
+        wake = loop.call_soon_threadsafe
+        monkeypatch.setattr(
+            loop,
+            "call_soon_threadsafe",
+            lambda work, *rest, **options: (
+                wake(work, *rest, **options) if "asyncio" in work.__module__ else handles.append(work)
+            ),
+        )
+        _, bot = make([answer("word " * 100)], kind="client")
+        *_, draft, response = [event async for event in bot.stream("Write")]
+        assert (len(handles), draft.draft) == (1, response.reply)
+
+    asyncio.run(main())
+
+
 def test_an_answer_is_validated_once_and_never_when_it_is_read_back():
     class Price(BaseIOSchema):
         """A price."""
