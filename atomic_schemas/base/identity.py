@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from threading import RLock
 from typing import Any
 from uuid import uuid4
@@ -38,8 +39,8 @@ def register(cls: type[BaseModel]) -> None:
     with _lock:
         _by_name.setdefault(key, []).append(ref(cls, lambda dead: _forget(key, dead)))
         module = sys.modules.get(cls.__module__)
-        if module and not isinstance(lookup := vars(module).get("__getattr__"), _ModuleLookup):
-            vars(module)["__getattr__"] = _ModuleLookup(cls.__module__, lookup)
+        if module and getattr(lookup := vars(module).get("__getattr__"), "func", None) is not _look_up:
+            vars(module)["__getattr__"] = partial(_look_up, cls.__module__, lookup)
 
 
 def namesakes(module: str, name: str) -> list[type[BaseModel]]:
@@ -47,17 +48,12 @@ def namesakes(module: str, name: str) -> list[type[BaseModel]]:
     return [cls for reference in reversed(_by_name.get((module, name), [])[:]) if (cls := reference())]
 
 
-class _ModuleLookup:
-    def __init__(self, module: str, fallback: Callable[[str], Any] | None) -> None:
-        self._module = module
-        self._fallback = fallback
-
-    def __call__(self, name: str) -> Any:
-        if found := namesakes(self._module, name):
-            return found[0]
-        if self._fallback:
-            return self._fallback(name)
-        raise AttributeError(f"module {self._module!r} has no attribute {name!r}")
+def _look_up(module: str, fallback: Callable[[str], Any] | None, name: str) -> Any:
+    if found := namesakes(module, name):
+        return found[0]
+    if fallback:
+        return fallback(name)
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
 def _forget(key: tuple[str, str], dead: ref[type[BaseModel]]) -> None:

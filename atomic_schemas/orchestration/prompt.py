@@ -1,7 +1,7 @@
 """What the model is sent: the system prompt, and as much of the conversation as the provider takes."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -159,8 +159,10 @@ def _what_the_provider_said(error: BaseException) -> tuple[list[Any], str]:
         return [inner.get("code")], str(inner)
     causes = _causes(error)
     # Our own errors are about the reply, and a provider that says when to come back would take the request then.
-    if any(isinstance(each, AtomicSchemasError) or "retry-after" in _headers_of(each) for each in causes):
-        return [], ""
+    for cause in causes:
+        headers = getattr(getattr(cause, "response", None), "headers", None) or ()
+        if isinstance(cause, AtomicSchemasError) or "retry-after" in headers:
+            return [], ""
     return list(map(_status_of, causes)), "\n".join(map(str, causes[1:] or causes))
 
 
@@ -169,10 +171,6 @@ def _status_of(error: BaseException) -> Any:
     if isinstance(response := getattr(error, "response", None), dict):
         return response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     return getattr(error, "status_code", None) or getattr(error, "code", None)
-
-
-def _headers_of(error: BaseException) -> Container[str]:
-    return getattr(getattr(error, "response", None), "headers", None) or ()
 
 
 def _has_attachments(exchange: Exchange) -> bool:

@@ -29,7 +29,8 @@ def _turns_of(exchange: Exchange) -> Iterator[TurnSchema]:
     if exchange.message:
         yield TurnSchema(role="user", name=exchange.message.author, content=_content_of(exchange.message))
     for call in exchange.calls:
-        report = {"arguments": call.arguments, **call.report()}
+        mark = {"generated": True} if call.outcome and call.outcome.is_generated else {}
+        report = {"arguments": call.arguments, **call.report(), **mark}
         yield TurnSchema(role="tool", name=call.function, content=as_text(report))
     if exchange.is_answered:
         yield TurnSchema(role="assistant", content=as_text(exchange.answer))
@@ -62,6 +63,8 @@ def _read_report(text: str) -> tuple[dict[str, object], CallOutcome]:
     """Read a tool's turn as ``to_transcript`` writes it. Any other text is the tool's output."""
     with suppress(ValueError):
         match json.loads(text):
+            case {"arguments": dict(arguments), "output": value, "generated": True, **rest}:
+                return arguments, CallOutcome(kind="output", value=text if rest else value, is_generated=True)
             case {"arguments": dict(arguments), "output": value, **rest} if not rest:
                 return arguments, CallOutcome(kind="output", value=value)
             case {"arguments": dict(arguments), "error": value, **rest} if not rest:

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from atomic_agents import AgentConfig, AtomicAgent
 
@@ -82,9 +84,11 @@ def test_another_agents_words_are_no_source(kind):
     }
     tools, claim = Toolbox([agents[kind]]), citing("shipping", "within two days")
     options = {"output_schema": CitedAnswerSchema, "model_api_parameters": {"max_retries": 0}}
-    _, bot = make([calls(tools.tools[0].name, message="When?"), claim, claim], tools=tools, **options)
+    _, bot = make([calls(tools.tools[0].name, message="When?"), claim, claim, claim], tools=tools, **options)
     first, later = ask(bot, "When?", 1), ask(bot, "Sure?", 1)
-    assert first.results[0].error is None and "source" in str(first.error) and "source" in str(later.error)
+    asyncio.run(bot.seed(2, asyncio.run(bot.history(1))))
+    assert first.results[0].error is None
+    assert all("source" in str(each.error) for each in (first, later, ask(bot, "And now?", 2)))
 
 
 def test_documents_that_a_tool_found_with_an_agents_help_are_sources():
