@@ -231,5 +231,5 @@ def test_wrong_use_names_its_cause(target, options, words):
 
 
 def test_the_manual_lists_every_rule_with_its_severity():
-    page = (ROOT / "references" / "lint.md").read_text(encoding="utf-8")
+    page = (ROOT / "references" / "testing.md").read_text(encoding="utf-8")
     assert re.findall(r"^\| `([\w-]+)` \| (error|warning|info) \|", page, re.MULTILINE) == list(SEVERITIES.items())
