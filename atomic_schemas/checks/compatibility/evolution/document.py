@@ -76,6 +76,11 @@ class Constraints(_Part):
 
 
 class Code(_Part):
+    """A validator; a type lists them innermost first. ``raw`` is for one that sees unvalidated data.
+
+    From version 2 on, ``digest`` serves only for comparing with a file of version 1.
+    """
+
     name: str
     digest: str = ""
     raw: bool = False
@@ -158,6 +163,11 @@ type Type = Annotated[
 
 
 class Snapshot(_Part):
+    """``definitions`` holds each record and recursive alias by name; a second class of one name is ``Name#2``.
+
+    For a list of tools, ``sides`` says whom each schema and definition concerns.
+    """
+
     format: str
     version: int
     schemas: dict[str, Type]
