@@ -8,8 +8,8 @@ Then run `python -m tests.checks.compatibility.own_validators`.
 import json
 from functools import cache, partial
 from pathlib import Path
-from types import FunctionType
-from typing import get_origin
+from types import FunctionType, UnionType
+from typing import Union, get_origin
 
 from pydantic import TypeAdapter
 
@@ -33,6 +33,13 @@ class Subpackage(Project):
         return module_of(thing).split(".")[:2] == self._prefix
 
 
+class OnAnyPython(Digest):
+    """From Python 3.14, the two kinds of union are one object."""
+
+    def _spell(self, value):
+        return super()._spell(Union if value is UnionType else value)
+
+
 def functions_in(part):
     if isinstance(part, dict | list | tuple):
         inner = [each for key, each in part.items() if key != "metadata"] if isinstance(part, dict) else part
@@ -53,7 +60,7 @@ def current():
     return {
         f"{module_of(each).removeprefix(OURS + '.')}.{each.__qualname__}": {
             "version": VERSIONS.get(each.__name__, 1),
-            "code": Digest([without_marks(each)], Subpackage(each)).text,
+            "code": OnAnyPython([without_marks(each)], Subpackage(each)).text,
         }
         for each in found
     }
