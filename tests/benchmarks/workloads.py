@@ -122,7 +122,7 @@ USUAL_REPLIES = {
     "valid, in a fence": (_UNESCAPED % (_SUM.replace("\n", r"\n"), 27), Worked(reasoning=_SUM, answer="27")),
     "raw newlines": (_UNESCAPED % (_SUM, 27), Worked(reasoning=_SUM, answer="27")),
     "raw newlines, with prose": (
-        f"Let me work through this.\n\n{_UNESCAPED % (_SUM, 27)}\n\nSo 27 rolls are left.",
+        f"Let me work through this.\n\n{_UNESCAPED % (_SUM, 27)}\n\nSo, 27 rolls are left.",
         Worked(reasoning=_SUM, answer="27"),
     ),
     "raw newlines and TeX": (_UNESCAPED % (_PROOF, 6), Worked(reasoning=_PROOF, answer="6")),

@@ -14,6 +14,7 @@ from atomic_schemas.reading.syntax.escapes import has_control_character, unescap
 from atomic_schemas.repairs import Repair, RepairKind
 
 _STRING = re.compile(r'"((?:[^"\\]++|\\(?s:.))*+)"')
+_OTHER_QUOTES = re.compile(r"""[\s\[(]*+(?:'|\{\s*+[^"}])""")
 _TRAILING_COMMA = re.compile(r",(?=[ \t\r\n]*+[\])}])")
 # No valid JSON has this outside its strings, so it can mark where a trailing comma was.
 _MARK = ";"
@@ -24,7 +25,7 @@ _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 def respell(text: str) -> tuple[str, Any, list[Repair]] | None:
     """Return ``text`` as standard JSON, with its value and the repairs. None if it has any other fault."""
-    if not (text.startswith(("{", "[")) and text.rstrip().endswith(("}", "]"))):
+    if not (text.startswith(("{", "[")) and text.rstrip().endswith(("}", "]"))) or _OTHER_QUOTES.match(text):
         return None
     # Splitting at every quote is ten times quicker than matching strings.
     pieces = _STRING.split(text) if "\\" in text and '\\"' in text else text.split('"')
