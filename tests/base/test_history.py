@@ -192,7 +192,6 @@ class Tree(BaseIOSchema):
             ["a", "https://a.example", "10.0.0.1", "1.50", "YQ=="],
         ),
     ],
-    ids=str,
 )
 def test_a_stored_value_is_not_converted_again(annotation, given):
     message = form(value=annotation, other=Cents)(value=given, other=1)
