@@ -79,7 +79,6 @@ from .checks.scoring import FieldScore as FieldScore, Score as Score, ScoreCompa
 from .errors import (
     AtomicSchemasError as AtomicSchemasError,
     DefinitionError as DefinitionError,
-    ErrorCode as ErrorCode,
     ParseError as ParseError,
     Problem as Problem,
 )
@@ -130,15 +129,7 @@ from .orchestration.response import (
 )
 from .orchestration.sqlite_store import SqliteStore as SqliteStore
 from .orchestration.stages import Branch as Branch, Each as Each, PipelineError as PipelineError
-from .parsing import (
-    KeyMatching as KeyMatching,
-    ParseMode as ParseMode,
-    ParseOptions as ParseOptions,
-    ParseResult as ParseResult,
-    UnknownKeys as UnknownKeys,
-    parse as parse,
-    try_parse as try_parse,
-)
+from .parsing import ParseOptions as ParseOptions, ParseResult as ParseResult, parse as parse, try_parse as try_parse
 from .parsing.asking import Answer as Answer, ask as ask, ask_async as ask_async
 from .parsing.batches import (
     BatchResult as BatchResult,
@@ -154,7 +145,7 @@ from .parsing.streaming import (
     stream_items_async as stream_items_async,
 )
 from .reading.providers import Reply as Reply, ToolCall as ToolCall, Usage as Usage, read_reply as read_reply
-from .repairs import Repair as Repair, RepairKind as RepairKind
+from .repairs import Repair as Repair
 from .sources.api import Sourced as Sourced, locate as locate
 from .sources.page import source_page as source_page
 from .sources.places import Span as Span

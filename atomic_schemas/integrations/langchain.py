@@ -20,7 +20,8 @@ from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.orchestration.request import data_url
-from atomic_schemas.parsing import KeyMatching, ParseMode, ParseOptions, UnknownKeys, check_options, parse
+from atomic_schemas.parsing import ParseOptions, check_options, parse
+from atomic_schemas.parsing.options import KeyMatching, ParseMode, UnknownKeys
 from atomic_schemas.reading.providers import Reply, ToolCall, read_reply
 from atomic_schemas.reading.providers.stop_reasons import read_stop
 from atomic_schemas.tools import ActionResponseModel, Toolbox

@@ -5,15 +5,12 @@ Clean JSON takes the ``fast_path``. Any other reply goes through ``inputs``, ``c
 """
 
 from atomic_schemas.parsing.api import check_options, parse, try_parse
-from atomic_schemas.parsing.options import KeyMatching, ParseMode, ParseOptions, UnknownKeys
+from atomic_schemas.parsing.options import ParseOptions
 from atomic_schemas.parsing.results import ParseResult
 
 __all__ = [
-    "KeyMatching",
-    "ParseMode",
     "ParseOptions",
     "ParseResult",
-    "UnknownKeys",
     "check_options",
     "parse",
     "try_parse",
