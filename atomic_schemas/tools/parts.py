@@ -138,7 +138,10 @@ def _of_base_tool(tool: BaseTool[Any, Any]) -> Part:
     if not inspect.isclass(takes) or BaseIOSchema in (takes, gives):
         raise DefinitionError(f"{type(tool).__name__} names no schemas; derive it from BaseTool[Input, Output]")
     name = tool.config.title or type(tool).__name__
-    description = tool.config.description or _docstring(takes) or _docstring(type(tool))
+    # A ready schema serves many tools, so its docstring does not say what this one does.
+    is_ready = takes.__module__.startswith("atomic_schemas.catalog")
+    first, second = (type(tool), takes) if is_ready else (takes, type(tool))
+    description = tool.config.description or _docstring(first) or _docstring(second)
     function = _way_to_run(tool)
     caller = caller_parameter(further_parameters(function), f"the tool {name}")
     return Part(name, description, takes, gives, function, caller=caller)

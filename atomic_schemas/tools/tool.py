@@ -126,7 +126,8 @@ def as_tool(source: Any) -> Tool | UnlistedTool:
         # A BaseTool's title is written for people, as in "Web Search".
         name = re.sub(r"[^\w-]+", "_", source.tool_name).strip("_")
         with suppress(KeyError):  # Its input schema has no docstring.
-            description = source.tool_description
+            if source.tool_description != inspect.getdoc(part.takes):
+                description = source.tool_description
     takes, function = part.takes, part.function
     if part.parameter and not is_record(takes):
         takes, function = input_schema(name, description, [part.parameter]), taking_record(function, part.parameter)

@@ -4,7 +4,7 @@ import sys
 from typing import Annotated
 
 import pytest
-from atomic_agents import AgentConfig, AtomicAgent, BaseTool
+from atomic_agents import AgentConfig, AtomicAgent, BaseTool, BaseToolConfig
 from pydantic import BaseModel, Field, create_model, field_validator
 from typing_extensions import Doc
 
@@ -242,3 +242,22 @@ def test_an_undefined_annotation_matters_only_where_it_is_needed():
     with pytest.raises(DefinitionError, match="Undefined"):
         Toolbox([look])
     assert Toolbox([Typed()]).run(OAK).output.result == "OAK"
+
+
+class Word(ToolInputSchema):
+    """Spell a word."""
+
+
+@pytest.mark.parametrize(
+    ("takes", "given", "expected"),
+    [(ToolInputSchema, None, "Look it up."), (ToolInputSchema, "Given.", "Given."), (Word, None, "Spell a word.")],
+)
+def test_a_ready_input_schema_does_not_hide_what_a_base_tool_does(takes, given, expected):
+    class Lookup(BaseTool[takes, ToolOutputSchema]):
+        """Look it up."""
+
+        def run(self, params):
+            return shout(params)
+
+    lookup = Lookup(BaseToolConfig(description=given))
+    assert Toolbox([lookup]).tools[0].description == Pipeline(lookup).description == expected
