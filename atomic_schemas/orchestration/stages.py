@@ -20,7 +20,7 @@ from pydantic import ValidationError
 from typing_extensions import is_typeddict
 
 from atomic_schemas.base.callables import is_async
-from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.catalog import Reasoned, ToolErrorSchema
 from atomic_schemas.checks.compatibility.check import Compatibility, check_handover
 from atomic_schemas.checks.compatibility.handover import Handover, read_shape
 from atomic_schemas.display import first_few, printable
@@ -305,7 +305,9 @@ class Branch(Stage):
 
 def _not_one(member: Any, takers: Sequence[Stage]) -> str:
     names = " and ".join(each.name for each in takers)
-    return f"{names} could each take {text_of(member)}" if takers else f"no part takes {text_of(member)}"
+    is_reasoned = inspect.isclass(member) and issubclass(member, Reasoned)
+    hint = ' (to branch on its answer, put Joint(pick="answer") first)' if is_reasoned else ""
+    return f"{names} could each take {text_of(member)}" if takers else f"no part takes {text_of(member)}{hint}"
 
 
 def _rival_handlers(stages: Sequence[Stage]) -> list[str]:

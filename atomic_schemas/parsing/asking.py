@@ -95,7 +95,7 @@ def ask(
         ParseError: The last reply allowed could not be used.
         DefinitionError: An argument is wrong, and nothing has been sent; or ``send`` returned a stream.
     """
-    exchange = _exchange_for(prompt, target, max_retries, options)
+    exchange = _exchange_for(send, prompt, target, max_retries, options)
     return _answer(exchange.run(send, if_async="send is asynchronous; use ask_async"), exchange)
 
 
@@ -111,7 +111,7 @@ async def ask_async(
     send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
 ) -> Answer[Any]:
     """Do as ``ask`` does without blocking the event loop. A ``send`` that is not async runs in a thread."""
-    exchange = _exchange_for(prompt, target, max_retries, options)
+    exchange = _exchange_for(send, prompt, target, max_retries, options)
     return _answer(await exchange.run_async(send), exchange)
 
 
@@ -200,7 +200,11 @@ def opening_messages(prompt: Prompt, target: Any, *more_instructions: str) -> li
     return [{"role": "system", "content": instructions}, first, *rest]
 
 
-def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseOptions) -> Exchange[ParseResult[Any]]:
+def _exchange_for(
+    send: Send, prompt: Prompt, target: Any, max_retries: int, options: ParseOptions
+) -> Exchange[ParseResult[Any]]:
+    if not callable(send):
+        raise DefinitionError(f"send must be a function from messages to a reply, not {type(send).__name__}")
     require_count("max_retries", max_retries, least=0)
     # A mistaken target or option, or missing sources, must come to light before a request is paid for.
     check_options(options)

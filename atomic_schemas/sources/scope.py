@@ -137,7 +137,7 @@ def read_sources(sources: object) -> tuple[SourceText, ...]:
     if all(isinstance(name, str) and isinstance(text, str) for name, text in named):
         return _sources_of(named)
     # Not a DefinitionError, which is a ValueError too: inside a validator, Pydantic would blame the reply for it.
-    raise TypeError("sources must be a text, a mapping of names to texts, or a sequence of DocumentSchema")
+    raise TypeError("sources must be a text, a mapping of names to texts, or DocumentSchemas; read a file's text first")
 
 
 # A context is read again for every field, and must not lose its indexes in between.

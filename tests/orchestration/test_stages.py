@@ -120,7 +120,8 @@ def test_a_member_keeps_its_class_in_a_wider_union():
     ("given", "stage", "fault"),
     [
         (Request | Chat, Branch(track, cancel), "no part takes Chat"),
-        (Request, Branch(track), "no part takes Cancel"),
+        (Request, Branch(track), "no part takes Cancel$"),
+        (Reasoned[Request], Branch(track, cancel), 'put Joint.pick="answer". first'),
         (Request, Pipeline(Branch(track)), "no part takes Cancel"),
         (list[Request], Each(Branch(track)), "no part takes Cancel"),
         (Track | None, Branch(track), "no part takes None"),

@@ -140,6 +140,11 @@ def test_async_and_blocking_senders():
         ask(send, "Who?", Pet)
 
 
+def test_a_client_in_place_of_send_is_named_as_the_mistake(asking):
+    with pytest.raises(DefinitionError, match="send must be a function"):
+        asking(object(), "Who?", Pet)
+
+
 def test_no_framework_is_imported():
     script = "import sys; from atomic_schemas import ask; ask(lambda m: '[1,]', 'Count', list); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
