@@ -95,7 +95,7 @@ def ask(
         ParseError: The last reply allowed could not be used.
         DefinitionError: An argument is wrong, and nothing has been sent; or ``send`` returned a stream.
     """
-    exchange = _exchange_for(send, prompt, target, max_retries, options)
+    exchange = _exchange_for(prompt, target, max_retries, options)
     return _answer(exchange.run(send, if_async="send is asynchronous; use ask_async"), exchange)
 
 
@@ -111,7 +111,7 @@ async def ask_async(
     send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
 ) -> Answer[Any]:
     """Do as ``ask`` does without blocking the event loop. A ``send`` that is not async runs in a thread."""
-    exchange = _exchange_for(send, prompt, target, max_retries, options)
+    exchange = _exchange_for(prompt, target, max_retries, options)
     return _answer(await exchange.run_async(send), exchange)
 
 
@@ -146,7 +146,7 @@ class Exchange[A: Attempt]:
     def run(self, send: Send, *, if_async: str) -> A:
         """Return the last attempt. Raises ``DefinitionError``, in the words ``if_async``, for an async ``send``."""
         while True:
-            if inspect.iscoroutine(reply := send(self._copy_of_messages())):
+            if inspect.iscoroutine(reply := send(self._messages_for(send))):
                 reply.close()
                 raise DefinitionError(if_async)
             if self._is_last(attempt := self._receive(reply)):
@@ -154,13 +154,15 @@ class Exchange[A: Attempt]:
 
     async def run_async(self, send: Send) -> A:
         while True:
-            messages = self._copy_of_messages()
+            messages = self._messages_for(send)
             reply = send(messages) if inspect.iscoroutinefunction(send) else await asyncio.to_thread(send, messages)
             if self._is_last(attempt := self._receive(await reply if inspect.isawaitable(reply) else reply)):
                 return attempt
 
-    def _copy_of_messages(self) -> list[Message]:
-        """Clients add to the list that they are given."""
+    def _messages_for(self, send: Send) -> list[Message]:
+        """Return a copy, since clients add to the list that they are given."""
+        if not callable(send):
+            raise DefinitionError(f"a function from messages to a reply is needed, not {type(send).__name__}")
         return [dict(message) for message in self._messages]
 
     def _receive(self, reply: object) -> A:
@@ -200,11 +202,7 @@ def opening_messages(prompt: Prompt, target: Any, *more_instructions: str) -> li
     return [{"role": "system", "content": instructions}, first, *rest]
 
 
-def _exchange_for(
-    send: Send, prompt: Prompt, target: Any, max_retries: int, options: ParseOptions
-) -> Exchange[ParseResult[Any]]:
-    if not callable(send):
-        raise DefinitionError(f"send must be a function from messages to a reply, not {type(send).__name__}")
+def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseOptions) -> Exchange[ParseResult[Any]]:
     require_count("max_retries", max_retries, least=0)
     # A mistaken target or option, or missing sources, must come to light before a request is paid for.
     check_options(options)

@@ -141,7 +141,7 @@ def test_async_and_blocking_senders():
 
 
 def test_a_client_in_place_of_send_is_named_as_the_mistake(asking):
-    with pytest.raises(DefinitionError, match="send must be a function"):
+    with pytest.raises(DefinitionError, match="a function from messages"):
         asking(object(), "Who?", Pet)
 
 
