@@ -4,12 +4,13 @@ from atomic_schemas.reading.providers.blocks import read_block
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.openai_responses import read_items
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import read_stop, refusal
+from atomic_schemas.reading.providers.stop_reasons import is_given, read_stop, refusal
 from atomic_schemas.reading.providers.turn import Turn
 
 _NOT_BLOCKED = (None, "", "BLOCKED_REASON_UNSPECIFIED", "BLOCK_REASON_UNSPECIFIED")
 # Clients built on protocol buffers get reasons as numbers. Vertex numbers the rest differently, and none is normal.
 _NUMBERED_REASONS = {0: None, 1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION", 5: "OTHER"}
+_UNREFUSED_REASONS = ("STOP", "MAX_TOKENS", "CONTINUATION", "TOO_MANY_TOOL_CALLS", "OTHER")
 _CALLERS_STEPS = ("user_input", "function_result")
 
 
@@ -135,11 +136,11 @@ def _read_finish(candidate: Node) -> Reply | None:
         word = _NUMBERED_REASONS[number]
     else:
         return refusal("the provider stopped the reply", str(number), explanation)
-    return read_stop(word, explanation) if word and word != "FINISH_REASON_UNSPECIFIED" else None
+    return read_stop(word, explanation) if is_given(word) else None
 
 
 def _is_finish_reason(word: str) -> bool:
-    return word == "STOP" or (word.isupper() and read_stop(word) != Reply())
+    return word in _UNREFUSED_REASONS or (word.isupper() and read_stop(word).refusal is not None)
 
 
 def _read_part(part: Node) -> Reply:

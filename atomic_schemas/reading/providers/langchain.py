@@ -7,7 +7,7 @@ from atomic_schemas.reading.providers import anthropic, gemini, openai_chat, ope
 from atomic_schemas.reading.providers.blocks import read_block, read_blocks, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, has_arguments, join_parts, read_usage, total_usage
-from atomic_schemas.reading.providers.stop_reasons import read_stop
+from atomic_schemas.reading.providers.stop_reasons import is_given, read_stop
 from atomic_schemas.reading.providers.turn import Turn
 
 _AI_TYPES = ("ai", "AIMessageChunk")
@@ -68,7 +68,7 @@ def read_event(chunk: Node, turn: Turn) -> None:
         turn.add_to_call(piece.count("index"), _read_call(piece))
     # Unlike the providers' own, these counts are meant to be added up.
     turn.usage = total_usage([turn.usage, read_usage(chunk["usage_metadata"]).usage])
-    gives_reason = any(map(metadata.tag, ("stop_reason", *_REASON_FIELDS)))
+    gives_reason = any(is_given(metadata.tag(field)) for field in ("stop_reason", *_REASON_FIELDS))
     if gives_reason or metadata.tag("status") in _LAST_STATUSES:
         turn.end(_read_metadata(metadata))
     elif chunk.tag("chunk_position") == "last" and all(map(has_arguments, turn.reply().tool_calls)):
@@ -132,19 +132,14 @@ def _with_raw_arguments(calls: list[ToolCall], raw_calls: Sequence[ToolCall]) ->
 
 def _read_metadata(metadata: Node) -> Reply:
     reasons = {field: metadata[field].optional_text() for field in _REASON_FIELDS}
-    # Gemini's "OTHER" is an abnormal stop, but LangChain's stands for any reason that it does not know.
-    if reasons["normalized_finish_reason"] == "other":
+    # LangChain's "other" stands for any reason that it does not know, so there the provider's own word decides.
+    if reasons["normalized_finish_reason"] == "other" and (reasons["finish_reason"] or metadata.tag("stop_reason")):
         del reasons["normalized_finish_reason"]
     return join_parts(
         [
             anthropic.read_stop_reason(metadata),
             openai_responses.read_status(metadata),
             gemini.read_prompt_feedback(metadata["prompt_feedback"]),
-            *(read_stop(_said_once(reason)) for reason in reasons.values() if reason),
+            *map(read_stop, reasons.values()),
         ]
     )
-
-
-def _said_once(reason: str) -> str:
-    """Return "length" for "lengthlength": adding chunks joins their strings, and some servers send a reason twice."""
-    return reason[: (reason + reason).index(reason, 1)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from atomic_schemas.reading.providers.blocks import read_blocks, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_for_the_caller, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
+from atomic_schemas.reading.providers.stop_reasons import is_given, read_error, read_stop
 from atomic_schemas.reading.providers.turn import Turn
 
 OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
@@ -125,7 +125,7 @@ def _read_streamed_choice(choice: Node, turn: Turn) -> None:
             turn.add_to_call(call.count("index"), read_call(call))
         if delta["function_call"].present:
             turn.add_to_call("function_call", _read_function(delta["function_call"]))
-    if choice["finish_reason"].value or choice["error"].value:
+    if is_given(choice["finish_reason"].optional_text()) or choice["error"].value:
         turn.end(join_parts([_read_ending(choice), read_usage(choice["usage"])]))
 
 

@@ -36,10 +36,8 @@ def read_response(response: Node) -> Reply:
 def read_status(response: Node) -> Reply:
     """Read how a response ended. LangChain keeps the same fields in a message's metadata."""
     reason = response["incomplete_details"]["reason"].optional_text()
-    # Whatever its reason, known or not, an incomplete response is unfinished.
-    unfinished = Reply(cut_off=bool(reason))
     status = read_stop(response["status"].optional_text())
-    return join_parts([read_error(response["error"]), read_stop(reason), status, unfinished])
+    return join_parts([read_error(response["error"]), read_stop(reason), status])
 
 
 def resembles_message(item: Node) -> bool:

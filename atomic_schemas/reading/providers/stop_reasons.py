@@ -1,7 +1,7 @@
 """What each provider's stop reasons mean for the reply.
 
 One table serves all of them, because gateways and LangChain pass one provider's words on in another's format.
-A reason that one of its words decides, such as ``max_tokens`` or ``content_filter``, has no entry of its own.
+Only the listed ends let a reply through. Any other reason is a cut-off, unless it shows something worse.
 """
 
 import re
@@ -10,105 +10,50 @@ from collections.abc import Mapping
 from atomic_schemas.reading.providers.node import Node
 from atomic_schemas.reading.providers.reply import DECLINED, Reply
 
-# The content is sound as far as it goes.
-_UNFINISHED = frozenset(
-    {
-        # OpenAI
-        "length",
-        "incomplete",
-        "in_progress",
-        "queued",
-        "cancelled",
-        # Anthropic
-        "pause_turn",
-        "compaction",
-        # Gemini
-        "continuation",
-        "too_many_tool_calls",
-        "other",
-        # Cohere
-        "timeout",
-        "error_limit",
-        "user_cancel",
-        # LangChain
-        "suspended",
-        # Servers that speak OpenAI's format
-        "abort",
-        "insufficient_system_resource",
-        "repetition",
-        "not_finished",
-        # Words within a reason
-        "max",
-        "limit",
-        "exceeded",
-        "truncated",
-        "aborted",
-        "canceled",
-        "interrupted",
-    }
+# These are matched without case or punctuation, since servers spell one end as tool_use, toolUse or TOOL-USE.
+_NORMAL = (
+    "stop|end(?:of)?turn|completed?"  # OpenAI, Gemini, Anthropic, Bedrock and Cohere
+    "|toolcalls?|tooluse"
+    "|eos(?:token)?"  # Together, Hugging Face and watsonx
 )
-_BLOCKED = frozenset(
-    {
-        # Gemini
-        "safety",
-        "recitation",
-        "language",
-        "blocklist",
-        "prohibited_content",
-        "spii",
-        "image_prohibited_content",
-        "escalation",
-        "pup_limited_disabled",
-        "model_armor",
-        # Cohere
-        "error_toxic",
-        # Servers that speak OpenAI's format
-        "sensitive",
-        # Words within a reason
-        "filter",
-        "filtered",
-        "blocked",
-        "guardrail",
-        "moderation",
-    }
+# These do not show that the model had no more to say: a stop sequence may have been met in the middle of the answer.
+_HARMLESS = (
+    "stopsequence|stopcriteriamet|functioncall|requiresaction"
+    "|end|endoftext|done|finish(?:ed)?|normal|success"  # Gateways and local servers
 )
-# The content is not to be trusted, so these are refusals: a cut-off reply could still be salvaged.
-_FAILED = frozenset(
-    {
-        # OpenAI
-        "failed",
-        # Gemini
-        "unexpected_tool_call",
-        "missing_thought_signature",
-        "no_image",
-        "image_other",
-        # Mistral, Cohere, LangChain and gateways
-        "error",
-        # Words within a reason
-        "malformed",
-        "failure",
-    }
+_NOT_GIVEN = "null|none|finishreasonunspecified"
+# An enum's name may come first, and LangChain joins the reasons of a stream's chunks into one string.
+_LETS_THROUGH = re.compile(f"(?:(?:finish)?reason)?(?:{_NORMAL}|{_HARMLESS}|{_NOT_GIVEN})*")
+# After these the content is not to be trusted, so they are refusals: a cut-off reply could still be salvaged.
+_BLOCKED = re.compile(
+    "filter|blocked|guardrail|moderation|sensitive|toxic"
+    "|safety|recitation|language|blocklist|prohibited|spii|escalation|puplimited|modelarmor"  # Gemini
 )
-# A stop sequence is not among these, since it may have been met in the middle of the answer.
-_NORMAL = frozenset({"stop", "end_turn", "complete", "completed", "eos", "eos_token", "tool_calls", "tool_use"})
-_KNOWN = _UNFINISHED | _BLOCKED | _FAILED
+_FAILED = re.compile(
+    "error(?!limit)|fail|malformed"  # Cohere's ERROR_LIMIT is a full context.
+    "|unexpectedtoolcall|missingthoughtsignature|noimage|imageother"  # Gemini
+)
 
 
 def read_stop(reason: str | None, explanation: str | None = None) -> Reply:
-    """Return what a stop reason adds to a reply.
-
-    Providers keep adding reasons, so one that is not listed is judged by its words: ``network_error`` is a failure,
-    ``time_limit`` a cut-off, and ``eos_token`` a normal end.
-    """
-    name = (reason or "").lower()
-    words = {name} if name in _KNOWN else set(re.findall("[a-z]+", name))
-    if "refusal" in words:
+    """Return what a stop reason adds to a reply."""
+    name = _bare(reason)
+    if "refusal" in name:
         return Reply(refusal=explanation or DECLINED)
-    if words & _FAILED:
-        return refusal("the provider failed", reason, explanation)
-    if words & _BLOCKED:
+    if _BLOCKED.search(name):
         return refusal("the provider blocked the reply", reason, explanation)
-    return Reply(cut_off=bool(words & _UNFINISHED), stopped_normally=name in _NORMAL)
+    if _FAILED.search(name):
+        return refusal("the provider failed", reason, explanation)
+    return Reply(cut_off=not _LETS_THROUGH.fullmatch(name), stopped_normally=bool(re.fullmatch(_NORMAL, name)))
+
+
+def is_given(reason: str | None) -> bool:
+    """Say whether a chunk has a stop reason. Some servers write a word for "none yet" in each."""
+    return bool(reason) and not re.fullmatch(_NOT_GIVEN, _bare(reason))
+
+
+def _bare(reason: str | None) -> str:
+    return re.sub(r"[\W_]", "", reason or "").lower()
 
 
 def read_error(error: Node) -> Reply:

@@ -68,7 +68,7 @@ def test_a_stream_chunk_is_not_a_reply(form):
 @pytest.mark.parametrize(
     ("choice", "expected"),
     [
-        ({"finish_reason": "a_new_reason"}, Reply("hi")),
+        ({"finish_reason": "a_new_reason"}, Reply("hi", cut_off=True)),
         ({"finish_reason": "MAX_TOKENS"}, Reply("hi", cut_off=True)),
         ({"finish_reason": "eos_token", "error": {"code": 0, "message": ""}}, Reply("hi")),
         ({"finish_reason": "repetition"}, Reply("hi", cut_off=True)),
