@@ -20,13 +20,14 @@ from instructor.v2.core.registry import mode_registry
 from pydantic import BaseModel, create_model
 
 from atomic_schemas.base.calls import ClientCall, call_for, current_call
-from atomic_schemas.base.results import reply_in_or_raise, reply_of, result_of
+from atomic_schemas.base.results import reply_of, result_of
 from atomic_schemas.base.streams import StreamedReply
 from atomic_schemas.base.strict_modes import Request, exported, strict_mode
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
+from atomic_schemas.parsing.asking import Message, asking_again
 from atomic_schemas.parsing.inputs import raw_text
-from atomic_schemas.reading.providers import Reply, is_response, read_reply
+from atomic_schemas.reading.providers import Reply, is_response, read_reply, reply_in_or_raise
 
 _lock = Lock()
 _patching: Any = import_module("instructor.v2.core.patch")
@@ -166,7 +167,7 @@ class _ResponseParser:
 
 @dataclass(frozen=True)
 class _ReaskHandler:
-    """Shows the model its reply as plain text. A call would need a result, and providers reject an empty turn."""
+    """Asks again with our own turns. instructor's would replay a call with no result."""
 
     original: Callable[..., Request]
     provider: Provider
@@ -180,15 +181,13 @@ class _ReaskHandler:
         said = raw_text(replace(call.reply, refusal=None))
         # A schema's own validation method may raise Pydantic's error.
         feedback = exception.feedback() if isinstance(exception, ParseError) else str(exception)
-        turns = [self._turn("assistant", said.strip() or "(no text)"), self._turn("user", feedback)]
-        return kwargs | {key: [*kwargs[key], *turns]}
+        return kwargs | {key: [*kwargs[key], *map(self._in_native_form, asking_again(said, feedback))]}
 
-    def _turn(self, role: str, text: str) -> dict[str, Any]:
-        # Half of a surrogate pair cannot be sent as JSON.
-        text = text.encode(errors="replace").decode()
+    def _in_native_form(self, message: Message) -> Message:
+        role, text = message["role"], message["content"]
         if self.provider is Provider.GENAI:
             return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
-        return {"role": role, "content": [{"text": text}] if self.provider is Provider.BEDROCK else text}
+        return {"role": role, "content": [{"text": text}]} if self.provider is Provider.BEDROCK else message
 
 
 @lru_cache(maxsize=128)

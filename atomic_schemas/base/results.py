@@ -8,7 +8,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseResult
-from atomic_schemas.reading.providers import Reply, is_response, read_reply
+from atomic_schemas.reading.providers import Reply, read_reply
 from atomic_schemas.repairs import Repair
 
 _REPAIRS_KEY = "_reply_repairs"
@@ -50,16 +50,6 @@ def reply_of(response: object) -> Reply:
         return read_reply(response)
     except ParseError as error:
         raise AskAgainError.of(error) from None
-
-
-def reply_in_or_raise(error: Exception) -> object:
-    """Return the body of an SDK's error if it holds the model's reply, as Groq's may. Raise any other error again."""
-    body = getattr(error, "body", None)
-    # Only Groq's own SDK keeps the outer object, and not in a stream.
-    inner = body.get("error", body) if isinstance(body, dict) else {}
-    if not (is_response({"error": inner}) and "failed_generation" in inner):
-        raise error
-    return {"error": inner}
 
 
 def value_of[T](result: ParseResult[T], error_type: type[InvalidReplyError] = AskAgainError) -> T:

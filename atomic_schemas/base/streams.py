@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Any
 
 from atomic_schemas.base.calls import ClientCall
-from atomic_schemas.base.results import InvalidReplyError, reply_in_or_raise, result_of
+from atomic_schemas.base.results import InvalidReplyError, result_of
 from atomic_schemas.parsing.streaming import StreamParser
-from atomic_schemas.reading.providers import is_event
+from atomic_schemas.reading.providers import is_event, reply_in_or_raise
 
 
 class StreamedReply(StreamParser[Any]):

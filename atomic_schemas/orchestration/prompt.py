@@ -18,7 +18,8 @@ from atomic_schemas.catalog.image_history import media_of
 from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.orchestration.exchanges import Attachment, CallOutcome, CallRecord, Exchange
 from atomic_schemas.orchestration.request import MEDIA_CLASSES, UserMessage
-from atomic_schemas.orchestration.response import as_json_data, as_text
+from atomic_schemas.orchestration.response import as_text
+from atomic_schemas.parsing.asking import asking_again
 from atomic_schemas.sources.scope import Scope, SourceText, current_scope
 from atomic_schemas.tools import Tool
 
@@ -214,8 +215,7 @@ class Prompt:
 
     def feedback(self, error: ParseError) -> list[dict[str, Any]]:
         """Return the messages that show the model its refused reply, and what to correct."""
-        refused = [{"role": self._assistant_role, "content": as_json_data(error.text)}] if error.text.strip() else []
-        return [*refused, {"role": "user", "content": error.feedback()}]
+        return asking_again(error.text, error.feedback(), assistant=self._assistant_role)
 
     def _messages_of(self, exchange: Exchange, window: Window) -> Iterator[dict[str, Any]]:
         are_shown = window.shows_attachments_of(exchange)

@@ -22,7 +22,7 @@ from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.offers import prefixes, value_at
 from atomic_schemas.parsing.options import target_for
 from atomic_schemas.parsing.results import Refused, place_of
-from atomic_schemas.reading.providers import Usage, read_reply, total_usage
+from atomic_schemas.reading.providers import Usage, read_reply, reply_in_or_raise, total_usage
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.reading.syntax.scanner import read_document
 from atomic_schemas.repairs import Repair
@@ -146,7 +146,11 @@ class Exchange[A: Attempt]:
     def run(self, send: Send, *, if_async: str) -> A:
         """Return the last attempt. Raises ``DefinitionError``, in the words ``if_async``, for an async ``send``."""
         while True:
-            if inspect.iscoroutine(reply := send(self._messages_for(send))):
+            try:
+                reply = send(self._messages_for(send))
+            except Exception as error:  # noqa: BLE001
+                reply = reply_in_or_raise(error)
+            if inspect.iscoroutine(reply):
                 reply.close()
                 raise DefinitionError(if_async)
             if self._is_last(attempt := self._receive(reply)):
@@ -155,8 +159,12 @@ class Exchange[A: Attempt]:
     async def run_async(self, send: Send) -> A:
         while True:
             messages = self._messages_for(send)
-            reply = send(messages) if inspect.iscoroutinefunction(send) else await asyncio.to_thread(send, messages)
-            if self._is_last(attempt := self._receive(await reply if inspect.isawaitable(reply) else reply)):
+            try:
+                sent = send(messages) if inspect.iscoroutinefunction(send) else await asyncio.to_thread(send, messages)
+                reply = await sent if inspect.isawaitable(sent) else sent
+            except Exception as error:  # noqa: BLE001
+                reply = reply_in_or_raise(error)
+            if self._is_last(attempt := self._receive(reply)):
                 return attempt
 
     def _messages_for(self, send: Send) -> list[Message]:
@@ -175,14 +183,18 @@ class Exchange[A: Attempt]:
         # An SDK gives None for a message without content, which is not the answer "null".
         attempt = self._read("" if reply is None else reply)
         if attempt.error and not self._is_last(attempt):
-            said, request = self._follow_up(attempt.error)
-            # Providers reject an empty message.
-            self._messages.append({"role": "assistant", "content": said.strip() or "(no text)"})
-            self._messages.append({"role": "user", "content": request})
+            self._messages += asking_again(*self._follow_up(attempt.error))
         return attempt
 
     def _is_last(self, attempt: A) -> bool:
         return attempt.error is None or self.requests > self._max_retries
+
+
+def asking_again(said: str, request: str, *, assistant: str = "assistant") -> list[Message]:
+    """Return the turns that show a model its refused reply, as plain text, and what to do about it."""
+    # Providers reject an empty turn, and half of a surrogate pair cannot be sent as JSON.
+    turns = ((assistant, said.strip() or "(no text)"), ("user", request))
+    return [{"role": role, "content": text.encode(errors="replace").decode()} for role, text in turns]
 
 
 def opening_messages(prompt: Prompt, target: Any, *more_instructions: str) -> list[Message]:

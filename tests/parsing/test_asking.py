@@ -1,8 +1,12 @@
 import asyncio
+import json
 import subprocess
 import sys
 import threading
 
+import groq
+import httpx
+import openai
 import pytest
 from pydantic import BaseModel
 
@@ -190,3 +194,42 @@ def test_sources_that_are_given_come_before_the_prompt(asking):
 def test_the_prompt_is_no_source_for_an_invoice_which_may_be_in_a_picture(asking):
     invoice = {"lines": [{"description": "Pen", "amount": 10}], "adjustments": [], "taxes": [], "total": 10}
     assert asking(Model(invoice), "Read the picture.", InvoiceSchema).value.total == 10
+
+
+def rejecting(sdk, *errors):
+    """Return a ``send`` whose server gives each error with the status 400 and then a good reply, and its requests."""
+    error = {"message": "Failed to generate JSON.", "type": "invalid_request_error"}
+    replies = [httpx.Response(400, json={"error": error | each}) for each in errors]
+    model = Model(*replies, httpx.Response(200, json=response(GOOD)))
+    transport = httpx.MockTransport(lambda request: model(json.loads(request.content)["messages"]))
+    client = sdk(api_key="none", base_url="http://127.0.0.1:9", http_client=httpx.Client(transport=transport))
+    return lambda messages: client.chat.completions.create(model="m", messages=messages), model.requests
+
+
+each_sdk = pytest.mark.parametrize("sdk", [groq.Groq, openai.OpenAI])
+each_ask = pytest.mark.parametrize("asker", [ask, lambda *args: asyncio.run(ask_async(*args))], ids=["sync", "async"])
+
+
+@each_sdk
+@each_ask
+@pytest.mark.parametrize(("generation", "count"), [("{name: 'Rex', age: 3,}", 1), ('{"name": "Re', 2), ("", 2)])
+def test_a_reply_inside_groqs_error_is_repaired_or_asked_for_again(sdk, asker, generation, count):
+    send, requests = rejecting(sdk, {"failed_generation": generation})
+    answer = asker(send, "A pet?", Pet)
+    assert (answer.value, answer.requests, len(requests)) == (REX, count, count)
+    assert all(message["content"] for message in requests[-1])
+
+
+@each_sdk
+@each_ask
+def test_any_other_rejection_is_raised(sdk, asker):
+    send, requests = rejecting(sdk, {})
+    with pytest.raises((groq.BadRequestError, openai.BadRequestError)):
+        asker(send, "A pet?", Pet)
+    assert len(requests) == 1
+
+
+def test_half_a_surrogate_pair_is_not_sent_back():
+    model = Model("No \ud83d", GOOD)
+    assert ask(model, "A pet?", Pet).value == REX
+    assert model.requests[1][-2]["content"] == "No ?"

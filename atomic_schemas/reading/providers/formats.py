@@ -165,6 +165,16 @@ def is_response(value: object) -> bool:
     return _holds_a_turn(value) or _is_error_body(Node(value))
 
 
+def reply_in_or_raise(error: Exception) -> object:
+    """Return the body of an SDK's error if it holds the model's reply, as Groq's may. Raise any other error again."""
+    body = getattr(error, "body", None)
+    # Only Groq's own SDK keeps the outer object, and not in a stream.
+    inner = body.get("error", body) if isinstance(body, dict) else {}
+    if not (is_response({"error": inner}) and "failed_generation" in inner):
+        raise error
+    return {"error": inner}
+
+
 def _holds_a_turn(value: object) -> bool:
     if isinstance(value, Mapping) and _TELLING_KEYS.isdisjoint(value):
         return False
