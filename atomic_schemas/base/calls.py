@@ -1,18 +1,27 @@
-"""One call of an instructor client: what it asks for, and how each of its replies becomes a result or an error."""
+"""One call of an instructor client: what it asks for, and what comes of each reply, whole or streamed.
+
+That is a result that carries its repairs, or an error that instructor asks again after.
+"""
 
 import json
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from inspect import isawaitable
+from itertools import chain, islice
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
+from pydantic_core import InitErrorDetails, PydanticCustomError
 
-from atomic_schemas.base.results import value_of
+from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.results import Parsed
-from atomic_schemas.reading.providers import Reply
+from atomic_schemas.parsing.streaming import StreamParser
+from atomic_schemas.reading.providers import Reply, is_event, read_reply, reply_in_or_raise
+from atomic_schemas.repairs import Repair
 
 type ReplyParser = Callable[[Reply], ParseResult[Any]]
 
@@ -20,6 +29,11 @@ _LIBRARIES = ("pydantic.", "instructor.", "atomic_agents.", "atomic_schemas.base
 
 _call: ContextVar["ClientCall | None"] = ContextVar("call", default=None)
 _reader: ContextVar[ReplyParser | None] = ContextVar("reader", default=None)
+
+_REPAIRS_KEY = "_reply_repairs"
+_REPAIRS_LOGGED = 20
+
+_log = logging.getLogger("atomic_schemas")
 
 
 @dataclass
@@ -106,3 +120,134 @@ def _holding[T](variable: ContextVar[T], value: T) -> Iterator[None]:
         yield
     finally:
         variable.reset(token)
+
+
+class InvalidReplyError(ParseError, ValidationError):
+    """A ``ParseError`` for all that expects Pydantic's error of an agent: instructor, the SDKs, and users' hooks."""
+
+    def __init__(self, *_: Any) -> None:
+        """Pydantic has taken its arguments in ``__new__``, and ``of`` adds the rest."""
+
+    @classmethod
+    def of(cls, error: ParseError) -> Self:
+        details = [
+            InitErrorDetails(type=PydanticCustomError(each["type"], each["msg"]), loc=each["loc"], input=each["input"])
+            for each in error.errors()
+        ]
+        invalid = cls.from_exception_data("the reply", details)
+        invalid.code, invalid.problems, invalid.text, invalid.args = error.code, error.problems, error.text, error.args
+        invalid.data = error.data
+        return invalid
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (ParseError(self.code, self.problems, self.text, self.data),)
+
+
+class AskAgainError(InvalidReplyError):
+    """instructor shows the model an error's text, so this one's text is the feedback."""
+
+    def __str__(self) -> str:
+        return self.feedback()
+
+
+def reply_of(response: object) -> Reply:
+    try:
+        return read_reply(response)
+    except ParseError as error:
+        raise AskAgainError.of(error) from None
+
+
+def value_of[T](result: ParseResult[T], error_type: type[InvalidReplyError] = AskAgainError) -> T:
+    if not result.ok:
+        raise error_type.of(result.error)
+    return result.value
+
+
+def result_of(result: ParseResult[Any], error_type: type[InvalidReplyError] = AskAgainError) -> BaseModel:
+    """Return the value with its repairs, which are also logged."""
+    value: BaseModel = value_of(result, error_type)
+    if repairs := result.repairs:
+        attach_repairs(value, repairs)
+        listed = "; ".join(map(str, repairs[:_REPAIRS_LOGGED]))
+        _log.info("Repaired a reply for %s: %s", type(value).__name__, listed, extra={"repairs": repairs})
+    return value
+
+
+def attach_repairs(result: BaseModel, repairs: tuple[Repair, ...]) -> None:
+    # Not a field or a private attribute, so it has no part in equality or in a dump.
+    vars(result)[_REPAIRS_KEY] = repairs
+
+
+def repairs_of(result: BaseModel) -> tuple[Repair, ...]:
+    """Return the repairs by which an agent, an orchestrator or an instructor client got ``result`` from a reply.
+
+    No other instance carries any. For a reply that you parse yourself, ``try_parse`` gives them.
+    """
+    repairs: tuple[Repair, ...] = vars(result).get(_REPAIRS_KEY, ())
+    return repairs
+
+
+class StreamedReply(StreamParser[Any]):
+    """Follows one stream. ``extract`` is instructor's way to the text, for events of a format that we do not read."""
+
+    def __init__(self, call: ClientCall) -> None:
+        super().__init__(call.target, **call.options)
+        self._call = call
+        self._held: list[Any] = []
+        self._pieces = 0
+
+    def follow(self, events: Iterable[Any], extract: Callable[..., Iterable[str]] | None) -> Iterator[Any]:
+        try:
+            rest = iter(events)
+            first = list(islice(rest, 1))
+            chunks: Iterable[Any] = chain(first, rest)
+            for chunk in extract(chunks) if extract and not all(map(is_event, first)) else chunks:
+                yield from self._drafts_after(chunk)
+        except Exception as error:  # noqa: BLE001
+            self.feed(reply_in_or_raise(error))
+        finally:
+            getattr(events, "close", lambda: None)()
+        yield from self._last()
+
+    async def follow_async(
+        self, events: AsyncIterable[Any], extract: Callable[..., AsyncIterable[str]] | None
+    ) -> AsyncIterator[Any]:
+        try:
+            rest = aiter(events)
+            if (first := await anext(rest, None)) is not None:
+                chunks = _chain_async(first, rest)
+                async for chunk in extract(chunks) if extract and not is_event(first) else chunks:
+                    for draft in self._drafts_after(chunk):
+                        yield draft
+        except Exception as error:  # noqa: BLE001
+            self.feed(reply_in_or_raise(error))
+        finally:
+            if isawaitable(closing := getattr(events, "aclose", getattr(events, "close", lambda: None))()):
+                await closing
+        for each in self._last():
+            yield each
+
+    def _drafts_after(self, chunk: object) -> list[Any]:
+        draft = self.feed(chunk)
+        if not self._arrival.has_grown:
+            return []
+        self._pieces += 1
+        # Some servers send the reply in one piece, and instructor can ask again only while no draft is out.
+        if self._pieces == 1:
+            self._held = [draft]
+            return []
+        drafts, self._held = [*self._held, draft], []
+        return drafts
+
+    def _last(self) -> list[Any]:
+        with self._arrival.as_it_began():
+            result = self._call.read(self._arrival.close())
+        if not result.ok and result.error.code != "invalid":
+            raise result.error
+        return [*self._held, result_of(result, InvalidReplyError)]
+
+
+async def _chain_async(first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    yield first
+    async for event in rest:
+        yield event

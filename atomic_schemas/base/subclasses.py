@@ -18,9 +18,7 @@ from typing import Any
 from instructor.dsl.partial import PartialBase
 from pydantic import BaseModel
 
-from atomic_schemas.base.calls import ClientCall, call_for
-from atomic_schemas.base.results import reply_of, result_of
-from atomic_schemas.base.streams import StreamedReply
+from atomic_schemas.base.calls import ClientCall, StreamedReply, call_for, reply_of, result_of
 from atomic_schemas.reading.providers import Reply, is_response
 
 # ``parse`` has no counterpart of these. instructor's cache gives them for a result that it has stored.

@@ -13,9 +13,8 @@ from atomic_agents.context import BaseSystemPromptGenerator
 from pydantic import BaseModel
 
 from atomic_schemas.base import with_repair
-from atomic_schemas.base.calls import reading_replies, was_stopped
+from atomic_schemas.base.calls import attach_repairs, reading_replies, was_stopped
 from atomic_schemas.base.clients import options_of
-from atomic_schemas.base.results import attach_repairs
 from atomic_schemas.errors import DefinitionError, ParseError, Problem
 from atomic_schemas.orchestration.prompt import Prompt, Window
 from atomic_schemas.orchestration.response import TEXT_KEYS, as_text

@@ -235,7 +235,7 @@ def _parse_call_markup(text: str, target: Target) -> Outcome | None:
     """
     # Their patterns take long to compile, and most programs never meet such a reply.
     from atomic_schemas.reading.calls.arguments import with_arguments
-    from atomic_schemas.reading.calls.text import passages_in
+    from atomic_schemas.reading.calls.reader import passages_in
 
     passages = [each for each in passages_in(text, None) if any(call.dialect for call in each.calls)]
     calls = [call for passage in passages for call in passage.calls]

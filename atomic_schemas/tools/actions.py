@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_seri
 from pydantic_core import SchemaSerializer, to_jsonable_python
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.base.results import attach_repairs, repairs_of
+from atomic_schemas.base.calls import attach_repairs, repairs_of
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.parsing import parse, try_parse

@@ -28,6 +28,8 @@ class Untyped(str):
     __slots__ = ()
 
 
+type Names = Container[str] | None
+"""The names of the tools that were offered, or None if they are not known."""
 type Written = dict[str, Any] | Untyped
 """Arguments that were read from text: by name, or one that has no name. Numbers keep their spelling."""
 
@@ -92,7 +94,7 @@ def cut_off() -> ParseError:
     return unreadable("The call stops before its end", "truncated")
 
 
-def tool_name(written: str, offered: Container[str] | None) -> str:
+def tool_name(written: str, offered: Names) -> str:
     """Return the name that ``written`` stands for, or else ``written`` itself.
 
     >>> tool_name("functions.search<|channel|>commentary", ["search"])
@@ -113,11 +115,11 @@ def tool_name(written: str, offered: Container[str] | None) -> str:
     return member if member in offered and not could_be_another else written
 
 
-def is_offered(written: str, offered: Container[str] | None) -> bool:
+def is_offered(written: str, offered: Names) -> bool:
     return offered is not None and tool_name(written, offered) in offered
 
 
-def may_name_a_tool(written: object, offered: Container[str] | None) -> bool:
+def may_name_a_tool(written: object, offered: Names) -> bool:
     """With no tools to go by, a name counts if it is spelt as a function's: ``get_tide``, but not ``Ann``."""
     if not isinstance(written, str):
         return False

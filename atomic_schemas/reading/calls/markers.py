@@ -3,7 +3,10 @@
 ``OFFERED`` in a pattern stands for the name of any tool that was offered.
 """
 
-from atomic_schemas.reading.calls.markup import TAG_PREFIX
+TAG_PREFIX = r"(?:[\w-]{1,20}:|[|｜]{1,2}DSML[|｜]{1,2}[ ]?)?"
+"""What some families put before the name of a tag, as in ``<minimax:tool_call>``."""
+STRING_DELIMITERS = ('<|"|>', "<escape>")
+"""Gemma's quotes."""
 
 LABEL_START = r"(?m:^)[ \t*#]{0,8}+"
 LABEL_END = r"(?: ?\d{1,3})?\*{0,2} ?[:：]\*{0,2}"

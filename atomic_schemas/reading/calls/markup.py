@@ -4,10 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-TAG_PREFIX = r"(?:[\w-]{1,20}:|[|｜]{1,2}DSML[|｜]{1,2}[ ]?)?"
-"""What some families put before the name of a tag, as in ``<minimax:tool_call>``."""
-STRING_DELIMITERS = ('<|"|>', "<escape>")
-"""Gemma's quotes."""
+from atomic_schemas.reading.calls.markers import TAG_PREFIX
 
 _TEMPLATE_TAGS = frozenset(
     {"parameter", "parameters", "arg_key", "arg_value", "arguments", "invoke"}

@@ -1,4 +1,4 @@
-"""Finds what is written as a call in a text, in one pass, whatever the dialects. ``text`` judges what it finds."""
+"""Finds what is written as a call in a text, in one pass, whatever the dialects. ``reader`` judges what it finds."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ParseError
 from atomic_schemas.reading.calls import markers
-from atomic_schemas.reading.calls.bodies import fault_of
 from atomic_schemas.reading.calls.call import (
     Call,
     cut_off,
@@ -19,9 +18,8 @@ from atomic_schemas.reading.calls.call import (
     unreadable,
 )
 from atomic_schemas.reading.calls.cursor import Cursor
-from atomic_schemas.reading.calls.dialects import DIALECTS, Dialect
-from atomic_schemas.reading.calls.json_calls import calls_in_json, starts_as_call
-from atomic_schemas.reading.calls.objects import is_definition, is_result
+from atomic_schemas.reading.calls.dialects import DIALECTS, Dialect, fault_of
+from atomic_schemas.reading.calls.objects import calls_in_json, is_definition, is_result, starts_as_call
 from atomic_schemas.reading.calls.passages import Findings, Form
 from atomic_schemas.reading.calls.python import (
     PYTHON_START,
@@ -90,53 +88,41 @@ class Landmark(NamedTuple):
         return isinstance(self.kind, Dialect) or self.kind in ("python", "json")
 
 
-class Landmarks:
-    """The landmarks of a text for which the tools ``offered`` were offered."""
-
-    def __init__(self, offered: frozenset[str] | None) -> None:
-        names = f"(?:{'|'.join(map(re.escape, sorted(offered)))})" if offered else "(?!)"
-        self._matchers = [(kind, re.compile(pattern.replace("OFFERED", names)).match) for kind, pattern in _PATTERNS]
-
-    def at(self, text: str, position: int) -> Landmark | None:
-        for kind, matcher in self._matchers:
-            if match := matcher(text, position):
-                return Landmark(kind, match)
-        return None
-
-    def after(self, text: str, position: int) -> Landmark | None:
-        while place := _WORTH_A_LOOK.search(text, position):
-            if landmark := self.at(text, place.start()):
-                return landmark
-            position = place.start() + 1
-        return None
+@lru_cache(maxsize=64)
+def _patterns_for(offered: frozenset[str] | None) -> list[tuple[Kind, re.Pattern[str]]]:
+    names = f"(?:{'|'.join(map(re.escape, sorted(offered)))})" if offered else "(?!)"
+    return [(kind, re.compile(pattern.replace("OFFERED", names))) for kind, pattern in _PATTERNS]
 
 
-_landmarks_for = lru_cache(maxsize=64)(Landmarks)
-
-
-def scan(text: str, offered: frozenset[str] | None) -> Findings:
-    """Find the calls in ``text``. Raises ``LimitError`` beyond a limit."""
-    return _Scanner(text, offered).scan()
-
-
-class _Scanner:
+class CallScanner:
     """Each reader of a landmark starts with the cursor just after it, and leaves it beyond all that belongs to it."""
 
     def __init__(self, text: str, offered: frozenset[str] | None) -> None:
         self._text, self._offered = text, offered
         self._cursor = Cursor(text)
-        self._landmarks = _landmarks_for(offered)
+        self._patterns = _patterns_for(offered)
         self._found = Findings(text)
         self._attempts = 0
 
     def scan(self) -> Findings:
-        while landmark := self._landmarks.after(self._text, self._cursor.pos):
-            self._cursor.pos = landmark.match.end()
-            self._read(landmark)
+        """Find the calls. Raises ``LimitError`` beyond a limit."""
+        position = 0
+        while place := _WORTH_A_LOOK.search(self._text, position):
+            position = place.start() + 1
+            if landmark := self._landmark_at(place.start()):
+                self._cursor.pos = landmark.match.end()
+                self._read(landmark)
+                position = self._cursor.pos
         if self._promises_another_call():
             self._found.passages[-1].calls.append(Call().cut_off())
         self._found.end_prose(len(self._text))
         return self._found
+
+    def _landmark_at(self, position: int) -> Landmark | None:
+        for kind, pattern in self._patterns:
+            if match := pattern.match(self._text, position):
+                return Landmark(kind, match)
+        return None
 
     def _read(self, landmark: Landmark) -> None:
         kind, match = landmark
@@ -187,7 +173,7 @@ class _Scanner:
         cursor = self._cursor
         while True:
             cursor.take(_BEFORE_CALL)
-            landmark = self._landmarks.at(self._text, cursor.pos)
+            landmark = self._landmark_at(cursor.pos)
             if landmark is None or landmark.kind != "announcement":
                 break
             cursor.pos = landmark.match.end()
@@ -226,7 +212,9 @@ class _Scanner:
         candidate = cursor.take_json()
         if candidate and isinstance(candidate.value, dict) and is_result(candidate.value):
             return []
-        calls = calls_in_json(candidate, self._offered, is_announced=is_announced) if candidate else []
+        calls = (
+            list(calls_in_json(candidate.value, candidate.repairs, self._offered, is_announced)) if candidate else []
+        )
         if not calls and candidate and isinstance(candidate.value, dict) and self._follows_a_name(start):
             calls = [] if is_definition(candidate.value) else [misshapen_call()]
         if not (fault := fault_of(candidate, cursor) if candidate else unreadable("This is not valid JSON")):

@@ -1,20 +1,21 @@
 """The lines of a provider's batch: each holds one response, or says why there is none."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from atomic_schemas.reading.providers import gemini
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, refusal
 
+LINE_KEYS = frozenset({"custom_id", "key", "request", "response", "modelInput"})
+"""Every line has one of these keys."""
 _ANTHROPIC_OUTCOMES = ("succeeded", "errored", "canceled", "expired")
 _GEMINI_FIELDS = frozenset({"key", "response", "error", "status", "metadata"})
 
 
 def is_batch_line(record: object) -> bool:
     """Say whether ``record`` is a line of a batch's input or output, as a dict or as an SDK's object."""
-    return _layout_of(Node(record)) is not None
+    return _opener_for(Node(record)) is not None
 
 
 def batch_line_id(record: object) -> object:
@@ -30,8 +31,8 @@ def open_line(line: Node) -> Node | Reply | None:
     Raises:
         ParseError: The line holds a request.
     """
-    layout = _layout_of(line)
-    return layout.open(line) if layout else None
+    opener = _opener_for(line)
+    return opener(line) if opener else None
 
 
 def _is_openai(line: Node) -> bool:
@@ -112,23 +113,16 @@ def _failure(reason: str | None, error: Node) -> Reply:
     return refusal("the request failed", reason, error_message(error))
 
 
-class _Layout(NamedTuple):
-    matches: Callable[[Node], bool]
-    open: Callable[[Node], Node | Reply]
-
-
 _LAYOUTS = (
-    _Layout(_is_anthropic, _open_anthropic),
-    _Layout(_is_openai, _open_openai),
-    _Layout(_is_gemini, _open_gemini),
-    _Layout(_is_bedrock, _open_bedrock),
-    _Layout(_is_request, _open_request),
+    (_is_anthropic, _open_anthropic),
+    (_is_openai, _open_openai),
+    (_is_gemini, _open_gemini),
+    (_is_bedrock, _open_bedrock),
+    (_is_request, _open_request),
 )
-LINE_KEYS = frozenset({"custom_id", "key", "request", "response", "modelInput"})
-"""Every line has one of these keys."""
 
 
-def _layout_of(line: Node) -> _Layout | None:
+def _opener_for(line: Node) -> Callable[[Node], Node | Reply] | None:
     if not line.is_record or (isinstance(line.value, Mapping) and LINE_KEYS.isdisjoint(line.value)):
         return None
-    return next((layout for layout in _LAYOUTS if layout.matches(line)), None)
+    return next((opener for matches, opener in _LAYOUTS if matches(line)), None)

@@ -1,8 +1,9 @@
-"""Telling whether a value is a provider's response, and whose, and reading it."""
+"""Telling whether a value is a provider's response or an event of its stream, and whose, and reading it."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jiter
 
@@ -20,8 +21,8 @@ from atomic_schemas.reading.providers import (
 from atomic_schemas.reading.providers.batch_lines import LINE_KEYS, is_batch_line, open_line
 from atomic_schemas.reading.providers.node import Node, unreadable
 from atomic_schemas.reading.providers.reply import Reply
-from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, read_rejected
-from atomic_schemas.reading.providers.streams import StreamReader, is_event
+from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, read_error, read_rejected
+from atomic_schemas.reading.providers.turn import Piece, Turn
 
 _SERVER_SENT = ("data:", "event:", "id:", "retry:", ":")
 _decoder = json.JSONDecoder()
@@ -67,14 +68,6 @@ class _Format(NamedTuple):
     read: Callable[[Node], Reply]
 
 
-def _always(_: Node) -> bool:
-    return True
-
-
-def _never(_: Node) -> bool:
-    return False
-
-
 # The first match wins, so a format comes before any that asks for less.
 _FORMATS = (
     _Format("choices", openai_chat.resembles_completion, openai_chat.is_completion, openai_chat.read_completion),
@@ -84,34 +77,23 @@ _FORMATS = (
     _Format("output", bedrock.resembles_response, bedrock.is_response, bedrock.read_response),
     _Format("candidates", gemini.resembles_response, gemini.is_response, gemini.read_response),
     _Format("steps", gemini.resembles_interaction, gemini.is_interaction, gemini.read_interaction),
-    _Format("outputs", mistral.is_conversation, _always, mistral.read_conversation),
-    _Format("data", langchain.is_stored_message, _always, langchain.read_stored_message),
-    _Format("kwargs", langchain.is_serialized_message, _always, langchain.read_serialized_message),
+    _Format("outputs", mistral.is_conversation, mistral.is_conversation, mistral.read_conversation),
+    _Format("data", langchain.is_stored_message, langchain.is_stored_message, langchain.read_stored_message),
     _Format("content", langchain.resembles_message, langchain.is_message, langchain.read_message),
     _Format("content", openai_responses.resembles_message, openai_responses.is_message, openai_responses.read_message),
     _Format("content", anthropic.resembles_message, anthropic.is_message, anthropic.read_message),
     _Format("response", ollama.resembles_response, ollama.is_response, ollama.read_response),
     _Format("message", openai_chat.resembles_choice, openai_chat.is_choice, openai_chat.read_choice),
     _Format("text", cohere.resembles_response, cohere.is_response, cohere.read_response),
-    _Format("content", gemini.is_candidate, _always, gemini.read_candidate),
-    _Format("parts", gemini.resembles_content, _never, gemini.read_content),
+    _Format("content", gemini.is_candidate, gemini.is_candidate, gemini.read_candidate),
+    _Format("parts", gemini.resembles_content, lambda _: False, gemini.read_content),
     _Format("content", openai_chat.resembles_message, openai_chat.is_message, openai_chat.read_message),
 )
 # Every response has one of these keys, so that most of a user's dicts are let go after one look.
 _TELLING_KEYS = frozenset(form.content for form in _FORMATS).union(
-    LINE_KEYS, ("object", "error", "prompt_feedback", "promptFeedback", "usage_metadata", "usageMetadata")
+    LINE_KEYS, ("object", "error", "kwargs", "prompt_feedback", "promptFeedback", "usage_metadata", "usageMetadata")
 )
-_SDK_MODULES = (
-    "openai.",
-    "anthropic.",
-    "google.genai.",
-    "mistralai.",
-    "groq.",
-    "cohere.",
-    "ollama.",
-    "litellm.",
-    "langchain_core.",
-)
+_SDK_MODULE = re.compile(r"(?:openai|anthropic|google\.genai|mistralai|groq|cohere|ollama|litellm|langchain_core)\.")
 _FIRST_EVENTS = (
     "message_start",
     "message-start",
@@ -198,7 +180,7 @@ def _begins_a_response(body: object) -> bool:
 
 
 def _is_whole(node: Node) -> bool:
-    from_sdk = any(str(base.__module__).startswith(_SDK_MODULES) for base in type(node.value).__mro__)
+    from_sdk = any(_SDK_MODULE.match(str(base.__module__)) for base in type(node.value).__mro__)
     return any(form.resembles(node) and (from_sdk or form.is_certain(node)) for form in _FORMATS)
 
 
@@ -265,3 +247,80 @@ def _why_unread(node: Node) -> str:
             return f"the provider returned an error: {error_message(error) or 'no message was given'}"
     unknown = f"this {type(node.value).__name__} is not a model's response in any format that is known"
     return f"{unknown}; it says: {words}" if (words := node.tag("message") or node.tag("detail")) else unknown
+
+
+class _StreamFormat(NamedTuple):
+    is_event: Callable[[Node], bool]
+    read: Callable[[Node, Turn], None]
+
+
+_STREAM_FORMATS = (
+    _StreamFormat(openai_chat.is_event, openai_chat.read_event),
+    _StreamFormat(openai_responses.is_event, openai_responses.read_event),
+    _StreamFormat(anthropic.is_event, anthropic.read_event),
+    _StreamFormat(langchain.resembles_message, langchain.read_event),
+    _StreamFormat(gemini.resembles_response, gemini.read_event),
+    _StreamFormat(gemini.is_interaction_event, gemini.read_interaction_event),
+    _StreamFormat(mistral.is_event, mistral.read_event),
+    _StreamFormat(cohere.is_event, cohere.read_event),
+    _StreamFormat(ollama.resembles_response, ollama.read_event),
+    _StreamFormat(bedrock.is_event, bedrock.read_event),
+)
+
+
+class StreamReader:
+    """Puts a ``Reply`` together from the events of any provider's stream, as SDK objects or as dicts."""
+
+    def __init__(self) -> None:
+        self._turn = Turn()
+        self._format: _StreamFormat | None = None
+
+    def feed(self, event: object) -> list[Piece]:
+        """Return what an event adds to the text and to the arguments of calls.
+
+        Raises:
+            TypeError: This is not an event of a stream that is known.
+            ParseError: The event is malformed.
+        """
+        node, turn = Node(event), self._turn
+        if rejected := read_rejected(node.peek("error")):
+            turn.end_with(rejected)
+            return []
+        if failure := _failure_in(node):
+            turn.end(failure)
+        # Providers keep adding events, so once the stream is known, its reader may pass over one that it does not know.
+        self._format = self._format or _stream_format_of(node)
+        if self._format and node.is_record:
+            self._format.read(node, turn)
+        elif not failure:
+            raise TypeError(f"a chunk must be text, or an event of a provider's stream, not {type(event).__name__}")
+        pieces, turn.new_pieces = turn.new_pieces, []
+        return pieces
+
+    def end(self) -> None:
+        """Take the stream as finished. A cut-off that the provider has reported stands."""
+        self._turn.end(Reply())
+
+    def reply(self) -> Reply:
+        """Return the reply so far. It counts as cut off until the provider has said how it ended."""
+        return self._turn.reply()
+
+
+def events_of(stream: Any) -> Any:
+    """Return what to iterate over. boto3 gives its stream inside a dict."""
+    return stream["stream"] if isinstance(stream, Mapping) and "stream" in stream else stream
+
+
+def is_event(value: object) -> bool:
+    """Say whether a stream that begins with ``value`` is one that ``StreamReader`` reads."""
+    return _stream_format_of(Node(value)) is not None
+
+
+def _stream_format_of(event: Node) -> _StreamFormat | None:
+    return next((form for form in _STREAM_FORMATS if form.is_event(event)), None)
+
+
+def _failure_in(event: Node) -> Reply | None:
+    if is_error(error := event.peek("error")):
+        return read_error(error)
+    return read_error(event) if event.tag("type") == "error" else None

@@ -40,20 +40,13 @@ def read_message(message: Node) -> Reply:
 
 
 def is_stored_message(stored: Node) -> bool:
+    if stored.tag("type") == "constructor":
+        return stored.has("lc") and resembles_message(stored.peek("kwargs"))
     return resembles_message(stored) and is_message(stored.peek("data"))
 
 
 def read_stored_message(stored: Node) -> Reply:
-    return read_message(stored["data"])
-
-
-def is_serialized_message(serialized: Node) -> bool:
-    is_constructor = serialized.tag("type") == "constructor" and serialized.has("lc")
-    return is_constructor and resembles_message(serialized.peek("kwargs"))
-
-
-def read_serialized_message(serialized: Node) -> Reply:
-    return read_message(serialized["kwargs"])
+    return read_message(stored["kwargs" if stored.tag("type") == "constructor" else "data"])
 
 
 def read_event(chunk: Node, turn: Turn) -> None:
