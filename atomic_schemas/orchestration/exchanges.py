@@ -41,7 +41,7 @@ class CallOutcome(BaseModel):
     """What the model is told of a call's end. If that was cut, ``value`` is the start of a text of ``full_length``.
 
     Attributes:
-        is_generated: The output is another agent's answer, and so is no source.
+        is_generated: Another agent may have written the output, which is then no source.
     """
 
     kind: Literal["output", "error"]

@@ -1,7 +1,8 @@
 """What the model is sent: the system prompt, and as much of the conversation as the provider takes."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
@@ -18,7 +19,7 @@ from atomic_schemas.catalog.image_history import media_of
 from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.orchestration.exchanges import Attachment, CallOutcome, CallRecord, Exchange
 from atomic_schemas.orchestration.request import MEDIA_CLASSES, UserMessage
-from atomic_schemas.orchestration.response import as_text
+from atomic_schemas.orchestration.response import as_json_data, as_text
 from atomic_schemas.parsing.asking import asking_again
 from atomic_schemas.sources.scope import Scope, SourceText, current_scope
 from atomic_schemas.tools import Tool
@@ -135,6 +136,13 @@ def _data_in(outcome: CallOutcome) -> Any:
         with suppress(ValueError):
             return from_json(outcome.value, allow_partial="trailing-strings")
     return outcome.value
+
+
+def may_be_from(answers: Iterable[Any], output: Any) -> bool:
+    """Say whether agents may have written a tool's output. Only documents whose text they did not give are its own."""
+    written = json.dumps([as_json_data(each) for each in answers])
+    texts = [json.dumps(text)[1:-1] for _, text in _documents_in(output)]
+    return not texts or any(text in written for text in texts if text)
 
 
 def _documents_in(data: Any) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ from atomic_schemas.errors import require_count
 from atomic_schemas.orchestration.conversations import Entry, Refusals, claim, uninterrupted
 from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, failure
 from atomic_schemas.orchestration.model import Model, Move
-from atomic_schemas.orchestration.prompt import Window, is_rate_limit
+from atomic_schemas.orchestration.prompt import Window, is_rate_limit, may_be_from
 from atomic_schemas.orchestration.request import split_attachments
 from atomic_schemas.orchestration.response import (
     ERROR_REPLY,
@@ -33,10 +33,11 @@ from atomic_schemas.orchestration.response import (
     provider_reply,
 )
 from atomic_schemas.reading.calls.call import Call
-from atomic_schemas.reading.providers import Usage, total_usage
+from atomic_schemas.reading.providers import Reply, Usage, total_usage
 from atomic_schemas.tools import ActionResponseModel, Toolbox, failures
 from atomic_schemas.tools.actions import recorded_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
+from atomic_schemas.tools.parts import inner_answers, report_answer
 from atomic_schemas.tools.threads import in_thread, side_by_side
 
 # A save writes the whole exchange, so one for each call of a huge step would take quadratic time.
@@ -93,7 +94,6 @@ class Run:
         self._draft: Any = None
         self._results: list[ActionResponseModel] = []
         self._usages: list[Usage | None] = []
-        self._inner_answers: list[Any] = []
         self._has_ended = False
         self._callers = [each for each in _under_way.get() if not each._has_ended]
 
@@ -110,20 +110,18 @@ class Run:
         finally:
             self._has_ended = True
             _under_way.reset(token)
-        if final and self._callers:
-            self._callers[-1]._inner_answers.append(final.answer)
+        if final:
+            report_answer(final.answer)
         return build_response(final and final.answer, replace(self._details(), is_waiting=final is None))
 
     def tell(self, event: Event[Any]) -> None:
         if self._listener:
             self._listener(event)
 
-    def account_for(self, output: Any) -> bool:
-        """Say whether a tool's output is another agent's answer, and count its tokens if they are not counted yet."""
-        # instructor leaves the provider's response on each of its results, an AtomicAgent's among them.
-        if (reply := provider_reply(getattr(output, "_raw_response", None))) is not None:
-            self._count(reply.usage)
-        return reply is not None or output in self._inner_answers
+    def count_agents(self, answers: Iterable[Any]) -> None:
+        for answer in answers:
+            if reply := _reply_behind(answer):
+                self._count(reply.usage)
 
     def _count(self, usage: Usage | None) -> None:
         for run in (*self._callers, self):
@@ -206,6 +204,11 @@ class Run:
         return goes_on
 
 
+def _reply_behind(answer: Any) -> Reply | None:
+    """instructor leaves the provider's response on each of its results, an AtomicAgent's among them."""
+    return provider_reply(getattr(answer, "_raw_response", None))
+
+
 class _Step:
     """Calls that the store shows as started. However the step ends, it leaves there what became of each.
 
@@ -243,17 +246,22 @@ class _Step:
             return
         record, call = self._unstarted.pop(call_id)
         self._run.tell(CallEvent(record.as_request()))
+        answers: list[Any] = []
         if refusal:
             result = response_to(call, refusal)
         else:
-            keep = partial(self._end, record)
-            result = await self._toolbox._run_call(call, self._run.request, record.pending, if_cancelled=keep)
+            keep = partial(self._end, record, answers=answers)
+            token = inner_answers.set(answers)
+            try:
+                result = await self._toolbox._run_call(call, self._run.request, record.pending, if_cancelled=keep)
+            finally:
+                inner_answers.reset(token)
         self._is_halted |= result.error is not None and self._toolbox._max_concurrency is None
-        await uninterrupted(self._end(record, result))
+        await uninterrupted(self._end(record, result, answers))
         if len(self._unsaved) >= self._per_save:
             await self._save()
 
-    async def _end(self, record: CallRecord, result: ActionResponseModel) -> None:
+    async def _end(self, record: CallRecord, result: ActionResponseModel, answers: Sequence[Any] = ()) -> None:
         if result.error == failures.not_approved(result.function):
             # An approved call comes back if its arguments now validate differently. That takes a new approval.
             new_id = record.id if record.pending is None else self._run.entry.exchange.new_call_id()
@@ -262,7 +270,10 @@ class _Step:
             )
             return
         outcome = await in_thread(lambda: _outcome_of(result).cut(self._run.setup.max_result_length))
-        outcome.is_generated = self._run.account_for(result.output)
+        # A tool may have run an agent by itself, and returned its answer.
+        answers = answers or ([result.output] if _reply_behind(result.output) else [])
+        self._run.count_agents(answers)
+        outcome.is_generated = bool(answers) and result.error is None and may_be_from(answers, result.output_data)
         self._unsaved[record.id] = record.model_copy()
         self._unsaved[record.id].end(outcome)
         self._ended[record.id] = result

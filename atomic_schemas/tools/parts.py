@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,9 @@ from atomic_schemas.tools.signatures import (
     is_record,
     read_function,
 )
+
+inner_answers: ContextVar[list[Any] | None] = ContextVar("inner_answers", default=None)
+"""What agents have answered during the present tool call, if its caller wants to know."""
 
 _ALLOWED = "a typed function, or an instance of a BaseTool, an AtomicAgent, a Pipeline or an Orchestrator"
 
@@ -153,6 +157,13 @@ def _way_to_run(tool: Any) -> Any:
     return tool.run_async if "run_async" in latest else tool.run
 
 
+def report_answer[T](answer: T) -> T:
+    """Tell whoever waits for the present tool call that a model wrote ``answer``, and return it."""
+    if (answers := inner_answers.get()) is not None:
+        answers.append(answer)
+    return answer
+
+
 def _of_agent(agent: AtomicAgent[Any, Any]) -> Part:
     takes, gives, history = agent.input_schema, agent.output_schema, type(agent.history)
     is_subclass = type(agent) is not AtomicAgent
@@ -164,10 +175,10 @@ def _of_agent(agent: AtomicAgent[Any, Any]) -> Part:
         )
 
     def run(message: BaseModel) -> Any:
-        return _afresh(agent).run(_narrowed(message, takes))
+        return report_answer(_afresh(agent).run(_narrowed(message, takes)))
 
     async def run_async(message: BaseModel) -> Any:
-        return await _afresh(agent).run_async(_narrowed(message, takes))
+        return report_answer(await _afresh(agent).run_async(_narrowed(message, takes)))
 
     of_schemas = f"Takes: {_docstring(takes) or takes.__name__} Gives: {_docstring(gives) or gives.__name__}"
     description = (is_subclass and _docstring(type(agent))) or of_schemas

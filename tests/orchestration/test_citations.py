@@ -7,6 +7,8 @@ from atomic_schemas import (
     ChatInputSchema,
     CitedAnswerSchema,
     DocumentSchema,
+    Joint,
+    Pipeline,
     SearchResultSchema,
     Sourced,
     SqliteStore,
@@ -74,7 +76,7 @@ def test_given_sources_stand_beside_documents_and_no_other_result_does(found, so
         assert (ask(bot_finding(found, citing(source, "within two days")), "When?").error is None) == passes
 
 
-@pytest.mark.parametrize("kind", ["text", "document", "agent"])
+@pytest.mark.parametrize("kind", ["text", "document", "agent", "picked"])
 def test_another_agents_words_are_no_source(kind):
     client = ScriptedModel([PAGE.model_dump()]).client()
     agents = {
@@ -82,6 +84,7 @@ def test_another_agents_words_are_no_source(kind):
         "document": make([answer(PAGE.model_dump())], output_schema=DocumentSchema)[1],
         "agent": AtomicAgent[ChatInputSchema, DocumentSchema](AgentConfig(client=client, model="m")),
     }
+    agents["picked"] = Pipeline(agents["agent"], Joint(pick="content"), name="shipping")
     tools, claim = Toolbox([agents[kind]]), citing("shipping", "within two days")
     options = {"output_schema": CitedAnswerSchema, "model_api_parameters": {"max_retries": 0}}
     _, bot = make([calls(tools.tools[0].name, message="When?"), claim, claim, claim], tools=tools, **options)

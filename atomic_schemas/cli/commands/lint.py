@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 Level = Literal["error", "warning", "info"]
 
 _TARGET_HELP = "A .py file, a folder, a module, or a schema or Toolbox such as path/to/file.py:Name."
-_PROVIDER_HELP = "Also check against this provider: openai, anthropic, gemini or mcp. May be repeated."
+_PROVIDER_HELP = "Also check against this provider, as export names it, such as openai. May be repeated."
 _IGNORE_HELP = "Leave out this rule, or rule:Schema.field. May be repeated."
 _CONFIG_HELP = "Read the settings from this file instead of the nearest pyproject.toml."
 _FAIL_HELP = "The mildest severity that gives exit status 1."
