@@ -140,13 +140,19 @@ def _readings(data: Any, steps: Path, path: Path, labels: UnionLabels) -> Iterat
         return
     step, rest = steps[0], steps[1:]
     as_label = _readings(data, rest, path, (*labels, (path, str(step))))
-    keys = data if isinstance(data, dict) else range(len(data)) if isinstance(data, list | tuple) else ()
-    if step in keys:
+    if has_entry(data, step):
         # In {"type": "text", "text": "Hi"}, the first step of ("text", "text") is the member's tag.
-        if rest and rest[0] in keys and not isinstance(data[step], dict | list | tuple):
+        if rest and has_entry(data, rest[0]) and not isinstance(data[step], dict | list | tuple):
             yield from as_label
         yield from _readings(data[step], rest, (*path, step), labels)
     yield from as_label
+
+
+def has_entry(data: Any, step: str | int) -> bool:
+    """Say whether ``step`` is a key or a position of ``data``."""
+    if isinstance(data, dict):
+        return step in data
+    return isinstance(step, int) and isinstance(data, list | tuple) and 0 <= step < len(data)
 
 
 def one_line(problems: Iterable[Problem]) -> str:

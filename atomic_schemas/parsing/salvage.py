@@ -3,6 +3,7 @@
 from typing import Any
 
 from atomic_schemas.display import Path
+from atomic_schemas.errors import has_entry
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.validation import prune, validate
@@ -48,17 +49,12 @@ def _droppable(data: Any, path: Path, losses: dict[Path, str]) -> Path:
     """Return the longest start of ``path`` that is still there and can go without shifting a tuple's items."""
     found: Path = ()
     for length, step in enumerate(path, 1):
-        if not _has_entry(data, step) or path[:length] in losses:
+        if not has_entry(data, step) or path[:length] in losses:
             break
         if not isinstance(data, tuple):
             found = path[:length]
         data = data[step]
     return found
-
-
-def _has_entry(data: Any, step: str | int) -> bool:
-    """Say whether ``step`` is a key or a position of ``data``."""
-    return step in data if isinstance(data, dict) else isinstance(data, list | tuple) and step in range(len(data))
 
 
 class _Positions:

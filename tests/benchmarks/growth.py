@@ -130,6 +130,11 @@ def refusing_numbers(count):
     return refuse
 
 
+def refusing_every_item(count):
+    row = create_model("Row", quantity=(int, ...))
+    return partial(try_parse, json.dumps([{"quantity": "many"}] * count), list[row])
+
+
 def comparing_unlike_schemas(count):
     def compare():
         # A check is remembered, so each round needs classes of its own.
@@ -149,6 +154,7 @@ WORKLOADS = [
     ("Calls in one stored step", storing_many_calls, 30),
     ("Sources in a `context`", giving_sources_as_context, 300),
     ("Numbers that the source does not state", refusing_numbers, 100),
+    ("A refusal, faulty items of one list", refusing_every_item, 400),
     ("`check_compatible`, fields that differ", comparing_unlike_schemas, 40),
 ]
 
