@@ -9,7 +9,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 from inspect import Parameter
 from itertools import combinations
 from types import GenericAlias, NoneType
@@ -130,7 +130,7 @@ class Stage(ABC):
     def __repr__(self) -> str:
         return printable(f"{type(self).__name__}({', '.join(each.name for each in self.inner)})")
 
-    @property
+    @cached_property
     def is_async(self) -> bool:
         return any(each.is_async for each in self.inner)
 
@@ -184,17 +184,13 @@ class _Single(Stage):
         read_shape(part.takes, f"input of {part.name}")
         self.name, self.description, self.parameter = part.name, part.description, part.parameter
         self.takes, self.gives = part.takes, part.gives
-        self._part = part
+        self._part, self.is_async = part, is_async(part.function)
         self._output = Contract(part.gives, f"output of {part.name}")
         self._wrong_output = f"did not return a valid {text_of(part.gives)}"
         self._failures = failures_in(part.takes)
         self._wrapper = next(filter(is_wrapper, self._failures), None)
         if self._wrapper and len(members_of(part.takes)) > 1:
             raise DefinitionError(f"The stage {part.name} takes a Result or something else; put the union inside it")
-
-    @property
-    def is_async(self) -> bool:
-        return is_async(self._part.function)
 
     def fed(self, given: Any, renames: Renames) -> Self:
         taken = success_of(self.takes)
@@ -362,7 +358,7 @@ class Each(Stage):
         self.takes, self.gives = GenericAlias(list, stage.takes), GenericAlias(list, success_of(stage.gives))
         self._max_concurrency = max_concurrency
 
-    @property
+    @cached_property
     def is_async(self) -> bool:
         return self._max_concurrency > 1 or super().is_async
 

@@ -19,6 +19,7 @@ from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepE
 from atomic_schemas.reading.syntax.values import Number, Word
 
 _TOO_BIG = 10**MAX_DIGITS
+_PLAIN = frozenset({str, int, float, bool, type(None)})
 
 
 def to_json_values(value: Any, path: Path = ()) -> Any:
@@ -61,9 +62,9 @@ def to_json_values(value: Any, path: Path = ()) -> Any:
 def to_plain_data(value: Any) -> Any:
     """Return a copy of fitted data with ordinary values in place of the reader's own, which remain where it failed."""
     if isinstance(value, dict):
-        return {str(key): to_plain_data(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [to_plain_data(item) for item in value]
+        return {str(key): item if type(item) in _PLAIN else to_plain_data(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) in _PLAIN else to_plain_data(item) for item in value]
     if isinstance(value, Number):
         with suppress(ValueError):
             if abs(number := json.loads(value)) < inf:

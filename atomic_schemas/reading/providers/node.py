@@ -9,6 +9,7 @@ from atomic_schemas.display import Path, format_path
 from atomic_schemas.errors import ParseError, Problem
 
 _NOT_RECORDS = (type(None), str, bytes, bytearray, int, float, list, tuple, set, frozenset)
+_MAPPINGS = (dict, Mapping)  # A dict is told far sooner than by the abstract class.
 # Mistral's SDK holds an instance of this class where a field was not sent.
 _UNSET = "Unset"
 
@@ -50,7 +51,7 @@ class Node:
 
     def peek(self, name: str) -> "Node":
         """Return the field of this snake_case name, which a dict may also spell in camelCase."""
-        if isinstance(self.value, Mapping):
+        if isinstance(self.value, _MAPPINGS):
             if name not in self.value and _camel_case(name) in self.value:
                 name = _camel_case(name)
             found = self.value.get(name)
@@ -60,7 +61,7 @@ class Node:
 
     def has(self, name: str) -> bool:
         """Return whether the field exists, even as a null."""
-        if isinstance(self.value, Mapping):
+        if isinstance(self.value, _MAPPINGS):
             return name in self.value or _camel_case(name) in self.value
         return self.is_record and hasattr(self.value, name)
 

@@ -37,7 +37,8 @@ _MORE_INPUT = (
 _READS = ("cached_tokens", "cache_read_input_tokens", "cache_read", "cached_content_token_count", "total_cached_tokens")
 _WRITES = ("cache_write_tokens", "cache_creation_input_tokens", "cache_write_input_tokens", "cache_creation")
 _REASONING = ("reasoning_tokens", "thinking_tokens", "reasoning", "thoughts_token_count", "total_thought_tokens")
-_DETAILS = ("prompt_tokens", "input_tokens", "input_token", "completion_tokens", "output_tokens", "output_token")
+_TOTALS = ("prompt_tokens", "input_tokens", "input_token", "completion_tokens", "output_tokens", "output_token")
+_DETAILS = tuple(f"{total}_details" for total in _TOTALS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,15 +129,15 @@ def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
 def join_parts(parts: Iterable[Reply], *, separator: str = "") -> Reply:
     """Return the reply that ``parts`` make together. The first refusal stands, and cancels every call."""
     parts = list(parts)
-    refusal = next((part.refusal for part in parts if part.refusal), None)
+    refusals = [part.refusal for part in parts if part.refusal]
     return Reply(
-        text=separator.join(part.text for part in parts if part.text),
-        tool_calls=() if refusal else tuple(call for part in parts for call in part.tool_calls),
+        text=separator.join([part.text for part in parts if part.text]),
+        tool_calls=() if refusals else tuple([call for part in parts for call in part.tool_calls]),
         cut_off=any(part.cut_off for part in parts),
-        refusal=refusal,
-        usage=total_usage(part.usage for part in parts),
-        reasoning=separator.join(part.reasoning for part in parts if part.reasoning),
-        other_calls=() if refusal else tuple(call for part in parts for call in part.other_calls),
+        refusal=refusals[0] if refusals else None,
+        usage=total_usage([part.usage for part in parts]),
+        reasoning=separator.join([part.reasoning for part in parts if part.reasoning]),
+        other_calls=() if refusals else tuple([call for part in parts for call in part.other_calls]),
         stopped_normally=any(part.stopped_normally for part in parts),
     )
 
@@ -146,11 +147,10 @@ def read_usage(counts: Node) -> Reply:
     if not counts.present:
         return Reply()
     # Cohere gives the tokens that were used and those that are billed.
-    places = (counts, counts.peek("tokens"), counts.peek("billed_units"))
-    if (totals := next(filter(None, map(_totals_in, places)), None)) is None:
+    totals = _totals_in(counts) or _totals_in(counts.peek("tokens")) or _totals_in(counts.peek("billed_units"))
+    if totals is None:
         return Reply()
-    details = (counts.peek(f"{total}_details") for total in _DETAILS)
-    holders = [counts, *(each for each in details if each.present)]
+    holders = [counts, *(counts.peek(name) for name in _DETAILS if counts.has(name))]
     cached, written, reasoning = (_first_count(holders, names) for names in (_READS, _WRITES, _REASONING))
     reasoning = reasoning or totals.reasoning_tokens
     return Reply(usage=replace(totals, cached_tokens=cached, cache_write_tokens=written, reasoning_tokens=reasoning))
