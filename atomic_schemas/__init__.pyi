@@ -144,7 +144,8 @@ from .parsing.streaming import (
     stream_items as stream_items,
     stream_items_async as stream_items_async,
 )
-from .reading.providers import Reply as Reply, ToolCall as ToolCall, Usage as Usage, read_reply as read_reply
+from .reading.providers.formats import read_reply as read_reply
+from .reading.providers.reply import Reply as Reply, ToolCall as ToolCall, Usage as Usage
 from .repairs import Repair as Repair
 from .sources.api import Sourced as Sourced, locate as locate
 from .sources.page import source_page as source_page

@@ -5,8 +5,10 @@ take. The loop around them, with its hooks and its limits, remains instructor's.
 """
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial, wraps
 from importlib import import_module
@@ -32,14 +34,15 @@ from atomic_schemas.base.calls import (
     reply_of,
     result_of,
 )
-from atomic_schemas.base.strict_modes import Request, exported, strict_mode
+from atomic_schemas.base.strict_modes import Request, exported_json, strict_mode
 from atomic_schemas.base.subclasses import install_hooks, users_class
 from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.parsing import ParseOptions, ParseResult, check_options
 from atomic_schemas.parsing.asking import Message, asking_again
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options
-from atomic_schemas.reading.providers import Reply, is_response, read_reply, reply_in_or_raise
+from atomic_schemas.reading.providers.formats import is_response, read_reply, reply_in_or_raise
+from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import require_sources
 
@@ -119,7 +122,7 @@ def with_repair[C: instructor.Instructor | instructor.AsyncInstructor](client: C
         _take_over(client.provider, client.mode)
         given: Any = {name: value for name, value in options.items() if value is not None}
         merged = options_of(client) | given
-        create = (_wrap_async if isinstance(client, instructor.AsyncInstructor) else _wrap)(client, merged)
+        create = _wrap(client, merged)
         setattr(create, _OPTIONS, merged)
     return type(client)(client.client, create, client.mode, client.provider, client.hooks, **client.kwargs)
 
@@ -130,21 +133,15 @@ def options_of(client: _Client) -> ParseOptions:
 
 
 def _wrap(client: _Client, options: ParseOptions) -> Callable[..., Any]:
-    @wraps(client.create_fn)
-    def create_with_repair(*args: Any, **arguments: Any) -> Any:
+    def create(*args: Any, **arguments: Any) -> Any:
         with _repairing(client, arguments, options):
             return client.create_fn(*args, **arguments)
 
-    return create_with_repair
-
-
-def _wrap_async(client: _Client, options: ParseOptions) -> Callable[..., Any]:
-    @wraps(client.create_fn)
-    async def create_with_repair(*args: Any, **arguments: Any) -> Any:
+    async def create_async(*args: Any, **arguments: Any) -> Any:
         with _repairing(client, arguments, options):
             return await client.create_fn(*args, **arguments)
 
-    return create_with_repair
+    return wraps(client.create_fn)(create_async if isinstance(client, instructor.AsyncInstructor) else create)
 
 
 @contextmanager
@@ -223,10 +220,11 @@ def _take_over(provider: Provider, mode: Mode) -> None:
         if not mode_registry.is_registered(provider, mode):
             return
         handlers = mode_registry.get_handlers(provider, mode)
-        if not isinstance(handlers.request_handler, _RequestHandler):
-            handlers.request_handler = _RequestHandler(handlers.request_handler, provider, mode)
-            handlers.response_parser = _ResponseParser(handlers.response_parser, handlers)
-            handlers.reask_handler = _ReaskHandler(handlers.reask_handler, provider)
+        if not isinstance(getattr(handlers.request_handler, "__self__", None), _Handlers):
+            ours = _Handlers(copy(handlers), provider, mode)
+            handlers.request_handler = ours.request
+            handlers.response_parser = ours.parse
+            handlers.reask_handler = ours.ask_again
         if not isinstance(_patching.retry_sync_v2, _Loop):
             _patching.retry_sync_v2 = _Loop(_patching.retry_sync_v2, _RepairingCall.send)
             _patching.retry_async_v2 = _Loop(_patching.retry_async_v2, _RepairingCall.send_async)
@@ -246,48 +244,44 @@ class _Loop:
 
 
 @dataclass(frozen=True)
-class _RequestHandler:
-    original: Callable[..., tuple[Any, Request]]
+class _Handlers:
+    """Stands before instructor's ``original`` handlers for one provider and mode."""
+
+    original: Any
     provider: Provider
     mode: Mode
 
-    def __call__(self, response_model: Any, kwargs: Request) -> tuple[Any, Request]:
+    def request(self, response_model: Any, kwargs: Request) -> Any:
         if not isinstance(call := call_for(response_model), _RepairingCall):
-            return self.original(response_model, kwargs)
-        return response_model, self._with_export(call, kwargs) or self.original(response_model, kwargs)[1]
+            return self.original.request_handler(response_model, kwargs)
+        request = self._with_export(call, kwargs) or self.original.request_handler(response_model, kwargs)[1]
+        return response_model, request
 
     def _with_export(self, call: _RepairingCall, arguments: Request) -> Request | None:
         # Only instructor's own choice counts for tools, since its version 1.17 passes strict=True by default.
         strict = arguments.get("strict") if self.mode is Mode.TOOLS else call.strict
         if call.wants_plain_schema or not (mode := strict_mode(self.provider, self.mode, strict)):
             return None
-        if (schema := exported(call.target, mode.dialect)) is None:
+        if (schema := exported_json(call.target, mode.dialect)) is None:
             return None
-        _, request = self.original(_stand_in(call.schema.__name__, call.schema.__doc__), dict(arguments))
+        stand_in = _stand_in(call.schema.__name__, call.schema.__doc__)
+        request: Request = self.original.request_handler(stand_in, dict(arguments))[1]
         try:
-            mode.put(request, schema)
+            mode.put(request, json.loads(schema))
         except LookupError:
             return None
         return request
 
-
-@dataclass(frozen=True)
-class _ResponseParser:
-    original: Callable[..., Any]
-    handlers: Any
-
-    def __call__(self, response: Any, response_model: Any, *args: Any, **options: Any) -> Any:
-        if not isinstance(call := call_for(response_model), _RepairingCall):
-            return self.original(response, response_model, *args, **options)
-        call.response = response
-        if options.get("stream"):
-            stream = StreamedReply(call)
-            if options.get("is_async"):
-                return stream.follow_async(response, self.handlers.stream_extractor_async)
-            return stream.follow(response, self.handlers.stream_extractor)
-        if is_response(response):
-            return _unwrapped(self._read(call, response))
-        return self.original(response, response_model, *args, **options)
+    def parse(self, response: Any, response_model: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(call := call_for(response_model), _RepairingCall):
+            call.response = response
+            if options.get("stream") and options.get("is_async"):
+                return StreamedReply(call).follow_async(response, self.original.stream_extractor_async)
+            if options.get("stream"):
+                return StreamedReply(call).follow(response, self.original.stream_extractor)
+            if is_response(response):
+                return _unwrapped(self._read(call, response))
+        return self.original.response_parser(response, response_model, *args, **options)
 
     def _read(self, call: _RepairingCall, response: object) -> BaseModel:
         reply = reply_of(response)
@@ -301,24 +295,17 @@ class _ResponseParser:
         try:
             # These are its ways of failing on any other reply, with a schema that it was not meant for.
             with suppress(ValueError, AssertionError, AttributeError, LookupError, TypeError):
-                self.original(response, _stand_in("Reply", None))
+                self.original.response_parser(response, _stand_in("Reply", None))
         except IncompleteOutputException as incomplete:
             raise incomplete from error
 
-
-@dataclass(frozen=True)
-class _ReaskHandler:
-    """Asks again with our own turns. instructor's would replay a call with no result."""
-
-    original: Callable[..., Request]
-    provider: Provider
-
-    def __call__(self, kwargs: Request, response: Any, exception: Exception) -> Request:
+    def ask_again(self, kwargs: Request, response: Any, exception: Exception) -> Any:
+        """Add our own turns. instructor's would replay a call with no result."""
         call = current_call()
         key = "contents" if self.provider is Provider.GENAI else "messages"
         # A validator may make a call of its own, with another client.
         if not (isinstance(call, _RepairingCall) and call.response is response and key in kwargs):
-            return self.original(kwargs, response, exception)
+            return self.original.reask_handler(kwargs, response, exception)
         said = raw_text(replace(call.reply, refusal=None))
         # A schema's own validation method may raise Pydantic's error.
         feedback = exception.feedback() if isinstance(exception, ParseError) else str(exception)

@@ -95,17 +95,12 @@ def strict_mode(provider: Provider, mode: Mode, strict: bool | None) -> StrictMo
     return found if found and strict in found.is_chosen_by else None
 
 
-def exported(target: type[BaseModel], dialect: exporting.Provider) -> Schema | None:
-    """Return a new copy of the export, which an SDK is free to change, or None if there is no export."""
-    schema: Schema | None = json.loads(_exported_json(target, dialect))
-    return schema
-
-
 @lru_cache(maxsize=128)
-def _exported_json(target: type[BaseModel], dialect: exporting.Provider) -> str:
+def exported_json(target: type[BaseModel], dialect: exporting.Provider) -> str | None:
+    """Return the export, if there is one. It is kept as text, since an SDK may change the schema that it is given."""
     try:
         return json.dumps(exporting.export_schema(target, dialect))
     except exporting.ExportError as error:
         # Many servers speak a provider's format and do not have its limits.
         _log.warning("%s instructor's own schema is sent instead.", error)
-        return "null"
+        return None

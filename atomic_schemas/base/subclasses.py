@@ -19,7 +19,8 @@ from instructor.dsl.partial import PartialBase
 from pydantic import BaseModel
 
 from atomic_schemas.base.calls import ClientCall, StreamedReply, call_for, reply_of, result_of
-from atomic_schemas.reading.providers import Reply, is_response
+from atomic_schemas.reading.providers.formats import is_response
+from atomic_schemas.reading.providers.reply import Reply
 
 # ``parse`` has no counterpart of these. instructor's cache gives them for a result that it has stored.
 _PYDANTICS_OPTIONS = ("by_alias", "by_name", "extra", "from_attributes")

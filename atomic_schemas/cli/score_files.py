@@ -14,7 +14,7 @@ from atomic_schemas.cli.console import UsageError, input_name, json_text, runnin
 from atomic_schemas.errors import DefinitionError, ParseError, one_line
 from atomic_schemas.parsing.batches.files import RecordReader
 from atomic_schemas.parsing.batches.records import Layout, Record, decode_record, field_in, what_it_has
-from atomic_schemas.reading.providers import is_batch_line
+from atomic_schemas.reading.providers.batch_lines import is_batch_line
 
 
 class _Case(NamedTuple):

@@ -22,8 +22,8 @@ from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.orchestration.request import data_url
 from atomic_schemas.parsing import ParseOptions, check_options, parse
 from atomic_schemas.parsing.options import KeyMatching, ParseMode, UnknownKeys
-from atomic_schemas.reading.providers import Reply, ToolCall, read_reply
-from atomic_schemas.reading.providers.stop_reasons import read_stop
+from atomic_schemas.reading.providers.formats import read_reply
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, read_stop
 from atomic_schemas.tools import ActionResponseModel, Toolbox
 from atomic_schemas.tools.result_messages import chat_picture, content_of
 from atomic_schemas.tools.toolbox import as_toolbox

@@ -15,7 +15,7 @@ from atomic_schemas.exporting import ExportError, export_request
 from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.requests import McpOutput, mcp_output
 from atomic_schemas.integrations import _importing_extra
-from atomic_schemas.reading.providers import ToolCall
+from atomic_schemas.reading.providers.reply import ToolCall
 from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, tool_messages
 from atomic_schemas.tools.toolbox import as_toolbox
 

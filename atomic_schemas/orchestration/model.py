@@ -23,7 +23,7 @@ from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.results import Parsed, ParseResult, Refused
 from atomic_schemas.reading.calls.call import Call
-from atomic_schemas.reading.providers import Reply, Usage
+from atomic_schemas.reading.providers.reply import Reply, Usage
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import Scope, using_scope

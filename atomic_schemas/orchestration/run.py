@@ -33,7 +33,7 @@ from atomic_schemas.orchestration.response import (
     provider_reply,
 )
 from atomic_schemas.reading.calls.call import Call
-from atomic_schemas.reading.providers import Reply, Usage, total_usage
+from atomic_schemas.reading.providers.reply import Reply, Usage, total_usage
 from atomic_schemas.tools import ActionResponseModel, Toolbox, failures
 from atomic_schemas.tools.actions import recorded_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest

@@ -22,7 +22,8 @@ from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.offers import prefixes, value_at
 from atomic_schemas.parsing.options import target_for
 from atomic_schemas.parsing.results import Refused, place_of
-from atomic_schemas.reading.providers import Usage, read_reply, reply_in_or_raise, total_usage
+from atomic_schemas.reading.providers.formats import read_reply, reply_in_or_raise
+from atomic_schemas.reading.providers.reply import Usage, total_usage
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.reading.syntax.scanner import read_document
 from atomic_schemas.repairs import Repair

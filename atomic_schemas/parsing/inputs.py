@@ -21,7 +21,8 @@ from atomic_schemas.parsing.results import Outcome, refusal
 from atomic_schemas.parsing.validation import mark_doubtful_items
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.markers import may_hold_call
-from atomic_schemas.reading.providers import Reply, ToolCall, has_arguments, is_response, read_body, read_reply
+from atomic_schemas.reading.providers.formats import is_response, read_body, read_reply
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, has_arguments
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
 from atomic_schemas.reading.syntax.shortcuts import read_spelled
 from atomic_schemas.reading.syntax.values import Candidate, Fault

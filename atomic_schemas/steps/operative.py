@@ -16,7 +16,7 @@ from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options, target_for
-from atomic_schemas.reading.providers import is_response, read_reply
+from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
 from atomic_schemas.tools import ActionResponseModel, Toolbox

@@ -9,7 +9,7 @@ import instructor
 import openai
 from pydantic_core import to_json
 
-from atomic_schemas.reading.providers import Reply, ToolCall, Usage
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, Usage
 
 type Body = dict[str, Any]
 """The JSON of a request or a response, in OpenAI's chat format."""

@@ -19,7 +19,7 @@ from atomic_schemas.reading.calls.arguments import with_arguments
 from atomic_schemas.reading.calls.call import ASK_FOR_NAMES, Call, ReadFromCall, unreadable
 from atomic_schemas.reading.calls.objects import entries_of, is_other_block, read_call
 from atomic_schemas.reading.calls.reader import for_tool, read_calls
-from atomic_schemas.reading.providers import Reply, ToolCall
+from atomic_schemas.reading.providers.reply import Reply, ToolCall
 from atomic_schemas.repairs import Repair
 from atomic_schemas.tools.tool import Tool, json_data
 

@@ -15,7 +15,7 @@ from atomic_schemas.parsing.results import KeepsSpelling
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, resembles_call
 from atomic_schemas.reading.calls.reader import Offered, read_calls
-from atomic_schemas.reading.providers import Reply
+from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.shapes import require_type
 from atomic_schemas.tools.actions import ActionRequestModel
 from atomic_schemas.tools.tool import Tool, offered_by

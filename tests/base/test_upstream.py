@@ -22,6 +22,12 @@ class Plain(BaseModel):
     text: str
 
 
+def instructors_handlers(mode):
+    """Return instructor's own, even after ``with_repair`` has put its handlers before them."""
+    handlers = mode_registry.get_handlers(instructor.Provider.OPENAI, mode)
+    return getattr(handlers.request_handler.__self__, "original", handlers)
+
+
 @pytest.mark.parametrize("make", [prepare_response_model, instructor.Partial.__class_getitem__])
 def test_instructor_adds_one_base_class_of_its_own(make):
     subclass = make(Plain)
@@ -53,8 +59,7 @@ def test_instructor_hands_a_stream_to_the_partial_class(name):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_registry_holds_the_two_steps_under_these_names(mode):
-    handlers = mode_registry.get_handlers(instructor.Provider.OPENAI, mode)
-    writer, reader = (getattr(each, "original", each) for each in (handlers.request_handler, handlers.response_parser))
+    writer, reader = instructors_handlers(mode).request_handler, instructors_handlers(mode).response_parser
     assert list(inspect.signature(writer).parameters) == ["response_model", "kwargs"]
     assert reader.__name__ == "parse_response"
     assert list(inspect.signature(reader).parameters)[:2] == ["response", "response_model"]
@@ -79,5 +84,5 @@ def test_a_client_looks_its_loop_up_under_this_name(name):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_registry_holds_the_step_that_asks_again(mode):
-    asker = mode_registry.get_handlers(instructor.Provider.OPENAI, mode).reask_handler
-    assert list(inspect.signature(getattr(asker, "original", asker)).parameters) == ["kwargs", "response", "exception"]
+    asker = instructors_handlers(mode).reask_handler
+    assert list(inspect.signature(asker).parameters) == ["kwargs", "response", "exception"]

@@ -19,7 +19,7 @@ from atomic_schemas import (
     ToolErrorSchema,
     with_repair,
 )
-from atomic_schemas.reading.providers import Usage
+from atomic_schemas.reading.providers.reply import Usage
 from atomic_schemas.testing import ScriptedModel
 from atomic_schemas.testing.scripted import completion
 from tests.orchestration.scripts import (

@@ -7,7 +7,7 @@ from instructor.core import InstructorRetryException
 from pydantic import AfterValidator, BaseModel, Field
 
 from atomic_schemas import ChatOutputSchema, DefinitionError, Page, PersonSchema, Reply, ToolCall, catalog, read_reply
-from atomic_schemas.reading.providers import Usage
+from atomic_schemas.reading.providers.reply import Usage
 from atomic_schemas.testing import ScriptedModel, sample
 from tests.corpus import further_schemas, schemas
 

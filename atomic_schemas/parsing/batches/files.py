@@ -17,7 +17,7 @@ from typing import Any, TextIO
 from atomic_schemas.parsing.batches.records import Layout, Record, decode_start, record_error
 from atomic_schemas.parsing.batches.splitting import RecordText, split_records
 from atomic_schemas.parsing.batches.tables import ColumnError, begins_as_json, find_header, split_rows
-from atomic_schemas.reading.providers import is_batch_line
+from atomic_schemas.reading.providers.batch_lines import is_batch_line
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 from atomic_schemas.shapes import Items, members_of, shape_of
 

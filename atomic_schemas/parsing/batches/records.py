@@ -16,7 +16,8 @@ from atomic_schemas.display import excerpt
 from atomic_schemas.errors import DefinitionError, ErrorCode, ParseError, Problem
 from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.inputs import raw_text
-from atomic_schemas.reading.providers import batch_line_id, is_batch_line, is_response, read_reply
+from atomic_schemas.reading.providers.batch_lines import batch_line_id, is_batch_line
+from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.repairs import Repair
 from atomic_schemas.sources.scope import Scope, current_scope, using_scope, using_sources
 from atomic_schemas.stored_json import RepeatedKeyError, json_decoder

@@ -12,7 +12,8 @@ from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.streaming.arrival import Arrival
 from atomic_schemas.parsing.streaming.drafts import Drafter, ScalarMaker, empty_draft
 from atomic_schemas.parsing.streaming.items import ItemReader
-from atomic_schemas.reading.providers import Reply, events_of
+from atomic_schemas.reading.providers.formats import events_of
+from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of

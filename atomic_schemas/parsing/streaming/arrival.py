@@ -10,7 +10,8 @@ from atomic_schemas.notation.locales import current_locale, using_locale
 from atomic_schemas.parsing.choosing.cues import could_be_aside
 from atomic_schemas.parsing.names import own_names
 from atomic_schemas.parsing.streaming.drafts import Progress, is_item
-from atomic_schemas.reading.providers import Reply, StreamReader, has_arguments
+from atomic_schemas.reading.providers.formats import StreamReader
+from atomic_schemas.reading.providers.reply import Reply, has_arguments
 from atomic_schemas.reading.syntax.escapes import AmbiguousEscapeError, unescape
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
 from atomic_schemas.reading.syntax.scanner import Scanner, read_document
@@ -176,7 +177,7 @@ class Arrival:
         """Return the whole reply, now that no more will come."""
         # Some servers never give a stop reason. Then only the answer's own end tells them from a broken connection.
         if self._events and self.reply().cut_off and _looks_finished(self.reply()):
-            self._events.end()
+            self._events.end(Reply())
         return self.reply()
 
     @contextmanager

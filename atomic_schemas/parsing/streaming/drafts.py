@@ -117,9 +117,8 @@ class Drafter:
         slot, shape = self._slot(key)
         if slot is None:
             return None
-        return slot, self._follow(item, shape, progress) if type(item) in (dict, list) else self._make_scalar(
-            item, shape
-        )
+        is_nested = type(item) in (dict, list)
+        return slot, self._follow(item, shape, progress) if is_nested else self._make_scalar(item, shape)
 
     def _slot(self, key: Any) -> tuple[Any, Shape]:
         """Return where the entry under ``key`` goes in the draft, or None, and its shape."""

@@ -1,11 +1,15 @@
-"""One tool call as the model made it, and its tool's name less what a chat template has put around that."""
+"""One tool call as the model made it, the name of its tool, and the cursor with which it is read from text."""
 
 import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from atomic_schemas.display import excerpt
 from atomic_schemas.errors import ErrorCode, ParseError, Problem
+from atomic_schemas.reading.syntax.scanner import Scanner
+from atomic_schemas.reading.syntax.source import Source
+from atomic_schemas.reading.syntax.values import Candidate
 from atomic_schemas.repairs import Repair
 
 ASK_FOR_NAMES = "Give the arguments by name, as a JSON object"
@@ -20,6 +24,15 @@ _AMID_TOKENS = re.compile(
 )
 _IDENTIFIER = re.compile(r"[a-z][\w.]*+")
 _LONGEST = 300
+
+# Nothing, or the first part of a fence, a tag, a key in tags, or a word.
+_UNFINISHED = re.compile(
+    r"""\s*+(?: `{1,3}\w*+\s*+
+              | (?:<arg_key>[^<>]{0,200}+(?:</arg_key>\s*+)?)?(?:<[^<>\n]{0,200}+)?
+              | [\["']?[\w.\\*+-]{0,200}+["']?\s*+
+            )\Z""",
+    re.VERBOSE,
+)
 
 
 class Untyped(str):
@@ -129,3 +142,51 @@ def may_name_a_tool(written: object, offered: Names) -> bool:
 def names_a_module(written: str) -> bool:
     """Say whether a name in Python could be a library's function, as ``re.search`` is."""
     return "." in _PLAIN_NAMESPACE.sub("", written).removesuffix(".call")
+
+
+class Cursor:
+    """A position in a whole reply, which the readers of calls share. It moves only forwards, so reading is linear.
+
+    Attributes:
+        repairs: Those of the arguments that are being read.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.pos = 0
+        self.repairs: list[Repair] = []
+        self._scanner = Scanner(Source(text, ended=True))
+
+    def peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.pos)
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.text, self.pos):
+            self.pos = match.end()
+        return match
+
+    def skip_past(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """Move beyond the next match, or else to the end of the reply."""
+        match = pattern.search(self.text, self.pos)
+        self.pos = match.end() if match else len(self.text)
+        return match
+
+    def take_json(self) -> Candidate | None:
+        """Read the object or list whose bracket is here. For prose in brackets, pass over the bracket alone."""
+        candidate = self._scanner.read_at(self.pos)
+        self.pos = max(candidate.end if candidate else 0, self.pos + 1)
+        return candidate
+
+    def take_repairs(self) -> tuple[Repair, ...]:
+        repairs, self.repairs = self.repairs, []
+        return tuple(repairs)
+
+    def ends_soon_after(self, position: int) -> bool:
+        """Say whether the reply stops inside the tag or the word that starts at ``position``."""
+        return _UNFINISHED.match(self.text, position) is not None
+
+    def expected(self, what: str) -> ParseError:
+        """Return the error for a call that does not go on as it must."""
+        if self.ends_soon_after(self.pos):
+            return cut_off()
+        return unreadable(f"Expected {what}, but found {excerpt(self.text[self.pos : self.pos + 30].strip())}")

@@ -11,8 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from atomic_schemas.errors import ParseError
-from atomic_schemas.reading.calls.call import Call, Untyped, Written, cut_off, unreadable
-from atomic_schemas.reading.calls.cursor import Cursor
+from atomic_schemas.reading.calls.call import Call, Cursor, Untyped, Written, cut_off, unreadable
 from atomic_schemas.reading.calls.markers import (
     ACTION,
     ACTION_INPUT,

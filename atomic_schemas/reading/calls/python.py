@@ -11,8 +11,7 @@ from typing import Any
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ParseError
 from atomic_schemas.reading.calls.arguments import ARITHMETIC, Arithmetic
-from atomic_schemas.reading.calls.call import Call, cut_off, unreadable
-from atomic_schemas.reading.calls.cursor import Cursor
+from atomic_schemas.reading.calls.call import Call, Cursor, cut_off, unreadable
 from atomic_schemas.reading.calls.markers import STRING_DELIMITERS
 from atomic_schemas.reading.syntax.escapes import AmbiguousEscapeError, unescape
 from atomic_schemas.reading.syntax.limits import MAX_DEPTH, TooDeepError

@@ -15,9 +15,9 @@ from atomic_schemas.reading.calls.call import Call, ReadFromCall, Untyped, is_of
 from atomic_schemas.reading.calls.dialects import REACT
 from atomic_schemas.reading.calls.markers import ANNOUNCEMENT, OBSERVATION
 from atomic_schemas.reading.calls.objects import entries_of, given_or_empty, is_other_block, listed_calls, read_call
-from atomic_schemas.reading.calls.passages import Passage, has_prose
-from atomic_schemas.reading.calls.scanner import CallScanner
-from atomic_schemas.reading.providers import Reply, ToolCall, is_response, read_body, read_reply
+from atomic_schemas.reading.calls.scanner import CallScanner, Passage, has_prose
+from atomic_schemas.reading.providers.formats import is_response, read_reply
+from atomic_schemas.reading.providers.reply import Reply, ToolCall
 from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_LENGTH, LimitError, TooDeepError
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Shape
@@ -52,16 +52,13 @@ def for_tool(call: Call, offered: Offered | None) -> Call:
 def _calls_in(content: object, offered: frozenset[str] | None, depth: int) -> Iterator[Call]:
     if depth > MAX_DEPTH:
         raise TooDeepError
-    if isinstance(content, str):
-        body = read_body(content)
-        yield from _calls_in_reply(body, offered) if body else _calls_in_text(content, offered)
-    elif isinstance(content, Call):
+    if isinstance(content, Call):
         yield content
     elif isinstance(content, ReadFromCall) and (call := content._original_call):
         yield call
     elif isinstance(content, ToolCall):
         yield _native_call(content)
-    elif _is_response(content):
+    elif _is_reply(content):
         yield from _calls_in_reply(read_reply(content), offered)
     elif isinstance(content, list | tuple | Iterator):
         for item in content:
@@ -75,15 +72,16 @@ def _calls_in(content: object, offered: frozenset[str] | None, depth: int) -> It
         yield Call().refused("no_answer", f"A value of type {type(content).__name__} is not a tool call")
 
 
-def _is_response(content: object) -> bool:
+def _is_reply(content: object) -> bool:
     is_message = (entries_of(content) or {}).get("role") == "assistant"
-    return isinstance(content, Reply) or is_message or is_response(content)
+    return isinstance(content, str | Reply) or is_message or is_response(content)
 
 
 def _calls_in_reply(reply: Reply, offered: frozenset[str] | None) -> list[Call]:
     if reply.refusal is not None:
         return []
-    calls = list(map(_native_call, reply.tool_calls)) or _calls_in_text(reply.text, offered)
+    calls = list(map(_native_call, reply.tool_calls))
+    calls = calls or [call for passage in passages_in(reply.text, offered) for call in passage.calls]
     calls += [Call(kind).refused("invalid", f"{excerpt(kind)} is no call of a function") for kind in reply.other_calls]
     # Even a finished call may make sense only with those that were still to come.
     return [call.cut_off() for call in calls] if reply.cut_off else calls
@@ -95,11 +93,6 @@ def _native_call(given: ToolCall) -> Call:
     )
     is_free_text = given.is_custom and isinstance(call.arguments, str) and not call.arguments.lstrip().startswith("{")
     return replace(call, written=Untyped(call.arguments)) if is_free_text else call
-
-
-def _calls_in_text(text: str, offered: frozenset[str] | None) -> list[Call]:
-    """Return the calls in ``text``, in order. Raises ``LimitError`` beyond a limit."""
-    return [call for passage in passages_in(text, offered) for call in passage.calls]
 
 
 def passages_in(text: str, offered: frozenset[str] | None) -> list[Passage]:

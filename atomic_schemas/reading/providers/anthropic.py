@@ -2,8 +2,7 @@
 
 from atomic_schemas.reading.providers.blocks import read_block, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import read_stop
+from atomic_schemas.reading.providers.reply import Reply, join_parts, read_stop, read_usage
 from atomic_schemas.reading.providers.turn import Turn
 
 _INPUTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -38,11 +37,6 @@ def read_stop_reason(message: Node) -> Reply:
     """Read how a message ended. LangChain keeps the same fields in a message's metadata."""
     details = message["stop_details"]
     return read_stop(message["stop_reason"].optional_text(), details.tag("explanation") or details.tag("category"))
-
-
-def is_event(event: Node) -> bool:
-    kind = event.tag("type") or ""
-    return kind == "ping" or kind.startswith(("message_", "content_block_"))
 
 
 def read_event(event: Node, turn: Turn) -> None:

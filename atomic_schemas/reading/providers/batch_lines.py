@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 
 from atomic_schemas.reading.providers import gemini
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply
-from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, refusal
+from atomic_schemas.reading.providers.reply import Reply, error_message, is_error, refusal
 
 LINE_KEYS = frozenset({"custom_id", "key", "request", "response", "modelInput"})
 """Every line has one of these keys."""

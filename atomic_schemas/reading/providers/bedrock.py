@@ -2,18 +2,12 @@
 
 from atomic_schemas.reading.providers.blocks import read_block, read_content
 from atomic_schemas.reading.providers.node import Node
-from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import error_message, read_stop, refusal
+from atomic_schemas.reading.providers.reply import Reply, error_message, join_parts, read_stop, read_usage, refusal
 from atomic_schemas.reading.providers.turn import Turn
 
 _EVENTS = ("message_start", "content_block_start", "content_block_delta", "content_block_stop", "message_stop")
-_FAILURES = (
-    "internal_server_exception",
-    "model_stream_error_exception",
-    "validation_exception",
-    "throttling_exception",
-    "service_unavailable_exception",
-)
+_FAILURES = ("internal_server", "model_stream_error", "validation", "throttling", "service_unavailable")
+_EXCEPTIONS = tuple(f"{failure}_exception" for failure in _FAILURES)
 
 
 def resembles_response(response: Node) -> bool:
@@ -34,7 +28,7 @@ def read_response(response: Node) -> Reply:
 
 
 def is_event(event: Node) -> bool:
-    return any(event.peek(name).is_record for name in (*_EVENTS, *_FAILURES))
+    return any(event.peek(name).is_record for name in (*_EVENTS, *_EXCEPTIONS))
 
 
 def read_event(event: Node, turn: Turn) -> None:
@@ -48,7 +42,7 @@ def read_event(event: Node, turn: Turn) -> None:
             turn.add(read_block(delta), key)
     elif event["message_stop"].present:
         turn.end(read_stop(event["message_stop"]["stop_reason"].optional_text()))
-    elif failure := next(filter(event.has, _FAILURES), None):
+    elif failure := next(filter(event.has, _EXCEPTIONS), None):
         turn.end(refusal("the provider failed", failure, error_message(event[failure])))
     else:
         turn.add(read_usage(event["metadata"]["usage"]))

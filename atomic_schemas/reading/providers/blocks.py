@@ -52,11 +52,11 @@ def read_block(block: Node) -> Reply:
     return _read_other(block, kind)
 
 
-def read_content(content: Node) -> Reply:
+def read_content(content: Node, read: Callable[[Node], Reply] = read_block) -> Reply:
     """Read a message's content: a string, a list of blocks, or nothing."""
     if isinstance(content.value, str):
         return Reply(content.value)
-    return read_blocks(content.items()) if content.present else Reply()
+    return read_blocks(content.items(), read) if content.present else Reply()
 
 
 def read_blocks(blocks: Sequence[Node], read: Callable[[Node], Reply] = read_block, *, separator: str = "") -> Reply:

@@ -7,22 +7,13 @@ from typing import Any, NamedTuple
 
 import jiter
 
-from atomic_schemas.reading.providers import (
-    anthropic,
-    bedrock,
-    cohere,
-    gemini,
-    langchain,
-    mistral,
-    ollama,
-    openai_chat,
-    openai_responses,
-)
+from atomic_schemas.reading.providers import anthropic, bedrock, chat, gemini, langchain, responses
 from atomic_schemas.reading.providers.batch_lines import LINE_KEYS, is_batch_line, open_line
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply
-from atomic_schemas.reading.providers.stop_reasons import error_message, is_error, read_error, read_rejected
+from atomic_schemas.reading.providers.reply import Reply, error_message, is_error, read_error, read_rejected
 from atomic_schemas.reading.providers.turn import Piece, Turn
+
+type _EventReader = Callable[[Node, Turn], None]
 
 _SERVER_SENT = ("data:", "event:", "id:", "retry:", ":")
 _decoder = json.JSONDecoder()
@@ -70,24 +61,22 @@ class _Format(NamedTuple):
 
 # The first match wins, so a format comes before any that asks for less.
 _FORMATS = (
-    _Format("choices", openai_chat.resembles_completion, openai_chat.is_completion, openai_chat.read_completion),
-    _Format(
-        "output", openai_responses.resembles_response, openai_responses.is_response, openai_responses.read_response
-    ),
+    _Format("choices", chat.resembles_completion, chat.is_completion, chat.read_completion),
+    _Format("output", responses.resembles_response, responses.is_response, responses.read_response),
     _Format("output", bedrock.resembles_response, bedrock.is_response, bedrock.read_response),
     _Format("candidates", gemini.resembles_response, gemini.is_response, gemini.read_response),
     _Format("steps", gemini.resembles_interaction, gemini.is_interaction, gemini.read_interaction),
-    _Format("outputs", mistral.is_conversation, mistral.is_conversation, mistral.read_conversation),
+    _Format("outputs", responses.is_conversation, responses.is_conversation, responses.read_conversation),
     _Format("data", langchain.is_stored_message, langchain.is_stored_message, langchain.read_stored_message),
     _Format("content", langchain.resembles_message, langchain.is_message, langchain.read_message),
-    _Format("content", openai_responses.resembles_message, openai_responses.is_message, openai_responses.read_message),
+    _Format("content", responses.resembles_message, responses.is_message, responses.read_message),
     _Format("content", anthropic.resembles_message, anthropic.is_message, anthropic.read_message),
-    _Format("response", ollama.resembles_response, ollama.is_response, ollama.read_response),
-    _Format("message", openai_chat.resembles_choice, openai_chat.is_choice, openai_chat.read_choice),
-    _Format("text", cohere.resembles_response, cohere.is_response, cohere.read_response),
+    _Format("response", chat.resembles_ollama, chat.is_ollama, chat.read_ollama),
+    _Format("message", chat.resembles_choice, chat.is_choice, chat.read_choice),
+    _Format("text", chat.resembles_cohere, chat.is_cohere, chat.read_cohere),
     _Format("content", gemini.is_candidate, gemini.is_candidate, gemini.read_candidate),
     _Format("parts", gemini.resembles_content, lambda _: False, gemini.read_content),
-    _Format("content", openai_chat.resembles_message, openai_chat.is_message, openai_chat.read_message),
+    _Format("content", chat.resembles_message, chat.is_message, chat.read_message),
 )
 # Every response has one of these keys, so that most of a user's dicts are let go after one look.
 _TELLING_KEYS = frozenset(form.content for form in _FORMATS).union(
@@ -102,7 +91,7 @@ _FIRST_EVENTS = (
     "conversation.response.started",
     "response.created",
 )
-_OBJECTS = (*openai_chat.OBJECTS, "response")
+_OBJECTS = (*chat.OBJECTS, "response")
 _FIRST_EVENT_FIELDS = ("response", "message", "delta", "generation_id", "interaction", "conversation_id")
 
 
@@ -210,10 +199,10 @@ def _is_stream(events: Node) -> bool:
     if first.has("choices"):
         # Azure begins with a chunk that has no choices.
         is_azures = first.peek("choices").value == [] and first.has("prompt_filter_results")
-        return is_azures or any(map(openai_chat.is_chunk, events.items()[:2]))
+        return is_azures or any(map(chat.is_chunk, events.items()[:2]))
     if gemini.is_response(first):
         return gemini.is_one_stream(events.items())
-    is_ollamas = first.peek("done").value is False and ollama.resembles_response(first) and ollama.is_response(first)
+    is_ollamas = first.peek("done").value is False and chat.resembles_ollama(first) and chat.is_ollama(first)
     return is_ollamas or first.peek("message_start").has("role")
 
 
@@ -249,31 +238,29 @@ def _why_unread(node: Node) -> str:
     return f"{unknown}; it says: {words}" if (words := node.tag("message") or node.tag("detail")) else unknown
 
 
-class _StreamFormat(NamedTuple):
-    is_event: Callable[[Node], bool]
-    read: Callable[[Node, Turn], None]
+def _named(*prefixes: str) -> Callable[[Node], bool]:
+    return lambda event: (event.tag("type") or event.tag("event_type") or "").startswith(prefixes)
 
 
 _STREAM_FORMATS = (
-    _StreamFormat(openai_chat.is_event, openai_chat.read_event),
-    _StreamFormat(openai_responses.is_event, openai_responses.read_event),
-    _StreamFormat(anthropic.is_event, anthropic.read_event),
-    _StreamFormat(langchain.resembles_message, langchain.read_event),
-    _StreamFormat(gemini.resembles_response, gemini.read_event),
-    _StreamFormat(gemini.is_interaction_event, gemini.read_interaction_event),
-    _StreamFormat(mistral.is_event, mistral.read_event),
-    _StreamFormat(cohere.is_event, cohere.read_event),
-    _StreamFormat(ollama.resembles_response, ollama.read_event),
-    _StreamFormat(bedrock.is_event, bedrock.read_event),
+    (chat.is_event, chat.read_event),
+    (_named("response."), responses.read_event),
+    (_named("message_", "content_block_", "ping"), anthropic.read_event),
+    (langchain.resembles_message, langchain.read_event),
+    (gemini.resembles_response, gemini.read_event),
+    (_named("interaction.", "step."), gemini.read_interaction_event),
+    (responses.is_conversation_event, responses.read_conversation_event),
+    (_named("message-", "content-", "tool-plan-", "tool-call-", "citation-"), chat.read_cohere_event),
+    (_named("stream-start", "text-generation", "tool-calls-", "stream-end"), chat.read_cohere_event),
+    (chat.resembles_ollama, chat.read_ollama_event),
+    (bedrock.is_event, bedrock.read_event),
 )
 
 
-class StreamReader:
+class StreamReader(Turn):
     """Puts a ``Reply`` together from the events of any provider's stream, as SDK objects or as dicts."""
 
-    def __init__(self) -> None:
-        self._turn = Turn()
-        self._format: _StreamFormat | None = None
+    _read: _EventReader | None = None
 
     def feed(self, event: object) -> list[Piece]:
         """Return what an event adds to the text and to the arguments of calls.
@@ -282,28 +269,20 @@ class StreamReader:
             TypeError: This is not an event of a stream that is known.
             ParseError: The event is malformed.
         """
-        node, turn = Node(event), self._turn
+        node = Node(event)
         if rejected := read_rejected(node.peek("error")):
-            turn.end_with(rejected)
+            self.end_with(rejected)
             return []
         if failure := _failure_in(node):
-            turn.end(failure)
+            self.end(failure)
         # Providers keep adding events, so once the stream is known, its reader may pass over one that it does not know.
-        self._format = self._format or _stream_format_of(node)
-        if self._format and node.is_record:
-            self._format.read(node, turn)
+        self._read = self._read or _reader_for(node)
+        if self._read and node.is_record:
+            self._read(node, self)
         elif not failure:
             raise TypeError(f"a chunk must be text, or an event of a provider's stream, not {type(event).__name__}")
-        pieces, turn.new_pieces = turn.new_pieces, []
+        pieces, self.new_pieces = self.new_pieces, []
         return pieces
-
-    def end(self) -> None:
-        """Take the stream as finished. A cut-off that the provider has reported stands."""
-        self._turn.end(Reply())
-
-    def reply(self) -> Reply:
-        """Return the reply so far. It counts as cut off until the provider has said how it ended."""
-        return self._turn.reply()
 
 
 def events_of(stream: Any) -> Any:
@@ -313,11 +292,11 @@ def events_of(stream: Any) -> Any:
 
 def is_event(value: object) -> bool:
     """Say whether a stream that begins with ``value`` is one that ``StreamReader`` reads."""
-    return _stream_format_of(Node(value)) is not None
+    return _reader_for(Node(value)) is not None
 
 
-def _stream_format_of(event: Node) -> _StreamFormat | None:
-    return next((form for form in _STREAM_FORMATS if form.is_event(event)), None)
+def _reader_for(event: Node) -> _EventReader | None:
+    return next((read for matches, read in _STREAM_FORMATS if matches(event)), None)
 
 
 def _failure_in(event: Node) -> Reply | None:

@@ -2,9 +2,8 @@
 
 from atomic_schemas.reading.providers.blocks import read_block
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.openai_responses import read_items
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import is_given, read_stop, refusal
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_given, join_parts, read_stop, read_usage, refusal
+from atomic_schemas.reading.providers.responses import read_items
 from atomic_schemas.reading.providers.turn import Turn
 
 _NOT_BLOCKED = (None, "", "BLOCKED_REASON_UNSPECIFIED", "BLOCK_REASON_UNSPECIFIED")
@@ -111,10 +110,6 @@ def read_interaction(interaction: Node) -> Reply:
     return join_parts([read_items(steps[start:]), stop, read_usage(interaction["usage"])])
 
 
-def is_interaction_event(event: Node) -> bool:
-    return (event.tag("event_type") or "").startswith(("interaction.", "step."))
-
-
 def read_interaction_event(event: Node, turn: Turn) -> None:
     key, delta = event.count("index"), event["delta"]
     match event.tag("event_type"):
@@ -130,7 +125,7 @@ def read_interaction_event(event: Node, turn: Turn) -> None:
 
 def _read_finish(candidate: Node) -> Reply | None:
     reason, explanation = candidate["finish_reason"], candidate.tag("finish_message")
-    if type(number := reason.plain_value) is not int:
+    if type(number := reason.value) is not int:
         word = reason.optional_text()
     elif number in _NUMBERED_REASONS:
         word = _NUMBERED_REASONS[number]

@@ -1,13 +1,21 @@
 """LangChain's AI messages: the objects, and what ``model_dump``, ``message_to_dict`` and ``dumpd`` make of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from atomic_schemas.reading.providers import anthropic, gemini, openai_chat, openai_responses
-from atomic_schemas.reading.providers.blocks import read_block, read_blocks, read_reasoning
+from atomic_schemas.reading.providers import anthropic, chat, gemini, responses
+from atomic_schemas.reading.providers.blocks import read_block, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, has_arguments, join_parts, read_usage, total_usage
-from atomic_schemas.reading.providers.stop_reasons import is_given, read_stop
+from atomic_schemas.reading.providers.reply import (
+    Reply,
+    ToolCall,
+    has_arguments,
+    is_given,
+    join_parts,
+    read_stop,
+    read_usage,
+    total_usage,
+)
 from atomic_schemas.reading.providers.turn import Turn
 
 _AI_TYPES = ("ai", "AIMessageChunk")
@@ -27,7 +35,7 @@ def is_message(message: Node) -> bool:
 def read_message(message: Node) -> Reply:
     if not message["content"].present:
         raise unreadable("the message has no content")
-    content = _read_content(message["content"], _read_block)
+    content = read_content(message["content"], _read_block)
     return join_parts(
         [
             replace(content, tool_calls=tuple(_read_calls(message, content.tool_calls))),
@@ -55,7 +63,7 @@ def read_event(chunk: Node, turn: Turn) -> None:
         turn.end(read_message(chunk))
         return
     extras, metadata = chunk["additional_kwargs"], chunk["response_metadata"]
-    turn.add(join_parts([_read_content(chunk["content"], _read_unless_call), read_reasoning(extras)]))
+    turn.add(join_parts([read_content(chunk["content"], _read_unless_call), read_reasoning(extras)]))
     turn.add_refusal(extras["refusal"].optional_text())
     for piece in chunk["tool_call_chunks"].records():
         turn.add_to_call(piece.count("index"), _read_call(piece))
@@ -67,10 +75,6 @@ def read_event(chunk: Node, turn: Turn) -> None:
     elif chunk.tag("chunk_position") == "last" and all(map(has_arguments, turn.reply().tool_calls)):
         # LangChain marks a last chunk even if the connection has broken.
         turn.end(_read_metadata(metadata))
-
-
-def _read_content(content: Node, read: Callable[[Node], Reply]) -> Reply:
-    return Reply(content.value) if isinstance(content.value, str) else read_blocks(content.items(), read)
 
 
 def _read_unless_call(block: Node) -> Reply:
@@ -91,7 +95,7 @@ def _read_block(block: Node) -> Reply:
 def _read_calls(message: Node, content_calls: Sequence[ToolCall]) -> Sequence[ToolCall]:
     raw_calls = (
         [_read_call(chunk) for chunk in message["tool_call_chunks"].records()]
-        or openai_chat.read_calls(message["additional_kwargs"])
+        or chat.read_calls(message["additional_kwargs"])
         or content_calls
     )
     calls = [_read_call(call) for field in ("tool_calls", "invalid_tool_calls") for call in message[field].records()]
@@ -131,7 +135,7 @@ def _read_metadata(metadata: Node) -> Reply:
     return join_parts(
         [
             anthropic.read_stop_reason(metadata),
-            openai_responses.read_status(metadata),
+            responses.read_status(metadata),
             gemini.read_prompt_feedback(metadata["prompt_feedback"]),
             *map(read_stop, reasons.values()),
         ]

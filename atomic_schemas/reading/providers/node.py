@@ -44,11 +44,6 @@ class Node:
     def is_record(self) -> bool:
         return not isinstance(self.value, _NOT_RECORDS)
 
-    @property
-    def plain_value(self) -> object:
-        """Gemini's SDK gives its reasons as enum members."""
-        return self.value.value if isinstance(self.value, Enum) else self.value
-
     def peek(self, name: str) -> "Node":
         """Return the field of this snake_case name, which a dict may also spell in camelCase."""
         if isinstance(self.value, _MAPPINGS):
@@ -57,6 +52,9 @@ class Node:
             found = self.value.get(name)
         else:
             found = getattr(self.value, name, None) if self.is_record else None
+        if isinstance(found, Enum):
+            # Gemini's SDK gives its reasons as enum members.
+            found = found.value
         return Node(None if type(found).__name__ == _UNSET else found, (*self.path, name))
 
     def has(self, name: str) -> bool:
@@ -71,7 +69,7 @@ class Node:
 
     def tag(self, name: str) -> str | None:
         """Return the field, if it is a string."""
-        value = self.peek(name).plain_value
+        value = self.peek(name).value
         return value if isinstance(value, str) else None
 
     def count(self, name: str) -> int | None:
@@ -98,9 +96,9 @@ class Node:
         return [item.record() for item in self.items()]
 
     def text(self) -> str:
-        if not isinstance(value := self.plain_value, str):
+        if not isinstance(self.value, str):
             raise self.wrong("a string")
-        return value
+        return self.value
 
     def optional_text(self) -> str | None:
         return self.text() if self.present else None

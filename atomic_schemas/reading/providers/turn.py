@@ -109,6 +109,7 @@ class Turn:
         self._joined, self._parts_joined = Reply(), 0
 
     def end(self, stop: Reply) -> None:
+        """Take the stream as finished. A cut-off that was reported before stands."""
         self.add(stop)
         self._has_ended = True
 

@@ -24,7 +24,7 @@ from atomic_schemas import (
     with_repair,
 )
 from atomic_schemas.base.calls import reading_replies
-from atomic_schemas.reading.providers import Usage
+from atomic_schemas.reading.providers.reply import Usage
 from tests.base.agents import STREAM_CALLS, WHOLE_CALLS
 from tests.base.providers.clients import ROWS, client_of
 from tests.base.providers.wires import INPUT_TOKENS, OUTPUT_TOKENS, Rejected, Said

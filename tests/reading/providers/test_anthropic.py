@@ -5,7 +5,7 @@ from anthropic.types import StopReason
 from anthropic.types.beta import BetaContentBlock, BetaStopReason
 
 from atomic_schemas import Reply, ToolCall, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 TEXT = {"type": "text", "text": "hi"}
 CALL = {"type": "tool_use", "id": "t1", "name": "add", "input": {"a": 1}}

@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from atomic_schemas import ParseError, Reply, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 
 class Turn(BaseModel):
@@ -177,7 +177,7 @@ def test_damage_at_any_depth_gives_a_well_typed_reply_or_no_answer(completion, r
 
 
 def test_no_sdk_is_imported():
-    script = "import sys, atomic_schemas.reading.providers; print(*filter(sys.modules.get, sys.modules))"
+    script = "import sys, atomic_schemas.reading.providers.formats; print(*filter(sys.modules.get, sys.modules))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "atomic_schemas" in loaded
     assert not {"openai", "anthropic", "langchain_core", "atomic_agents"}.intersection(loaded)

@@ -3,7 +3,7 @@ from google.genai.interactions import Interaction
 from google.genai.types import FinishReason, GenerateContentResponse
 
 from atomic_schemas import ParseError, Reply, ToolCall, Usage, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 
 def test_thoughts_are_not_text(gemini, form):

@@ -3,7 +3,7 @@ from langchain_core.load import dumpd
 from langchain_core.messages import AIMessage, AIMessageChunk, HumanMessage, ToolMessage, message_to_dict
 
 from atomic_schemas import ParseError, Reply, ToolCall, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 CUT = '{"amount": 10'
 COMPLETED = {"name": "pay", "args": {"amount": 10}, "id": "c1"}

@@ -2,7 +2,7 @@ import pytest
 from openai.types.chat import ChatCompletionChunk
 
 from atomic_schemas import ParseError, Reply, ToolCall, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 CALL = {"id": "c1", "type": "function", "function": {"name": "add", "arguments": '{"a": 1'}}
 

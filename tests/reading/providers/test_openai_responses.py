@@ -1,7 +1,7 @@
 import pytest
 
 from atomic_schemas import Reply, ToolCall, read_reply, try_parse
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 CALL = {"type": "function_call", "id": "item", "call_id": "c1", "name": "add", "arguments": '{"a": 1}'}
 

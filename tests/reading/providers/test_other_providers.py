@@ -3,7 +3,7 @@
 import pytest
 
 from atomic_schemas import ParseError, Reply, ToolCall, Usage, read_reply
-from atomic_schemas.reading.providers import is_response
+from atomic_schemas.reading.providers.formats import is_response
 
 mistral = pytest.importorskip("mistralai.client.models")
 cohere = pytest.importorskip("cohere")

@@ -8,7 +8,7 @@ from google.genai.types import InlinedResponse
 from pydantic import BaseModel
 
 from atomic_schemas import Reply, ToolCall, parse, read_reply, try_parse
-from atomic_schemas.reading.providers import batch_line_id
+from atomic_schemas.reading.providers.batch_lines import batch_line_id
 
 
 class Place(BaseModel):

@@ -1,11 +1,22 @@
-"""OpenAI Chat Completions, and the many that copy its format: Mistral, Groq, OpenRouter, LiteLLM and local servers."""
+"""OpenAI Chat Completions, and the many that copy its format: Mistral, Groq, OpenRouter, LiteLLM and local servers.
+
+Ollama's and Cohere's own APIs put its messages and calls in other envelopes.
+"""
 
 from dataclasses import replace
 
 from atomic_schemas.reading.providers.blocks import read_blocks, read_content, read_reasoning
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, ToolCall, is_for_the_caller, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import is_given, read_error, read_stop
+from atomic_schemas.reading.providers.reply import (
+    Reply,
+    ToolCall,
+    is_for_the_caller,
+    is_given,
+    join_parts,
+    read_error,
+    read_stop,
+    read_usage,
+)
 from atomic_schemas.reading.providers.turn import Turn
 
 OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion")
@@ -76,11 +87,11 @@ def read_calls(message: Node) -> tuple[ToolCall, ...]:
     entries = message["tool_calls"].records()
     if unread := next((entry for entry in entries if not _function_in(entry).present), None):
         raise unread["function"]["name"].wrong("a string")
-    calls = tuple(call for call in map(read_call, entries) if is_for_the_caller(call))
+    calls = tuple(call for call in map(_read_entry, entries) if is_for_the_caller(call))
     return calls or tuple(filter(is_for_the_caller, [_read_function(message["function_call"])]))
 
 
-def read_call(entry: Node) -> ToolCall:
+def _read_entry(entry: Node) -> ToolCall:
     """Read one entry of ``tool_calls``. In a stream, it is a piece of a call, and any field may be missing."""
     function = _function_in(entry)
     return replace(_read_function(function), id=entry["id"].identifier(), is_custom=function.path[-1] == "custom")
@@ -122,7 +133,7 @@ def _read_streamed_choice(choice: Node, turn: Turn) -> None:
         turn.add(_read_words(delta))
         turn.add_refusal(delta["refusal"].optional_text())
         for call in delta["tool_calls"].records():
-            turn.add_to_call(call.count("index"), read_call(call))
+            turn.add_to_call(call.count("index"), _read_entry(call))
         if delta["function_call"].present:
             turn.add_to_call("function_call", _read_function(delta["function_call"]))
     if is_given(choice["finish_reason"].optional_text()) or choice["error"].value:
@@ -169,3 +180,72 @@ def _function_in(entry: Node) -> Node:
 def _read_function(function: Node) -> ToolCall:
     arguments = next((function[name] for name in _ARGUMENTS if function[name].present), function["arguments"])
     return ToolCall(function["name"].optional_text() or "", arguments.arguments())
+
+
+def resembles_ollama(response: Node) -> bool:
+    has_content = response.peek("message").is_record or response.tag("response") is not None
+    return has_content and (response.has("done") or response.has("done_reason"))
+
+
+def is_ollama(response: Node) -> bool:
+    is_models_turn = response.peek("message").tag("role") == "assistant"
+    is_stamped = response.has("model") and response.has("created_at")
+    return is_models_turn or is_stamped or any(map(response.has, ("done_reason", "eval_count", "total_duration")))
+
+
+def read_ollama(response: Node) -> Reply:
+    reply = _read_ollama_piece(response)
+    return replace(reply, cut_off=True) if response["done"].value is False else reply
+
+
+def read_ollama_event(event: Node, turn: Turn) -> None:
+    """An event has the form of a whole response."""
+    if event["done"].value or event["done_reason"].value:
+        turn.end(_read_ollama_piece(event))
+    else:
+        turn.add(_read_ollama_piece(event))
+
+
+def _read_ollama_piece(response: Node) -> Reply:
+    if response["message"].present:
+        said = read_message(response["message"].record())
+    else:
+        said = Reply(response["response"].optional_text() or "", reasoning=read_reasoning(response).reasoning)
+    return join_parts([said, read_stop(response["done_reason"].optional_text()), read_usage(response)])
+
+
+def resembles_cohere(response: Node) -> bool:
+    return (response.has("generation_id") or response.has("finish_reason")) and response.has("text")
+
+
+def is_cohere(response: Node) -> bool:
+    is_stamped = response.has("generation_id") or response.has("chat_history")
+    return response.peek("meta").has("billed_units") or (is_stamped and response.has("finish_reason"))
+
+
+def read_cohere(response: Node) -> Reply:
+    """Read a response of the first API. One of the second is a choice, and ``read_cohere_event`` serves both."""
+    said = Reply(response["text"].optional_text() or "", read_calls(response))
+    return join_parts([said, read_stop(response["finish_reason"].optional_text()), read_usage(response["meta"])])
+
+
+def read_cohere_event(event: Node, turn: Turn) -> None:
+    key, delta = event.count("index"), event["delta"]
+    match event.tag("type") or event.tag("event_type"):
+        case "content-start" | "content-delta":
+            content = delta["message"]["content"]
+            turn.add(Reply(content["text"].optional_text() or "", reasoning=read_reasoning(content).reasoning))
+        case "tool-plan-delta":
+            turn.add(read_reasoning(delta["message"]))
+        case "tool-call-start" | "tool-call-delta":
+            turn.add_to_call(key, _read_entry(delta["message"]["tool_calls"]))
+        case "message-end":
+            stop = read_stop(delta["finish_reason"].optional_text())
+            turn.end(join_parts([read_error(delta["error"]), stop, read_usage(delta["usage"])]))
+        case "text-generation":
+            turn.add(Reply(event["text"].text()))
+        case "tool-calls-generation":
+            turn.add(Reply(tool_calls=read_calls(event)))
+        case "stream-end":
+            stop = read_stop(event["finish_reason"].optional_text())
+            turn.end_with(join_parts([read_cohere(event["response"]), stop]))

@@ -1,12 +1,11 @@
-"""OpenAI's Responses API, and its list of items, which Mistral's Conversations and Gemini's Interactions share."""
+"""OpenAI's Responses API, and Mistral's Conversations. Both give a list of items, as Gemini's Interactions do."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from atomic_schemas.reading.providers.blocks import is_commentary, read_block, read_blocks, read_content
 from atomic_schemas.reading.providers.node import Node, unreadable
-from atomic_schemas.reading.providers.reply import Reply, join_parts, read_usage
-from atomic_schemas.reading.providers.stop_reasons import read_error, read_stop
+from atomic_schemas.reading.providers.reply import Reply, ToolCall, join_parts, read_error, read_stop, read_usage
 from atomic_schemas.reading.providers.turn import Turn
 
 _MESSAGES = ("message", "model_output", "message.output")
@@ -27,8 +26,7 @@ def is_response(response: Node) -> bool:
 
 def read_response(response: Node) -> Reply:
     status = read_status(response)
-    ended_normally = status == Reply()
-    if ended_normally and not response["output"].present:
+    if not (status.refusal or status.cut_off or response["output"].present):
         raise unreadable("the response has no output")
     return join_parts([read_items(response["output"].records()), status, read_usage(response["usage"])])
 
@@ -55,10 +53,6 @@ def read_message(item: Node) -> Reply:
 def read_items(items: Sequence[Node]) -> Reply:
     # Separate messages are separate utterances: "4" and "2" must not become "42".
     return read_blocks(items, _read_item, separator="\n")
-
-
-def is_event(event: Node) -> bool:
-    return (event.tag("type") or "").startswith("response.")
 
 
 def read_event(event: Node, turn: Turn) -> None:
@@ -104,3 +98,35 @@ def _read_item(item: Node) -> Reply:
     # Some servers leave an item "in_progress" for good, so there the response's own status decides.
     is_unfinished = item.tag("status") == "incomplete" and (is_speech or bool(reply.tool_calls))
     return replace(reply, cut_off=True) if is_unfinished else reply
+
+
+def is_conversation(response: Node) -> bool:
+    is_entry = response.peek("outputs").first().tag("object") == "entry"
+    return response.tag("object") == "conversation.response" or (is_entry and response.has("conversation_id"))
+
+
+def read_conversation(response: Node) -> Reply:
+    return join_parts([read_items(response["outputs"].records()), read_usage(response["usage"])])
+
+
+def is_conversation_event(event: Node) -> bool:
+    return (_unwrapped(event).tag("type") or "").startswith("conversation.response.")
+
+
+def read_conversation_event(event: Node, turn: Turn) -> None:
+    event = _unwrapped(event)
+    match event.tag("type"):
+        case "message.output.delta":
+            turn.add(read_block(event["content"]))
+        case "function.call.delta":
+            piece = ToolCall(event.tag("name") or "", event["arguments"].arguments(), event.tag("tool_call_id"))
+            turn.add_to_call(event.tag("id"), piece)
+        case "conversation.response.done":
+            turn.end(read_usage(event["usage"]))
+        case "conversation.response.error":
+            turn.end(read_error(event))
+
+
+def _unwrapped(event: Node) -> Node:
+    """The SDK gives an event as its name and its data."""
+    return event.peek("data") if event.has("event") else event
