@@ -17,7 +17,7 @@ def pdf(*pages, drawn=None, turned=None, entry=None, password=None):
     font = _object(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
     for text in pages:
         page = writer.add_blank_page(600, 800)
-        commands = b"BI /W 1 /H 1 /BPC 8 /CS /G ID x EI" if text is PICTURE else _showing(text, 700)
+        commands = b"q BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q\n" if text is PICTURE else _showing(text, 700)
         resources = _object(Font=_object(F=font))
         if turned:
             commands += b" q 0 1 -1 0 800 0 cm " + _showing(turned[0], 700) + b" " + _showing(turned[1], 680) + b" Q"

@@ -211,7 +211,7 @@ def test_memory_does_not_grow_with_the_records():
             tracemalloc.stop()
 
     peak(1)
-    assert peak(1500) < peak(100) + 50_000
+    assert peak(8000) < peak(2000) + 50_000
 
 
 class Bill(BaseModel):

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 
+import instructor
 import pytest
 
 from atomic_schemas import (
@@ -90,6 +91,8 @@ def test_the_sources_do_not_reach_the_code_that_reads_the_stream():
 
 @pytest.mark.parametrize("wrap", [with_repair, lambda client: client], ids=["with_repair", "base class"])
 def test_a_clients_stream_keeps_its_sources(wrap):
+    if wrap is not with_repair and instructor.__version__ < "1.18":
+        pytest.skip("instructor 1.17 reads the whole stream before it returns")
     reply = {"answer": "In 90 days.", "citations": [{"source": "faq", "quote": "Refunds take 90 days."}]}
     client = wrap(ScriptedModel([reply]).client())
     with using_sources({"faq": "Orders ship in two days."}):
