@@ -92,7 +92,8 @@ def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, afte
     yield from _unknown_changes(name, None, old, before, new, after)
     if not isinstance(before, Record) or not isinstance(after, Record):
         return
-    kept = {field.name for field in before.fields} & {field.name for field in after.fields}
+    earlier_fields = {field.name: field for field in before.fields}
+    kept = earlier_fields.keys() & {field.name for field in after.fields}
     for was, now in product(before.fields, after.fields):
         is_read = not set(was.keys).isdisjoint(now.keys)
         is_written = was.written_key is not None and was.written_key == now.written_key
@@ -100,7 +101,7 @@ def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, afte
             yield from _unknown_changes(name, was.name, old, was.shape, new, now.shape)
             continue
         # Two fields may have shared a key all along.
-        if earlier := next((field for field in before.fields if field.name == now.name), None):
+        if (is_read or is_written) and (earlier := earlier_fields.get(now.name)):
             is_read &= not set(was.keys) & set(now.keys) <= set(earlier.keys)
             is_written &= now.written_key != earlier.written_key
         if is_read or is_written:
