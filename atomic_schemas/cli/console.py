@@ -53,14 +53,14 @@ def read_bytes(file: str, subject: str) -> bytes:
         return stream.read()
 
 
-def decode(content: bytes, file: str, encoding: str | None, *, can_name_encoding: bool = True) -> str:
+def decode(content: bytes, file: str, encoding: str | None, *, most: int = -1, can_name_encoding: bool = True) -> str:
     # This loads the parser, which --help need not wait for.
     from atomic_schemas.parsing.batches.files import SAVE_OR_NAME, open_text, whole_text
 
     stream = cast(BufferedReader, BufferedReader(BytesIO(content)))
     try:
         with failing_as(f"cannot read {input_name(file)}"), open_text(stream, encoding) as text:
-            return whole_text(text.read(), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")
+            return whole_text(text.read(most), text.encoding, SAVE_OR_NAME if can_name_encoding else "save it as UTF-8")
     except UnicodeError as error:
         raise UsageError(f"cannot decode {input_name(file)}: {error}") from error
 

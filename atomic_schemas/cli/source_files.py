@@ -12,6 +12,7 @@ from atomic_schemas.cli.templates.pdfs import is_pdf, read_pdf
 from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing.batches.files import find_files
+from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 from atomic_schemas.sources.scope import SourceText, read_sources
 
 # The records of one file may all be about one document.
@@ -29,10 +30,11 @@ def read_documents(files: Sequence[str], encoding: str | None) -> tuple[SourceTe
 
 
 def _read_document(file: str, encoding: str | None) -> str:
+    """A text is unpacked only as far as a length that is well past the limit on sources, which then refuses it."""
     content = read_bytes(file, "source")
     try:
         # A page that is only a picture states nothing, which can cost a refusal but lets no value through.
-        text = _read_pdf(content)[0] if is_pdf(content) else decode(content, file, encoding)
+        text = _read_pdf(content)[0] if is_pdf(content) else decode(content, file, encoding, most=MAX_LENGTH)
     except ValueError as error:
         raise UsageError(f"cannot read {input_name(file)}: {error}") from error
     if not text.strip():

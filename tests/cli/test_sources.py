@@ -1,3 +1,4 @@
+import gzip
 import json
 import sys
 from pathlib import Path
@@ -145,6 +146,12 @@ def test_a_record_is_paired_by_its_id_and_a_bad_source_costs_only_its_record(run
     assert "twice.md" in twice
     assert "has no text" in scan
     assert found is None
+
+
+def test_a_packed_source_is_not_unpacked_far_past_the_limit(run):
+    # Only a reader that goes on to the end would find that it is cut off.
+    Path("huge.txt.gz").write_bytes(gzip.compress(b"x" * 40_000_000, compresslevel=1)[:-8])
+    assert "10,000,000 characters" in run("validate", BILL, "reply.json", "--source=huge.txt.gz").err
 
 
 def test_a_source_past_the_limit_is_refused_by_its_size(run, write):
