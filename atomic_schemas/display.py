@@ -20,10 +20,13 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "..."
+
+
 def excerpt(text: str) -> str:
     """Return the start of ``text`` in double quotes, safe to print."""
-    start = text if len(text) <= _EXCERPT_LENGTH else text[:_EXCERPT_LENGTH] + "..."
-    return printable(json.dumps(start, ensure_ascii=False))
+    return printable(json.dumps(shortened(text, _EXCERPT_LENGTH), ensure_ascii=False))
 
 
 def format_path(path: Path) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from atomic_schemas.catalog import Result, ToolErrorSchema
-from atomic_schemas.display import excerpt, printable
+from atomic_schemas.display import excerpt, printable, shortened
 from atomic_schemas.errors import ParseError
 
 NOT_RUN = frozenset(
@@ -86,13 +86,10 @@ def _not_parsed(error: ParseError, code: str, opening: str) -> ToolErrorSchema:
     if error.code == "truncated":
         message = "The call was cut off, so it was not run. Send it again in full, shorter if need be."
         return ToolErrorSchema(code="truncated_arguments", error=message)
-    problems = "; ".join(_shortened(str(problem)) for problem in error.problems[:_PROBLEMS_SHOWN])
+    problems = "; ".join(shortened(str(problem), _MESSAGE_LENGTH) for problem in error.problems[:_PROBLEMS_SHOWN])
     return ToolErrorSchema(code=code, error=f"{opening} {problems}")
 
 
 def _cause(error: BaseException, hide_text: bool) -> str:
-    return ": ".join(filter(None, [type(error).__name__, "" if hide_text else _shortened(str(error))]))
-
-
-def _shortened(text: str) -> str:
-    return printable(text if len(text) <= _MESSAGE_LENGTH else text[:_MESSAGE_LENGTH] + "...")
+    text = "" if hide_text else printable(shortened(str(error), _MESSAGE_LENGTH))
+    return ": ".join(filter(None, [type(error).__name__, text]))

@@ -13,7 +13,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 from atomic_schemas.building.json_schema.dialects import plain_pattern
 from atomic_schemas.building.json_schema.document import DEFINITIONS, NOTHING, Document, Schema, map_subschemas, only
 from atomic_schemas.checks.compatibility.texts import text_in_format
-from atomic_schemas.display import Path, printable
+from atomic_schemas.display import Path, printable, shortened
 
 _MOST_PROBLEMS = 100
 _MESSAGE_LENGTH = 300
@@ -126,12 +126,8 @@ def _message(given: str, details: Schema) -> str:
 
 
 def _error(path: Path, value: Any, message: str) -> InitErrorDetails:
-    kind = PydanticCustomError("json_schema", "{text}", {"text": _shortened(message)})
+    kind = PydanticCustomError("json_schema", "{text}", {"text": printable(shortened(message, _MESSAGE_LENGTH))})
     return InitErrorDetails(type=kind, loc=path, input=value)
-
-
-def _shortened(message: str) -> str:
-    return printable(message if len(message) <= _MESSAGE_LENGTH else message[:_MESSAGE_LENGTH] + "...")
 
 
 def _compile(schema: Schema | bool, **options: Any) -> jsonschema_rs.Validator:
@@ -162,7 +158,7 @@ def meta_schema(address: str) -> Any:
 def malformed(schema: Schema) -> dict[str, str]:
     """Return what is wrong with each of a schema's own keywords."""
     errors = _meta_validator().iter_errors(map_subschemas(schema, lambda *_: True))
-    return {str(error.instance_path[0]): _shortened(error.message) for error in errors}
+    return {str(error.instance_path[0]): printable(shortened(error.message, _MESSAGE_LENGTH)) for error in errors}
 
 
 @cache

@@ -38,8 +38,7 @@ _MORE_INPUT = (
 _READS = ("cached_tokens", "cache_read_input_tokens", "cache_read", "cached_content_token_count", "total_cached_tokens")
 _WRITES = ("cache_write_tokens", "cache_creation_input_tokens", "cache_write_input_tokens", "cache_creation")
 _REASONING = ("reasoning_tokens", "thinking_tokens", "reasoning", "thoughts_token_count", "total_thought_tokens")
-_TOTALS = ("prompt_tokens", "input_tokens", "input_token", "completion_tokens", "output_tokens", "output_token")
-_DETAILS = tuple(f"{total}_details" for total in _TOTALS)
+_DETAILS = ("prompt_tokens", "input_tokens", "input_token", "completion_tokens", "output_tokens", "output_token")
 
 # These are matched without case or punctuation, since servers spell one end as tool_use, toolUse or TOOL-USE.
 _NORMAL = (
@@ -175,7 +174,7 @@ def read_usage(counts: Node) -> Reply:
     totals = _totals_in(counts) or _totals_in(counts.peek("tokens")) or _totals_in(counts.peek("billed_units"))
     if totals is None:
         return Reply()
-    holders = [counts, *(counts.peek(name) for name in _DETAILS if counts.has(name))]
+    holders = [counts, *(counts.peek(f"{total}_details") for total in _DETAILS if counts.has(f"{total}_details"))]
     cached, written, reasoning = (_first_count(holders, names) for names in (_READS, _WRITES, _REASONING))
     reasoning = reasoning or totals.reasoning_tokens
     return Reply(usage=replace(totals, cached_tokens=cached, cache_write_tokens=written, reasoning_tokens=reasoning))
