@@ -269,11 +269,10 @@ class _Step:
                 update={"id": new_id, "pending": result.arguments, "outcome": None}
             )
             return
-        outcome = await in_thread(lambda: _outcome_of(result).cut(self._run.setup.max_result_length))
         # A tool may have run an agent by itself, and returned its answer.
         answers = answers or ([result.output] if _reply_behind(result.output) else [])
+        outcome = await in_thread(lambda: _outcome_of(result, answers).cut(self._run.setup.max_result_length))
         self._run.count_agents(answers)
-        outcome.is_generated = bool(answers) and result.error is None and may_be_from(answers, result.output_data)
         self._unsaved[record.id] = record.model_copy()
         self._unsaved[record.id].end(outcome)
         self._ended[record.id] = result
@@ -306,12 +305,14 @@ class _Step:
             self._unsaved |= changed
 
 
-def _outcome_of(result: ActionResponseModel) -> CallOutcome:
+def _outcome_of(result: ActionResponseModel, answers: Sequence[Any]) -> CallOutcome:
     """Return a result as plain data, so that the history stays as it was if a tool later changes its output."""
     if result.error:
         return failure(result.error)
-    value, attachments = split_attachments(result.output, as_json_data(result.output_data))
-    return CallOutcome(kind="output", value=value, attachments=attachments)
+    data = result.output_data
+    value, attachments = split_attachments(result.output, as_json_data(data))
+    is_generated = bool(answers) and may_be_from(answers, data)
+    return CallOutcome(kind="output", value=value, is_generated=is_generated, attachments=attachments)
 
 
 def failed(request: OrchestratorRequest | None, error: Exception, details: Details) -> OrchestratorResponse:
