@@ -19,13 +19,14 @@ from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.parsing import ParseOptions, ParseResult, check_options
 from atomic_schemas.parsing.api import try_parse
 from atomic_schemas.parsing.inputs import raw_text
-from atomic_schemas.parsing.offers import prefixes, value_at
+from atomic_schemas.parsing.offers import prefixes
 from atomic_schemas.parsing.options import target_for
 from atomic_schemas.parsing.results import Refused, place_of
 from atomic_schemas.reading.providers.formats import read_reply, reply_in_or_raise
 from atomic_schemas.reading.providers.reply import Usage, total_usage
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.reading.syntax.scanner import read_document
+from atomic_schemas.reading.syntax.values import value_at
 from atomic_schemas.repairs import Repair
 from atomic_schemas.sources.scope import answering
 

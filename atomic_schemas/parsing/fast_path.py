@@ -1,4 +1,4 @@
-"""Clean JSON, alone or in a fence, validated in Rust.
+"""JSON that is plain to find and needs at most a respelling, validated in Rust.
 
 Pydantic in strict mode, with extras forbidden, notices nearly everything that would need a repair. The checks here
 cover the rest, its blind spots, so that this path accepts a reply only when the slow one would give the same result.
@@ -20,7 +20,7 @@ from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.results import Outcome
 from atomic_schemas.parsing.union_cost import has_costly_union, is_too_costly
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
-from atomic_schemas.reading.syntax.values import same_value
+from atomic_schemas.reading.syntax.values import same_value, value_at
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import (
     Choice,
@@ -83,7 +83,7 @@ class Unfitted(NamedTuple):
 
 
 def parse_clean(text: str, target: Target) -> Outcome | Unfitted | None:
-    """Return the outcome on a reply whose value needs no repair. None is for one whose value is not plain to find."""
+    """Return the outcome, or the value if it still needs fitting, or None if it is not plain to find and read."""
     if (plan := _plan_for(target.shape)) is None or len(text) > MAX_LENGTH:
         return None
     if text[:1] in "{[" or (found := _span_in_prose(text, target.shape)) is None:
@@ -161,12 +161,7 @@ def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan
 
 def _shows_unknown_key(data: Any, plan: _Plan) -> bool:
     for path, keys in plan.samples:
-        sample = data
-        try:
-            for step in path:
-                sample = sample[step]
-        except (LookupError, TypeError):
-            continue
+        sample = value_at(data, path)
         if type(sample) is dict and not keys.issuperset(sample):
             return True
     return False

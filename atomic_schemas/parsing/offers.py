@@ -14,7 +14,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.notation.numbers import PLAIN_DECIMAL
 from atomic_schemas.parsing.fitting.walk import ABSENT, NEEDS_A_VALIDATOR, Offer
 from atomic_schemas.parsing.results import Outcome
-from atomic_schemas.reading.syntax.values import Fault
+from atomic_schemas.reading.syntax.values import Fault, value_at
 
 type Validate = Callable[[Any], Outcome]
 
@@ -110,12 +110,3 @@ def replaced(data: Any, changes: Mapping[Path, Any]) -> Any:
         return value
 
     return copy(data, ())
-
-
-def value_at(data: Any, path: Path) -> Any:
-    try:
-        for step in path:
-            data = data[step]
-    except (LookupError, TypeError):
-        return None
-    return data

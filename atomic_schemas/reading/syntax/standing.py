@@ -17,6 +17,8 @@ type _LeadIn = Literal["names_answer", "harmless", "unknown"]
 
 # The longest lead-in that is read.
 _REACH = 300
+# How far from the end of a text its last fence, or its last full stop or closing tag, is looked for.
+_FENCE_REACH, _FINISH_REACH = 24, 45
 _FENCE = r"(?:`{3,}+|~{3,}+)"
 
 _NOUN = (
@@ -68,7 +70,7 @@ _EXPLAINS_OR_SIGNS_OFF = re.compile(
     r"|if you(?: need| have| want| would|['’]d)|(?:is there )?anything else|thanks|good luck|done\b|that['’]s all"
 )
 
-_END_OF_REASONING = re.compile(REASONING_END)
+_REASONING_END = re.compile(REASONING_END)
 _CONTROL_TOKEN = re.compile(CONTROL_TOKEN)
 _FENCE_OPENER = re.compile(rf"{_FENCE}[\w-]*+\Z")
 _SENTENCE_END = re.compile(r"[.!?](?<!\b[a-z]\.[a-z]\.)[\s*]++|[。！？]")
@@ -96,10 +98,10 @@ def is_given(before: str, after: str, own_names: frozenset[str] = frozenset()) -
 
 def _lead_in(before: str, own_names: frozenset[str]) -> _LeadIn:
     if "<" in before or "final" in before or "think" in before or "THINK" in before:
-        before = _CONTROL_TOKEN.sub("\n", _END_OF_REASONING.split(before)[-1])
+        before = _CONTROL_TOKEN.sub("\n", _REASONING_END.split(before)[-1])
     prose = before.rstrip(_LAYOUT)
     starts_line = "\n" in before[len(prose) :]
-    if fence := _FENCE_OPENER.search(prose, max(len(prose) - 24, 0)):
+    if fence := _FENCE_OPENER.search(prose, max(len(prose) - _FENCE_REACH, 0)):
         prose, starts_line = prose[: fence.start()].rstrip(_LAYOUT), True
     return _read_line(prose.rpartition("\n")[2], starts_line, own_names)
 
@@ -107,7 +109,7 @@ def _lead_in(before: str, own_names: frozenset[str]) -> _LeadIn:
 @lru_cache(maxsize=256)  # A model leads in with the same few words in reply after reply.
 def _read_line(line: str, starts_line: bool, own_names: frozenset[str]) -> _LeadIn:
     line = line.lower().strip(_LAYOUT)
-    if _FINISHED.search(line, max(len(line) - 45, 0)):
+    if _FINISHED.search(line, max(len(line) - _FINISH_REACH, 0)):
         return "harmless"
     if starts_line and _WORKING.match(line):
         return "unknown" if _SHOWS.search(line) else "harmless"

@@ -73,6 +73,16 @@ def same_value(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
+def value_at(data: Any, path: Path) -> Any:
+    """Return what stands at ``path``, or None if nothing does."""
+    try:
+        for step in path:
+            data = data[step]
+    except (LookupError, TypeError):
+        return None
+    return data
+
+
 def is_blank(value: Any) -> bool:
     """Say whether ``value`` is text that stands for no value."""
     return isinstance(value, str) and value.strip().lower() in _BLANKS
