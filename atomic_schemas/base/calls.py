@@ -9,8 +9,10 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, It
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from inspect import isawaitable
+from functools import partial
+from inspect import currentframe, isawaitable
 from itertools import chain, islice
+from traceback import walk_stack
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
@@ -23,10 +25,12 @@ from atomic_schemas.parsing.streaming import StreamParser
 from atomic_schemas.reading.providers.formats import is_event, read_reply, reply_in_or_raise
 from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.repairs import Repair
+from atomic_schemas.sources.scope import answering
 
 type ReplyParser = Callable[[Reply], ParseResult[Any]]
 
 _LIBRARIES = ("pydantic.", "instructor.", "atomic_agents.", "atomic_schemas.base.")
+_CREATORS = ("new_create_sync", "new_create_async")
 
 _call: ContextVar["ClientCall | None"] = ContextVar("call", default=None)
 _reader: ContextVar[ReplyParser | None] = ContextVar("reader", default=None)
@@ -44,6 +48,8 @@ class ClientCall:
     options: ParseOptions = field(default_factory=ParseOptions)
     reader: ReplyParser | None = None
     """Takes the place of ``try_parse``."""
+    request: object = None
+    """Kept for a stream, which ends after instructor's call has returned."""
 
     @property
     def target(self) -> type[BaseModel]:
@@ -58,7 +64,8 @@ class ClientCall:
         return self if context is None else replace(self, options=self.options | ParseOptions(context=context))
 
     def parse(self, reply: object) -> ParseResult[Any]:
-        return try_parse(reply, self.target, **self.options)
+        read = partial(try_parse, target=self.target, **self.options)
+        return answering(self.request or _request_under_way(), read, reply)
 
     def read(self, reply: Reply) -> ParseResult[Any]:
         """Parse a whole reply. A validation method of the schema's own is called first, and reaches ``parse``."""
@@ -80,6 +87,12 @@ class ClientCall:
     def overrides(self, method: str) -> bool:
         """Say whether the user's schema has a version of its own of one of Pydantic's methods."""
         return any(method in vars(cls) and not cls.__module__.startswith(_LIBRARIES) for cls in self.target.__mro__)
+
+
+def _request_under_way() -> object:
+    """Return what instructor first sent. When it asks again, it may repeat the model's words as the user's."""
+    frames = (frame for frame, _ in walk_stack(currentframe()) if frame.f_code.co_name in _CREATORS)
+    return next((frame.f_locals.get("new_kwargs") for frame in frames), None)
 
 
 def was_stopped(reply: Reply) -> bool:
@@ -194,6 +207,7 @@ class StreamedReply(StreamParser[Any]):
     def __init__(self, call: ClientCall) -> None:
         super().__init__(call.target, **call.options)
         self._call = call
+        call.request = _request_under_way()
         self._held: list[Any] = []
         self._pieces = 0
 

@@ -1,13 +1,17 @@
 """Which sources are in use. The parser imports this module, so it loads nothing that searches."""
 
+import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, Literal, Protocol
+
+from pydantic import BaseModel
 
 from atomic_schemas.errors import DefinitionError
 
@@ -17,6 +21,12 @@ if TYPE_CHECKING:
 _SETS_KEPT = 8
 # Some 3,000 pages, which is more than a model reads at once. The indexes take many times a text's size.
 _LONGEST_SOURCE = 10_000_000
+# The way to the words of a request, in any provider's form. Files and the schema lie under other keys.
+_KEYS_OF_WORDS = (
+    *("system", "instructions", "preamble", "config", "system_instruction"),
+    *("messages", "input", "contents", "chat_history", "message", "content", "parts", "text"),
+)
+_JSON_ESCAPE = re.compile(r'\\["\\nrt]')
 
 
 class Document(Protocol):
@@ -52,7 +62,7 @@ type Scope = tuple[SourceText, ...] | Literal["unchecked"] | None
 
 _scope: ContextVar[Scope] = ContextVar("sources", default=None)
 _parsing: ContextVar[tuple[object, list[tuple[SourceText, ...]]]] = ContextVar("context", default=(None, []))
-_prompt: ContextVar[str | None] = ContextVar("prompt", default=None)
+_prompt: ContextVar[Callable[[], str] | None] = ContextVar("prompt", default=None)
 
 
 def using_sources(sources: Sources) -> AbstractContextManager[None]:
@@ -106,14 +116,28 @@ def holding(context: object) -> Iterator[None]:
 def sources_to_cite(context: object = None) -> tuple[SourceText, ...] | None:
     """Return the sources in use or, failing those, the prompt that the reply answers."""
     sources, prompt = sources_in_use(context), _prompt.get()
-    return read_sources(prompt) if sources is None and _scope.get() is None and prompt is not None else sources
+    return read_sources(prompt()) if sources is None and _scope.get() is None and prompt is not None else sources
 
 
-def answering[T](prompt: str, read: Callable[[object], T], reply: object) -> T:
-    """Read ``reply`` as the answer to ``prompt``."""
+def answering[T](request: object, read: Callable[[object], T], reply: object) -> T:
+    """Read ``reply`` as the answer to a text, to messages, or to the arguments of a provider's SDK."""
     context = copy_context()
-    context.run(_prompt.set, prompt)
+    context.run(_prompt.set, None if request is None else cache(lambda: "\n\n".join(_texts_in(request))))
     return context.run(read, reply)
+
+
+def _texts_in(part: object) -> Iterator[str]:
+    """What the model itself said supports no citation."""
+    if isinstance(part, str):
+        # An agent sends its messages as JSON, and a model quotes what that stands for.
+        yield from dict.fromkeys([part, _JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), part)])
+    elif isinstance(part, Mapping | BaseModel):
+        entries = dict(part)
+        if entries.get("role") not in ("assistant", "model", "CHATBOT"):
+            yield from _texts_in([entries.get(key) for key in _KEYS_OF_WORDS])
+    elif isinstance(part, Sequence):
+        for each in part:
+            yield from _texts_in(each)
 
 
 def require_sources(context: object = None) -> None:

@@ -54,11 +54,11 @@ def run(server, finish, provider, mode):
     async def collect(stream):
         return [each async for each in stream]
 
-    def run(schema, replies, call="run", wrap=False, **parameters):
+    def run(schema, replies, call="run", wrap=False, message="Go", **parameters):
         server.script(replies)
         client = client_of(provider, mode, server.url, "async" in call)
         config = AgentConfig(client=with_repair(client) if wrap else client, model="m", model_api_parameters=parameters)
-        outcome = getattr(AtomicAgent[ChatInputSchema, schema](config), call)(ChatInputSchema(message="Go"))
+        outcome = getattr(AtomicAgent[ChatInputSchema, schema](config), call)(ChatInputSchema(message=message))
         if call == "run_async_stream":
             return finish(collect(outcome))
         return list(outcome) if call == "run_stream" else [finish(outcome) if call == "run_async" else outcome]

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from atomic_schemas import (
     BaseIOSchema,
+    CitedAnswerSchema,
     ImageContent,
     MultipartMessageSchema,
     Orchestrator,
@@ -143,6 +144,35 @@ def test_with_repair_asks_again_after_the_token_limit_only_where_stock_does(run,
         assert (caught.value.__cause__.code, len(server.requests)) == ("truncated", 1)
     else:
         assert (run(Order, replies, wrap=True), len(server.requests)) == ([ORDER], 2)
+
+
+POLICY = 'Returns are\n"free" for 30 days.'
+
+
+def skip_if_stock_refuses_lengths(provider, mode, wrap):
+    if not wrap and provider == "bedrock" and (provider, mode) in DIALECTS:
+        pytest.skip("instructor's own strict schema for Bedrock takes no minLength")
+
+
+def citing(quote):
+    return json.dumps({"citations": [{"source": "policy", "quote": quote}], "answer": "They are free."})
+
+
+@each_stock_call
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_citation_must_quote_the_request(run, provider, mode, call, wrap):
+    skip_if_stock_refuses_lengths(provider, mode, wrap)
+    assert run(CitedAnswerSchema, [citing('are "free" for 30')], call, wrap, POLICY)[-1].answer == "They are free."
+    with pytest.raises(REFUSALS, match="the quote is not in"):
+        run(CitedAnswerSchema, [citing("free for a year")], call, wrap, POLICY, max_retries=0)
+
+
+@each_row
+def test_a_refused_quote_is_no_source_when_it_is_asked_for_again(run, server, provider, mode):
+    skip_if_stock_refuses_lengths(provider, mode, wrap=False)
+    with pytest.raises(InstructorRetryException, match="the quote is not in"):
+        run(CitedAnswerSchema, [citing("free for a year")] * 2, message=POLICY, max_retries=1)
+    assert len(server.requests) == 2
 
 
 class Tree(BaseIOSchema):
