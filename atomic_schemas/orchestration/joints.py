@@ -51,7 +51,7 @@ class Joint:
         """Return the type that is handed on, before any renaming. Raises ``DefinitionError``."""
         if self._pick is None:
             return output_type
-        return union_of(_field_type(each, self._pick) for each in members_of(success_of(output_type)))
+        return union_of(_field_type(each, self._pick) for each in alternatives_of(success_of(output_type)))
 
     def _carry(self, output: Any) -> Any:
         if self._pick is None:
@@ -69,20 +69,20 @@ def text_of(target: Any) -> str:
     return target.__name__ if _is_subclass(target, object) else type_text(read_shape(target, "type"))
 
 
-def members_of(target: Any) -> list[Any]:
+def alternatives_of(target: Any) -> list[Any]:
     """Return the alternatives that a type allows. Each value of a ``Literal`` is one, and ``Never`` has none."""
     origin, arguments = get_origin(target), get_args(target)
     if isinstance(target, TypeAliasType):
-        return members_of(target.__value__)
+        return alternatives_of(target.__value__)
     if isinstance(origin, TypeAliasType) and len(arguments) == 1:
         with suppress(TypeError):  # Its value has no place for the argument.
-            return members_of(origin.__value__[arguments])
+            return alternatives_of(origin.__value__[arguments])
     if origin in (Union, UnionType):
-        return [member for each in arguments for member in members_of(each)]
+        return [member for each in arguments for member in alternatives_of(each)]
     if origin is Literal:
         return [Literal[each] for each in arguments]
-    if origin is Annotated and (len(members_of(arguments[0])) > 1 or failures_in(arguments[0])):
-        return members_of(arguments[0])
+    if origin is Annotated and (len(alternatives_of(arguments[0])) > 1 or failures_in(arguments[0])):
+        return alternatives_of(arguments[0])
     return [] if target is Never else [NoneType if target is None else target]
 
 
@@ -93,7 +93,7 @@ def union_of(types: Iterable[Any]) -> Any:
 
 def success_of(target: Any) -> Any:
     """Return what is left of a type when nothing failed: ``X``, for ``X | ToolErrorSchema`` or ``Result[X]``."""
-    members = members_of(target)
+    members = alternatives_of(target)
     successes = [success for each in members for success in _successes_in(each)]
     return target if successes == members else union_of(successes)
 
@@ -110,12 +110,12 @@ def is_wrapper(target: Any) -> bool:
 
 def failures_in(target: Any) -> list[Any]:
     """Return the members of a type that can hold a failure."""
-    return [each for each in members_of(target) if _is_subclass(each, ToolErrorSchema | Result)]
+    return [each for each in alternatives_of(target) if _is_subclass(each, ToolErrorSchema | Result)]
 
 
 def _successes_in(member: Any) -> list[Any]:
     if is_wrapper(member):
-        return [each for each in members_of(_field_type(member, "value")) if each is not NoneType]
+        return [each for each in alternatives_of(_field_type(member, "value")) if each is not NoneType]
     return [] if _is_subclass(member, ToolErrorSchema) else [member]
 
 
@@ -128,7 +128,7 @@ def _field_type(record: Any, name: str) -> Any:
             types = get_type_hints(record)
     if name not in types or name in getattr(record, "__optional_keys__", ()):
         raise DefinitionError(printable(f"{text_of(record)} does not always give {name}{did_you_mean(name, types)}"))
-    return Any if any(isinstance(each, TypeVar) for each in members_of(types[name])) else types[name]
+    return Any if any(isinstance(each, TypeVar) for each in alternatives_of(types[name])) else types[name]
 
 
 def _is_subclass(target: Any, base: Any) -> bool:

@@ -28,9 +28,9 @@ from atomic_schemas.errors import AtomicSchemasError, DefinitionError, ParseErro
 from atomic_schemas.orchestration.joints import (
     Joint,
     Renames,
+    alternatives_of,
     failures_in,
     is_wrapper,
-    members_of,
     success_of,
     text_of,
     union_of,
@@ -189,7 +189,7 @@ class _Single(Stage):
         self._wrong_output = f"did not return a valid {text_of(part.gives)}"
         self._failures = failures_in(part.takes)
         self._wrapper = next(filter(is_wrapper, self._failures), None)
-        if self._wrapper and len(members_of(part.takes)) > 1:
+        if self._wrapper and len(alternatives_of(part.takes)) > 1:
             raise DefinitionError(f"The stage {part.name} takes a Result or something else; put the union inside it")
 
     def fed(self, given: Any, renames: Renames) -> Self:
@@ -199,7 +199,9 @@ class _Single(Stage):
         if Never in (given, taken):
             raise DefinitionError("one side has nothing but a failure")
         # As JSON, a member could turn into another that has the same fields.
-        is_among = get_origin(taken) is not Annotated and all(each in members_of(taken) for each in members_of(given))
+        is_among = get_origin(taken) is not Annotated and all(
+            each in alternatives_of(taken) for each in alternatives_of(given)
+        )
         handover = Handover(given, given if is_among and not renames else taken, renames)
         fit = check_handover(handover)
         if any(finding.kind != "unknown" for finding in fit.findings):
@@ -258,7 +260,7 @@ class Branch(Stage):
         self._routes: dict[Hashable, Stage] = {}
 
     def fed(self, given: Any, renames: Renames) -> Self:
-        members = members_of(given)
+        members = alternatives_of(given)
         takers = [(member, self._takers(member, members, renames)) for member in members]
         faults = [_not_one(member, stages) for member, stages in takers if len(stages) != 1]
         faults += _rival_handlers(self.inner)
@@ -286,7 +288,7 @@ class Branch(Stage):
         return any(each.takes_failure(failure) for each in self.inner)
 
     def _takers(self, member: Any, members: Sequence[Any], renames: Renames) -> list[Stage]:
-        named = {stage: members_of(success_of(stage.takes)) for stage in self.inner}
+        named = {stage: alternatives_of(success_of(stage.takes)) for stage in self.inner}
         takers = [stage for stage in self.inner if member in named[stage]]
         if takers:
             return takers
@@ -363,7 +365,7 @@ class Each(Stage):
         return self._max_concurrency > 1 or super().is_async
 
     def fed(self, given: Any, renames: Renames) -> Self:
-        stage = self.inner[0].fed(success_of(union_of(map(_item_of, members_of(given)))), renames)
+        stage = self.inner[0].fed(success_of(union_of(map(_item_of, alternatives_of(given)))), renames)
         return self._with(inner=[stage], fit=stage.fit)
 
     async def apply(self, value: Any, calling: Calling) -> Any:
