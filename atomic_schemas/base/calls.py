@@ -6,7 +6,7 @@ That is a result that carries its repairs, or an error that instructor asks agai
 import json
 import logging
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -33,7 +33,6 @@ _LIBRARIES = ("pydantic.", "instructor.", "atomic_agents.", "atomic_schemas.base
 _CREATORS = ("new_create_sync", "new_create_async")
 
 _call: ContextVar["ClientCall | None"] = ContextVar("call", default=None)
-_reader: ContextVar[ReplyParser | None] = ContextVar("reader", default=None)
 
 _REPAIRS_KEY = "_reply_repairs"
 _REPAIRS_LOGGED = 20
@@ -47,7 +46,7 @@ class ClientCall:
     """instructor's subclass of the user's schema, with our hooks."""
     options: ParseOptions = field(default_factory=ParseOptions)
     reader: ReplyParser | None = None
-    """Takes the place of ``try_parse``."""
+    """Takes the place of ``try_parse``, once for each response or stream, and sees that request's own usage."""
     request: object = None
     """Kept for a stream, which ends after instructor's call has returned."""
 
@@ -111,29 +110,11 @@ def call_for(schema: object) -> ClientCall | None:
 
 @contextmanager
 def making(call: ClientCall) -> Iterator[None]:
-    with _holding(_call, call), _holding(_reader, None):
-        yield
-
-
-def reading_replies(reader: ReplyParser) -> AbstractContextManager[None]:
-    """Have ``reader`` parse the replies to the calls of ``with_repair`` clients that start in a ``with`` block.
-
-    It is called once for each response, or at the end of each stream, with that request's own usage.
-    """
-    return _holding(_reader, reader)
-
-
-def current_reader() -> ReplyParser | None:
-    return _reader.get()
-
-
-@contextmanager
-def _holding[T](variable: ContextVar[T], value: T) -> Iterator[None]:
-    token = variable.set(value)
+    token = _call.set(call)
     try:
         yield
     finally:
-        variable.reset(token)
+        _call.reset(token)
 
 
 class InvalidReplyError(ParseError, ValidationError):

@@ -24,16 +24,7 @@ from instructor.utils.core import prepare_response_model
 from instructor.v2.core.registry import mode_registry
 from pydantic import BaseModel, create_model
 
-from atomic_schemas.base.calls import (
-    ClientCall,
-    StreamedReply,
-    call_for,
-    current_call,
-    current_reader,
-    making,
-    reply_of,
-    result_of,
-)
+from atomic_schemas.base.calls import ClientCall, StreamedReply, call_for, current_call, making, reply_of, result_of
 from atomic_schemas.base.strict_modes import Request, exported_json, strict_mode
 from atomic_schemas.base.subclasses import install_hooks, users_class
 from atomic_schemas.errors import DefinitionError, ParseError
@@ -50,6 +41,8 @@ type _Client = instructor.Instructor | instructor.AsyncInstructor
 
 # The attribute of a ``create_fn`` that holds its options. ``functools.wraps`` copies it to any wrapper around that.
 _OPTIONS = "__parse_options__"
+READER = "__reply_reader__"
+"""The argument by which a call of a wrapped client is given its ``reader``."""
 
 _lock = Lock()
 _patching: Any = import_module("instructor.v2.core.patch")
@@ -174,7 +167,7 @@ def _call_with(arguments: dict[str, Any], options: ParseOptions) -> _RepairingCa
     call = _RepairingCall(
         _hooked(wanted),
         declared_options(wanted) | options,
-        reader=current_reader(),
+        reader=arguments.pop(READER, None),
         strict=arguments.get("strict"),
         other_tools=frozenset(tool["name"] for tool in tools if "name" in tool),
     ).with_context(arguments.get("context"))

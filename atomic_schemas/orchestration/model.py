@@ -13,8 +13,8 @@ from atomic_agents.context import BaseSystemPromptGenerator
 from pydantic import BaseModel
 
 from atomic_schemas.base import with_repair
-from atomic_schemas.base.calls import attach_repairs, reading_replies, was_stopped
-from atomic_schemas.base.clients import options_of
+from atomic_schemas.base.calls import attach_repairs, was_stopped
+from atomic_schemas.base.clients import READER, options_of
 from atomic_schemas.errors import DefinitionError, ParseError, Problem
 from atomic_schemas.orchestration.prompt import Prompt, Window
 from atomic_schemas.orchestration.response import TEXT_KEYS, as_text
@@ -30,6 +30,9 @@ from atomic_schemas.sources.scope import Scope, using_scope
 from atomic_schemas.tools import AgentStep, Toolbox
 from atomic_schemas.tools.step_schema import calls_of_step
 from atomic_schemas.tools.threads import in_thread
+
+type _Arguments = Callable[..., dict[str, Any]]
+"""Gives those of a request. A sync client calls it in its thread, since a prompt generator may block."""
 
 _JINJA_MARK = re.compile(r"\{[{%#]")
 _STEP_NAME = AgentStep.__name__
@@ -90,42 +93,45 @@ class Model:
             # instructor expects an instance of the schema, which a move need not fit.
             return Parsed(self._reader.step_schema.model_construct(action=None), move.repairs)
 
+        def arguments(*feedback: dict[str, Any]) -> dict[str, Any]:
+            return {"messages": [*self._prompt.messages(window), *feedback], READER: read}
+
         # Writing a request takes instructor some milliseconds, so each round of the event loop starts only one.
         async with self._starts.take(asyncio.get_running_loop()):
             await asyncio.sleep(0)
-        with reading_replies(read), using_scope(window.sources() or self._empty_scope):
+        with using_scope(window.sources() or self._empty_scope):
             if on_draft:
-                await self._stream(window, lambda step: on_draft(getattr(step, "answer", None)))
+                await self._stream(arguments, lambda step: on_draft(getattr(step, "answer", None)))
                 # A bare answer, or one that was asked for again, has had no draft yet.
                 on_draft(moves[-1].answer)
             else:
-                await self._request(window)
+                await self._request(arguments)
         return moves[-1]
 
-    async def _request(self, window: Window, feedback: Sequence[dict[str, Any]] = (), **options: Any) -> None:
+    async def _request(self, arguments: _Arguments, *feedback: dict[str, Any], **options: Any) -> None:
         def send() -> Any:
-            return self._client.create(messages=[*self._prompt.messages(window), *feedback], **self._options | options)
+            return self._client.create(**arguments(*feedback), **self._options | options)
 
         await (send() if self._is_async else in_thread(send))
 
-    async def _stream(self, window: Window, on_step: Callable[[Any], None]) -> None:
+    async def _stream(self, arguments: _Arguments, on_step: Callable[[Any], None]) -> None:
         """Ask again if the reply is refused, which instructor does not do for a stream."""
         try:
-            await (self._follow_async if self._is_async else self._follow_in_thread)(window, on_step)
+            await (self._follow_async if self._is_async else self._follow_in_thread)(arguments, on_step)
         except ParseError as error:
             if (retries := self._options.get("max_retries")) == 0:
                 raise
             remaining = {"max_retries": retries - 1} if isinstance(retries, int) else {}
-            await self._request(window, self._prompt.feedback(error), **remaining)
+            await self._request(arguments, *self._prompt.feedback(error), **remaining)
 
-    async def _follow_async(self, window: Window, on_step: Callable[[Any], None]) -> None:
-        async with aclosing(self._open_stream(window)) as steps:
+    async def _follow_async(self, arguments: _Arguments, on_step: Callable[[Any], None]) -> None:
+        async with aclosing(self._client.create_partial(**arguments(), **self._stream_options)) as steps:
             async for step in steps:
                 on_step(step)
                 # Chunks that are already buffered arrive without a pause, in which a reader could take this draft.
                 await asyncio.sleep(0)
 
-    async def _follow_in_thread(self, window: Window, on_step: Callable[[Any], None]) -> None:
+    async def _follow_in_thread(self, arguments: _Arguments, on_step: Callable[[Any], None]) -> None:
         """Wake the loop for one step at a time. A flood of wake-ups would stall it, with every draft in its queue."""
         loop = asyncio.get_running_loop()
         latest, is_due, is_wanted = None, False, True
@@ -137,7 +143,7 @@ class Model:
 
         def follow() -> None:
             nonlocal latest, is_due
-            with closing(self._open_stream(window)) as steps:
+            with closing(self._client.create_partial(**arguments(), **self._stream_options)) as steps:
                 for latest in steps:  # noqa: B007 (hand_over reads it)
                     if not is_wanted:
                         return
@@ -149,9 +155,6 @@ class Model:
             await in_thread(follow)
         finally:
             is_wanted = False
-
-    def _open_stream(self, window: Window) -> Any:
-        return self._client.create_partial(messages=self._prompt.messages(window), **self._stream_options)
 
 
 def _refuse_unsupported(parameters: Mapping[str, Any], instructions: str | BaseSystemPromptGenerator) -> None:

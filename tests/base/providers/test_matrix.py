@@ -24,7 +24,7 @@ from atomic_schemas import (
     try_parse,
     with_repair,
 )
-from atomic_schemas.base.calls import reading_replies
+from atomic_schemas.base.clients import READER
 from atomic_schemas.reading.providers.reply import Usage
 from tests.base.agents import STREAM_CALLS, WHOLE_CALLS
 from tests.base.providers.clients import ROWS, client_of
@@ -256,9 +256,8 @@ def test_a_reader_gets_each_reply_with_its_calls_and_its_own_usage(run, provider
         replies.append(reply)
         return try_parse(reply, Order)
 
-    with reading_replies(read):
-        run(Order, [Said(INVALID, tool="other"), CLEAN], wrap=True)
-        run(Order, [Said(CLEAN, tool="other")], "run_stream", wrap=True, **with_usage)
+    run(Order, [Said(INVALID, tool="other"), CLEAN], wrap=True, **{READER: read})
+    run(Order, [Said(CLEAN, tool="other")], "run_stream", wrap=True, **{READER: read}, **with_usage)
     assert [reply.usage for reply in replies] == [Usage(INPUT_TOKENS, OUTPUT_TOKENS)] * 3
     if provider != "cohere":
         assert [call.name for reply in replies for call in reply.tool_calls] == ["other", "Order", "other"]
