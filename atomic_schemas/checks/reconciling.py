@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from pydantic import BaseModel
 
@@ -45,11 +45,7 @@ class Reconciled[T]:
     voters: int
 
 
-@overload
-def reconcile[T](replies: Iterable[object], target: TypeForm[T], **options: Unpack[ParseOptions]) -> Reconciled[T]: ...
-@overload
-def reconcile(replies: Iterable[object], target: Any, **options: Unpack[ParseOptions]) -> Reconciled[Any]: ...
-def reconcile(replies: Iterable[object], target: Any, **options: Unpack[ParseOptions]) -> Reconciled[Any]:
+def reconcile[T](replies: Iterable[object], target: TypeForm[T], **options: Unpack[ParseOptions]) -> Reconciled[T]:
     """Make one answer from several replies: each value by majority, and by the earlier reply in a tie.
 
     >>> result = reconcile(["[1, 2]", "[1, 7]", "['one', 7]"], list[int])

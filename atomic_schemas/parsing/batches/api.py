@@ -6,11 +6,11 @@ import json
 import os
 from collections.abc import Generator, Iterable, Mapping
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack
 
 from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding, require_path
-from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
+from atomic_schemas.parsing.batches.records import Checker, Layout, Record, record_error
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import require_sources
@@ -23,31 +23,16 @@ if TYPE_CHECKING:
 type Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-class BatchOptions(ParseOptions, total=False):
-    records: bool
-    field: str | None
-    id_field: str | None
-    jobs: int
-
-
-@overload
 def parse_many[T](
-    replies: Iterable[object], target: TypeForm[T], **options: Unpack[BatchOptions]
-) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]: ...
-@overload
-def parse_many(
-    replies: Iterable[object], target: Any, **options: Unpack[BatchOptions]
-) -> Generator[AcceptedRecord[Any] | RefusedRecord[Any]]: ...
-def parse_many(
     replies: Iterable[object],
-    target: Any,
+    target: TypeForm[T],
     *,
     records: bool = False,
     field: str | None = None,
     id_field: str | None = None,
     jobs: int = 1,
     **options: Unpack[ParseOptions],
-) -> Generator[BatchResult[Any]]:
+) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]:
     """Yield one result for each reply, lazily and in order. No reply, however bad, raises.
 
     >>> [result.value for result in parse_many(["[1, 2,]", "No idea."], list[int])]
@@ -72,17 +57,9 @@ def parse_many(
     return check_all(checker, (read(reply, number=number) for number, reply in enumerate(replies, 1)), jobs)
 
 
-@overload
 def parse_files[T](
-    paths: Paths, target: TypeForm[T], *, encoding: str | None = None, **options: Unpack[BatchOptions]
-) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]: ...
-@overload
-def parse_files(
-    paths: Paths, target: Any, *, encoding: str | None = None, **options: Unpack[BatchOptions]
-) -> Generator[AcceptedRecord[Any] | RefusedRecord[Any]]: ...
-def parse_files(
     paths: Paths,
-    target: Any,
+    target: TypeForm[T],
     *,
     encoding: str | None = None,
     records: bool = False,
@@ -90,7 +67,7 @@ def parse_files(
     id_field: str | None = None,
     jobs: int = 1,
     **options: Unpack[ParseOptions],
-) -> Generator[BatchResult[Any]]:
+) -> Generator[AcceptedRecord[T] | RefusedRecord[T]]:
     """Do as ``parse_many`` does for one or more files and folders, reading them a little at a time.
 
     A file is one reply, unless it is named ``.jsonl``, ``.ndjson`` or ``.jsonlines``, is a provider's batch output,
@@ -112,8 +89,8 @@ def parse_files(
     return check_all(checker, chain.from_iterable(files), jobs)
 
 
-def check_all(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[BatchResult[Any]]:
-    """Yield the results in the order of the records. Closing the generator ends its worker processes."""
+def check_all(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[Any]:
+    """Yield a ``BatchResult`` for each record, in order. Closing the generator ends its worker processes."""
     if jobs == 1:
         return (checker.check(record) for record in records)
     # A batch in one process need not wait for the import of loky.
