@@ -72,10 +72,11 @@ def test_settings_are_found_above_the_file(run, place, encoding):
     [
         (SETTINGS.encode("cp1252"), "Line 2 is not utf-8"),
         (b"[tool.atomic-schemas.lint]\nignore = [", "end of document"),
-        (b"[tool.atomic-schemas.lint]\ndisable = []", 'no key "disable"; it takes ignore and providers'),
-        (b"[tool.atomic-schemas]\nignore = []", 'no key "ignore"; it takes lint'),
-        (b"[tool.atomic-schemas.lint]\nignore = [1]", "ignore must be a list of names"),
-        (b'[tool.atomic_schemas.lint]\nignore = ["unbound-score"]', "did you mean unbounded-score"),
+        (b"[tool.atomic-schemas.lint]\ndisable = []", "Input should be 'ignore' or 'providers'"),
+        (b"[tool.atomic-schemas]\nignore = []", "Input should be 'lint'"),
+        (b"[tool.atomic-schemas.lint]\nignore = [1]", "lint.ignore[0]: Input should be a valid string"),
+        (b"[tool.atomic_schemas.lint]\nignore = []", "with a hyphen"),
+        (b'[tool.atomic-schemas.lint]\nignore = ["unbound-score"]', "did you mean unbounded-score"),
     ],
 )
 def test_faulty_settings_are_wrong_use(run, settings, words):

@@ -8,8 +8,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path as FilePath
 from typing import Any, Literal, NamedTuple
 
+from pydantic import TypeAdapter, ValidationError
+
 from atomic_schemas.display import Path, did_you_mean, excerpt, format_path, printable
-from atomic_schemas.errors import DefinitionError
+from atomic_schemas.errors import DefinitionError, one_line, problems_of
 from atomic_schemas.exporting.dialects import Provider, dialect_of
 
 type Severity = Literal["error", "warning", "info"]
@@ -30,7 +32,8 @@ SEVERITIES: dict[str, Severity] = {
     "re-encoded": "info",
     "moved-constraint": "info",
 }
-_TOOL_NAMES = ("atomic-schemas", "atomic_schemas")
+
+type _Table = dict[Literal["lint"], dict[Literal["ignore", "providers"], list[str]]]
 
 
 class Hit(NamedTuple):
@@ -86,12 +89,12 @@ class Settings(NamedTuple):
 
 def checked_settings(ignore: Iterable[str] = (), providers: Iterable[str] = ()) -> Settings:
     """Return settings whose every rule and provider exists. Raises ``DefinitionError`` otherwise."""
-    entries = _names("ignore", ignore)
+    entries = _names(ignore)
     for entry in entries:
         if (rule := entry.partition(":")[0].strip()) not in SEVERITIES:
             hint = did_you_mean(rule, SEVERITIES) or f"; the rules are {', '.join(SEVERITIES)}"
             raise DefinitionError(f"No lint rule is named {excerpt(rule)}{hint}")
-    return Settings(entries, tuple(dialect_of(name).name for name in _names("providers", providers)))
+    return Settings(entries, tuple(dialect_of(name).name for name in _names(providers)))
 
 
 def find_settings(*folders: FilePath) -> Settings:
@@ -109,38 +112,24 @@ def read_settings(file: FilePath) -> Settings | None:
         encoded = file.read_bytes()
         # Editors on Windows add a byte-order mark or write UTF-16, and tomllib reads neither.
         tools = tomllib.loads(encoded.decode(json.detect_encoding(encoded))).get("tool")
-        tables = [tools[name] for name in _TOOL_NAMES if isinstance(tools, dict) and name in tools]
-        return _settings_in(tables) if tables else None
+        return _settings_in(tools) if isinstance(tools, dict) else None
     except OSError as error:
         cause = error.strerror or str(error)
     except UnicodeDecodeError as error:
         cause = f"Line {encoded.count(b'\n', 0, error.start) + 1} is not {error.encoding}; save the file as UTF-8"
+    except ValidationError as error:
+        cause = one_line(problems_of(error))
     except (tomllib.TOMLDecodeError, DefinitionError) as error:
         cause = str(error)
     raise DefinitionError(printable(f"Cannot read the lint settings in {file}: {cause}"))
 
 
-def _settings_in(tables: list[Any]) -> Settings | None:
-    if len(tables) > 1:
-        raise DefinitionError("Both [tool.atomic-schemas] and [tool.atomic_schemas] are there; keep the first")
-    _check_keys(tables[0], "tool.atomic-schemas", ["lint"])
-    if (table := tables[0].get("lint")) is None:
-        return None
-    _check_keys(table, "tool.atomic-schemas.lint", Settings._fields)
-    return checked_settings(**table)
+def _settings_in(tools: dict[str, Any]) -> Settings | None:
+    if "atomic_schemas" in tools:
+        raise DefinitionError("Write [tool.atomic-schemas.lint], with a hyphen")
+    table = TypeAdapter(_Table).validate_python(tools.get("atomic-schemas", {}))
+    return checked_settings(**table["lint"]) if table else None
 
 
-def _check_keys(table: Any, name: str, known: Iterable[str]) -> None:
-    if not isinstance(table, dict):
-        raise DefinitionError(f"{name} must be a table")
-    if (key := next((key for key in table if key not in known), None)) is not None:
-        raise DefinitionError(f"[{name}] has no key {excerpt(key)}; it takes {' and '.join(known)}")
-
-
-def _names(option: str, names: Any) -> tuple[str, ...]:
-    if isinstance(names, str):
-        return (names,)
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, dict) else [names]
-    if not all(isinstance(name, str) for name in listed):
-        raise DefinitionError(f"{option} must be a list of names")
-    return tuple(dict.fromkeys(listed))
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
