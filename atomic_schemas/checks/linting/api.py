@@ -2,30 +2,29 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path as FilePath
 from types import ModuleType
 from typing import Any
 
-from pydantic import RootModel
+from pydantic import BaseModel
 
 from atomic_schemas.checks.linting.classes import (
     CodeLocation,
-    classes_in,
     filled_by_program,
     is_configuration,
     is_io_schema,
     is_toolbox,
     needing_io_schema,
+    parts_of,
     place_of_class,
     place_of_field,
     place_of_function,
+    records_in,
     written_class,
 )
 from atomic_schemas.checks.linting.findings import SEVERITIES, Finding, Hit, Settings, checked_settings, find_settings
 from atomic_schemas.checks.linting.rules import (
-    check_annotation,
     check_default,
     check_description,
     check_docstring,
@@ -33,15 +32,14 @@ from atomic_schemas.checks.linting.rules import (
     check_reasoning,
     check_request,
     check_score,
-    check_unions,
+    check_type,
 )
 from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.exporting.dialects import Provider, dialect_of
 from atomic_schemas.exporting.requests import ToolboxLike
 from atomic_schemas.exporting.schemas import read_target
-from atomic_schemas.exporting.walk import Target
-from atomic_schemas.shapes import Record, models_in, require_type, resolve, shape_of
+from atomic_schemas.shapes import Record, Shape, models_in, require_type
 from atomic_schemas.shapes.declarations import declared_fields
 from atomic_schemas.sources.scope import unchecked
 
@@ -76,20 +74,20 @@ def lint(
 
 
 def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
-    """A field is reported once, however many schemas inherit or hold it."""
+    """A field is reported once, however many schemas inherit or hold it. Findings come in the order of their lines."""
     unique: dict[object, Finding] = {}
     for each in findings:
         is_located_field = each.line and each.path
         place = (each.file, each.line, each.path[-1]) if is_located_field else (each.file, each.schema, each.path)
         unique.setdefault((each.rule, each.message, place), each)
-    return list(unique.values())
+    return sorted(unique.values(), key=lambda each: (each.file or "", each.line or 0))
 
 
 class _Linter:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._dialects = [dialect_of(name) for name in settings.providers]
-        self._checked: set[type] = set()
+        self._checked: set[tuple[type, bool]] = set()
 
     def module(self, module: ModuleType) -> Iterator[Finding]:
         file = getattr(module, "__file__", None)
@@ -99,7 +97,7 @@ class _Linter:
                 message = "It is a plain BaseModel, which an AtomicAgent or a BaseTool does not take as its schema"
                 yield _placed(Hit("plain-base-model", (), message, "Derive it from BaseIOSchema"), model)
             if not is_configuration(model):
-                findings = self._given(model) if model in given else self._asked(model)
+                findings = self._schema(model, is_asked=model not in given)
                 yield from _with_fallback_place(findings, CodeLocation(file))
         for name, value in list(vars(module).items()):
             if is_toolbox(value):
@@ -107,93 +105,63 @@ class _Linter:
 
     def toolbox(self, toolbox: ToolboxLike, name: str, functions: Mapping[str, object]) -> Iterator[Finding]:
         for tool in toolbox.tools:
-            yield from _with_fallback_place(self._asked(tool.input_schema), place_of_function(functions.get(tool.name)))
-        for tool in toolbox.tools:
-            yield from self._given(tool.output_schema)
+            findings = self._schema(tool.input_schema, is_asked=True)
+            yield from _with_fallback_place(findings, place_of_function(functions.get(tool.name)))
+            yield from self._schema(tool.output_schema, is_asked=False)
         for dialect in self._dialects:
             yield from (_finding(hit, name, CodeLocation()) for hit in check_request(toolbox, dialect))
 
     def lone_type(self, target: Any) -> Iterator[Finding]:
         require_type(target)
         module = sys.modules.get(target.__module__) if isinstance(target, type) else None
-        if module is not None and target in filled_by_program(module):
-            return self._given(target)
-        return self._asked(target)
+        return self._schema(target, is_asked=module is None or target not in filled_by_program(module))
 
-    def _given(self, target: Any) -> Iterator[Finding]:
-        """Check a schema that the program fills in. It is never sent to a model, so it need only work."""
-        classes = classes_in(target)
-        try:
-            for cls in classes[:1]:
-                shape_of(cls)
-        except DefinitionError as error:
-            yield _unreadable(classes[0], error)
-            return
-        for cls in classes:
-            for name, field in declared_fields(cls).items():
-                yield from (_placed(hit, cls) for hit in check_default(field, (field.alias or name,)))
-
-    def _asked(self, target: Any) -> Iterator[Finding]:
-        """Check a schema that a model fills in."""
+    def _schema(self, target: Any, *, is_asked: bool) -> Iterator[Finding]:
+        """A model is asked to fill a schema in. One that the program fills in is never sent, so it need only work."""
         try:
             root = read_target(target)
         except DefinitionError as error:
-            if not classes_in(target):
+            if not isinstance(target, type(BaseModel)):
                 raise
-            yield _unreadable(classes_in(target)[0], error)
+            fix = "Define or import every type that it names"
+            yield _placed(Hit("unreadable-schema", (), str(error).rstrip("."), fix), target)
             return
-        classes = classes_in(target)
-        if classes[:1] != [target]:
-            hits = (*check_annotation(target, ()), *check_unions(root.shape, ()))
-            yield from (_finding(hit, root.name, CodeLocation()) for hit in hits)
-        for cls in classes:
-            yield from self._class(cls)
-        for dialect in self._dialects:
-            for hit in check_export(root, dialect):
-                yield _finding(hit, root.name, _place_along(target, hit.path))
+        for cls, record in records_in(target).items():
+            if (cls, is_asked) not in self._checked:
+                self._checked.add((cls, is_asked))
+                yield from (_placed(hit, cls, record) for hit in self._check_fields(cls, record, is_asked=is_asked))
+        if is_asked:
+            hits = [] if isinstance(root.shape, Record) else list(check_type(root.shape, ()))
+            hits += (hit for dialect in self._dialects for hit in check_export(root, dialect))
+            yield from (_finding(hit, root.name, _place_along(target, root.shape, hit.path)) for hit in hits)
 
-    def _class(self, cls: type) -> Iterator[Finding]:
-        if cls not in self._checked:
-            self._checked.add(cls)
-            # A dataclass may hold types that only the config of the model around it allows.
-            with suppress(DefinitionError):
-                yield from (_placed(hit, cls) for hit in self._check_fields(cls, read_target(cls)))
-
-    def _check_fields(self, cls: type, target: Target) -> Iterator[Hit]:
+    def _check_fields(self, cls: type, record: Record, *, is_asked: bool) -> Iterator[Hit]:
         declared = declared_fields(cls)
-        record = resolve(target.shape)
-        if issubclass(cls, RootModel):
-            yield from (*check_annotation(declared["root"].annotation, ()), *check_unions(record, ()))
-        elif isinstance(record, Record):
+        if is_asked:
             yield from check_docstring(cls)
-            for field in (each for each in record.fields if each.name in declared):
-                path = (field.key,)
-                yield from check_default(declared[field.name], path)
+        for field in (each for each in record.fields if each.name in declared):
+            path = (field.key,)
+            yield from check_default(declared[field.name], path)
+            if is_asked:
                 yield from check_description(field, path)
                 yield from check_score(field, path)
-                yield from check_annotation(declared[field.name].annotation, path)
-                yield from check_unions(field.shape, path)
+                yield from check_type(field.shape, path)
                 yield from (hit for dialect in self._dialects for hit in check_reasoning(field, path, dialect))
 
 
-def _unreadable(cls: type, error: DefinitionError) -> Finding:
-    hit = Hit("unreadable-schema", (), str(error).rstrip("."), "Define or import every type that it names")
-    return _placed(hit, cls)
+def _placed(hit: Hit, cls: type, record: Record | None = None) -> Finding:
+    place = _place_along(cls, record, hit.path) if record else place_of_class(cls)
+    return _finding(hit, written_class(cls).__name__, place)
 
 
-def _placed(hit: Hit, cls: type) -> Finding:
-    return _finding(hit, written_class(cls).__name__, _place_along(cls, hit.path))
-
-
-def _place_along(target: Any, path: Path) -> CodeLocation:
+def _place_along(target: Any, shape: Shape, path: Path) -> CodeLocation:
     """Return the line of the last field on ``path`` that can be found, or else that of the class."""
-    classes = classes_in(target)
-    place = place_of_class(classes[0]) if classes else CodeLocation()
+    place = place_of_class(target) if isinstance(target, type) else CodeLocation()
     for key in path:
-        fields = ((cls, name, field) for cls in classes for name, field in declared_fields(cls).items())
-        for cls, name, field in fields:
-            if key in (name, field.alias, field.validation_alias, *getattr(field.validation_alias, "choices", ())):
-                place, classes = place_of_field(cls, name) or place, classes_in(field.annotation)
+        records = (each for each in parts_of(shape) if isinstance(each, Record))
+        for cls, field in ((record.origin(), field) for record in records for field in record.fields):
+            if cls and key in field.keys:
+                place, shape = place_of_field(cls, field.name) or place, field.shape
                 break
     return place
 

@@ -1,21 +1,18 @@
-"""What shapes leave out: the classes inside a type, where they are written, and who fills them in."""
+"""The classes inside a type, where they are written, and who fills them in."""
 
 import ast
-import dataclasses
 import linecache
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from types import ModuleType
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-from typing_extensions import is_typeddict
-
+from atomic_schemas.errors import DefinitionError
 from atomic_schemas.exporting.requests import ToolboxLike
-from atomic_schemas.shapes import models_in
-from atomic_schemas.shapes.declarations import declared_fields
+from atomic_schemas.shapes import Record, Shape, children_of, descendants, models_in, shape_of
 
 # The images, messages and settings of these packages are not written by a model, nor the user's to change.
 _FRAMEWORKS = ("atomic_agents", "instructor", "pydantic", "pydantic_settings")
@@ -23,32 +20,19 @@ _FRAMEWORKS = ("atomic_agents", "instructor", "pydantic", "pydantic_settings")
 _NAMED_AS_GIVEN = re.compile(r"(?:ToolOutput|ToolResult|AgentInput)(?:Schema)?$")
 
 
-def classes_in(target: Any) -> list[type]:
-    """Return the models, dataclasses and TypedDicts that ``target`` is made of, outermost first."""
-    found: list[type] = []
-    annotations = [target]
-    for annotation in annotations:
-        for part in parts_of(annotation):
-            if _is_record_class(part) and part not in found and (part is target or not _is_framework_data(part)):
-                found.append(part)
-                annotations += [field.annotation for field in declared_fields(part).values()]
-    return found
+def records_in(target: Any) -> dict[type, Record]:
+    """Return the models, dataclasses and TypedDicts that ``target`` is made of. Raises ``DefinitionError``."""
+    records = {each.origin(): each for each in descendants(shape_of(target)) if isinstance(each, Record)}
+    return {cls: each for cls, each in records.items() if cls and (cls is target or not _is_framework_data(cls))}
 
 
-def parts_of(annotation: Any) -> Iterator[Any]:
-    """Yield an annotation and every type written inside it. It follows aliases, and does not enter classes."""
-    parts = [annotation]
-    aliases = []
+def parts_of(shape: Shape) -> list[Shape]:
+    """Return a shape and every shape inside it. It does not enter records."""
+    parts = [shape]
     for part in parts:
-        yield part
-        origin = get_origin(part)
-        if type(part).__name__ == "TypeAliasType" and part not in aliases and not _is_from_framework(part):
-            aliases.append(part)
-            parts.append(part.__value__)
-        elif origin is Annotated:
-            parts.append(get_args(part)[0])
-        elif origin is not None and origin is not Literal:
-            parts += [*get_args(part), *[origin] * (origin.__module__ not in ("builtins", "collections.abc"))]
+        if not isinstance(part, Record):
+            parts += [child for child in children_of(part) if child not in parts]
+    return parts
 
 
 def is_io_schema(cls: type) -> bool:
@@ -60,11 +44,9 @@ def derives_from(cls: type, name: str) -> bool:
     return any(base.__name__ == name and _is_from_framework(base) for base in cls.__mro__)
 
 
-def is_bare_base(part: Any) -> bool:
-    """Say whether ``part`` is BaseModel or BaseIOSchema itself, which has no fields."""
-    return part is BaseModel or (
-        _is_record_class(part) and part.__name__ == "BaseIOSchema" and not declared_fields(part)
-    )
+def is_bare_base(shape: Shape) -> bool:
+    """Say whether ``shape`` is that of BaseModel or BaseIOSchema itself, which has no fields."""
+    return isinstance(shape, Record) and shape.name in ("BaseModel", "BaseIOSchema") and not shape.fields
 
 
 def is_configuration(cls: type) -> bool:
@@ -75,11 +57,6 @@ def is_configuration(cls: type) -> bool:
 def written_class(cls: type) -> type:
     """Return the class that the source defines: ``Page`` for ``Page[int]``."""
     return getattr(cls, "__pydantic_generic_metadata__", {}).get("origin") or cls
-
-
-def _is_record_class(part: Any) -> bool:
-    is_model = isinstance(part, type(BaseModel)) and part is not BaseModel
-    return is_model or (isinstance(part, type) and (dataclasses.is_dataclass(part) or is_typeddict(part)))
 
 
 def _is_framework_data(cls: type) -> bool:
@@ -180,4 +157,9 @@ def _schema_of(owner: Any, side: str) -> Any:
 
 
 def _classes(schemas: list[Any]) -> set[type]:
-    return {cls for schema in schemas for cls in classes_in(schema)}
+    classes = {schema for schema in schemas if isinstance(schema, type)}
+    for schema in schemas:
+        # A schema that cannot be read gets a finding of its own.
+        with suppress(DefinitionError):
+            classes.update(records_in(schema))
+    return classes

@@ -2,22 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, product
-from typing import Any
+from itertools import combinations
 
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticUndefined
 
 from atomic_schemas.checks.linting.classes import is_bare_base, is_io_schema, parts_of
 from atomic_schemas.checks.linting.findings import Hit
-from atomic_schemas.display import Path
+from atomic_schemas.display import Path, shortened
 from atomic_schemas.exporting import ExportError, export_request
 from atomic_schemas.exporting.dialects import Dialect
 from atomic_schemas.exporting.requests import ToolboxLike
 from atomic_schemas.exporting.schemas import export_together, read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.parsing.names import fold, words_of
-from atomic_schemas.reading.syntax.values import same_value
 from atomic_schemas.shapes import (
     Choice,
     Field,
@@ -28,22 +26,19 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    is_null,
     is_text,
-    members_of,
     non_null_members,
     problems_with_default,
-    resolve,
 )
 
 # Not "score" alone, which is as often a search engine's or a game's, and has no end.
 _SCORES = frozenset({"confidence", "probability", "likelihood", "certainty", "rating"})
 _PLAIN_FACTORIES = (list, dict, set, frozenset, tuple, str, int)
 _LONGEST_DEFAULT_SHOWN = 40
-type _Pairs = set[tuple[Shape, Shape]]
 
 _ADD_TAGS = 'Give each a tag such as kind: Literal["..."]'
 _KEEP_ONE = "Keep one, or use tagged schemas"
-_JSON_KINDS = {"string": (str,), "integer": (int,), "number": (int, float), "decimal": (int, float, str)}
 _REMARKS = {
     "re-encoded": ("re-encoded", "Send the exported schema, and read the reply with parse"),
     "moved": ("moved-constraint", "Be ready to ask again: parse enforces it, and the provider does not"),
@@ -74,101 +69,46 @@ def check_score(field: Field, path: Path) -> Iterator[Hit]:
             yield Hit("unbounded-score", path, message, "Add Field(ge=..., le=...), or use Confidence")
 
 
-def check_annotation(annotation: Any, path: Path) -> Iterator[Hit]:
-    if any(map(is_bare_base, parts_of(annotation))):
-        message = "A bare base class has no fields, so any object is accepted here and all its data is dropped"
-        yield Hit("any-type", path, message, "Name the schema, or a union of the schemas that may stand here")
-
-
 def check_default(field: FieldInfo, path: Path) -> Iterator[Hit]:
     # Another factory is the user's code, which may count, or open a connection.
     is_plain_factory = field.default_factory in _PLAIN_FACTORIES
     default = field.get_default(call_default_factory=True) if is_plain_factory else field.default
     if default is not PydanticUndefined and (problems := problems_with_default(default, field)):
-        shown = repr(default)
-        named = f"The default {shown}" if len(shown) <= _LONGEST_DEFAULT_SHOWN else "The default"
+        named = f"The default {shortened(repr(default), _LONGEST_DEFAULT_SHOWN)}"
         fix = "Add | None to the type" if default is None else "Change the default, or the constraint"
         yield Hit("invalid-default", path, f"{named} is not valid here: {problems[0].message.rstrip('.')}", fix)
 
 
-def check_unions(shape: Shape, path: Path) -> Iterator[Hit]:
-    """Check the unions in a field's type, short of the records in it, which are checked by themselves."""
-    for union in _unions_in(shape, set()):
-        for first, second in combinations(non_null_members(union), 2):
-            if _are_confused(first, second):
+def check_type(shape: Shape, path: Path) -> Iterator[Hit]:
+    """Check a field's type, short of the records in it, which are checked by themselves."""
+    for part in parts_of(shape):
+        if is_bare_base(part):
+            message = "A bare base class has no fields, so any object is accepted here and all its data is dropped"
+            yield Hit("any-type", path, message, "Name the schema, or a union of the schemas that may stand here")
+        members = non_null_members(part)
+        items = [each.rest for each in members if isinstance(each, Items) and each.rest]
+        for first, second in (*combinations(members, 2), *combinations(items, 2)):
+            if _is_taken_for(first, second) or _is_taken_for(second, first):
                 are_records = isinstance(first, Record) and isinstance(second, Record)
                 message = f"One reply can fit both {_name(first)} and {_name(second)}"
                 yield Hit("ambiguous-union", path, message, _ADD_TAGS if are_records else _KEEP_ONE)
 
 
-def _unions_in(shape: Shape, seen: set[Shape]) -> Iterator[Union]:
-    if (shape := resolve(shape)) in seen:
-        return
-    seen.add(shape)
-    if isinstance(shape, Union):
-        yield shape
-    for member in members_of(shape):
-        for inner in _contents(member):
-            yield from _unions_in(inner, seen)
-
-
-def _contents(shape: Shape) -> tuple[Shape, ...]:
-    if isinstance(shape, Items):
-        return shape.parts
-    return (shape.values,) if isinstance(shape, Map) else ()
-
-
-def _are_confused(first: Shape, second: Shape) -> bool:
+def _is_taken_for(first: Shape, second: Shape) -> bool:
     """Overlap does no harm where both members give the same value, as int and float do, or a Literal and str."""
-    if isinstance(first, Opaque) or isinstance(second, Opaque):
-        return False
-    if isinstance(first, Scalar | Choice) and isinstance(second, Scalar | Choice):
-        is_enum = [isinstance(each, Choice) and bool(each.names) for each in (first, second)]
-        is_swallowed = any(
-            is_text(text) and not text.constraints and _is_typed_text(other)
-            for text, other in ((first, second), (second, first))
-        )
-        return is_swallowed or (all(is_enum) and _overlap(first, second, set()))
-    if isinstance(first, Items) and isinstance(second, Items) and first.rest and second.rest:
-        items = product(non_null_members(first.rest), non_null_members(second.rest))
-        return any(a is not b and not isinstance(a, Items) and _are_confused(a, b) for a, b in items)
-    return (isinstance(first, Record) or isinstance(second, Record)) and _overlap(first, second, set())
-
-
-def _is_typed_text(shape: Shape) -> bool:
-    return isinstance(shape, Scalar) and shape.kind == "string" and not is_text(shape)
-
-
-def _overlap(first: Shape, second: Shape, assumed: _Pairs) -> bool:
-    """Say whether some JSON value fits both, constraints aside."""
-    if (first, second) in assumed:
-        return True
-    pairs = product(members_of(first), members_of(second))
-    inner = assumed | {(first, second)}
-    return any(a is b or _members_overlap(a, b, inner) or _members_overlap(b, a, inner) for a, b in pairs)
-
-
-def _members_overlap(first: Shape, second: Shape, assumed: _Pairs) -> bool:
     match first, second:
-        case Opaque(), _:
-            return True
+        case Scalar(kind="string"), Scalar():
+            return not is_text(first) and is_text(second) and not second.constraints
         case Choice(), Choice():
-            return any(same_value(a, b) for a, b in product(first.values, second.values))
-        case Choice(), Scalar():
-            return any(type(value) in _JSON_KINDS.get(second.kind, ()) for value in first.values)
-        case Scalar(), Scalar():
-            shared = set(_JSON_KINDS.get(first.kind, ())) & set(_JSON_KINDS.get(second.kind, ()))
-            return first.kind == second.kind or bool(shared)
-        case (Items(), Items()) | (Map(), Map()):
-            return any(_overlap(a, b, assumed) for a, b in product(_contents(first), _contents(second)))
+            return bool(first.names and second.names) and _overlap(first, second)
         case Record(), Map():
-            return all(_overlap(field.shape, second.values, assumed) for field in first.fields if field.required)
+            return all(_overlap(field.shape, second.values) for field in first.fields if field.required)
         case Record(), Record():
-            return _records_overlap(first, second, assumed)
+            return _records_overlap(first, second)
     return False
 
 
-def _records_overlap(first: Record, second: Record, assumed: _Pairs) -> bool:
+def _records_overlap(first: Record, second: Record) -> bool:
     ours, theirs = ({field.key: field for field in record.fields} for record in (first, second))
     shared = ours.keys() & theirs.keys()
     needed = {field.key for field in (*first.fields, *second.fields) if field.required}
@@ -177,14 +117,24 @@ def _records_overlap(first: Record, second: Record, assumed: _Pairs) -> bool:
     have_nothing_in_common = not shared and bool(ours or theirs)
     if have_nothing_in_common or not needed <= shared:
         return False
-    return all(_overlap(ours[key].shape, theirs[key].shape, assumed) for key in needed | tags)
+    return all(_overlap(ours[key].shape, theirs[key].shape) for key in needed | tags)
+
+
+def _overlap(first: Shape, second: Shape) -> bool:
+    """Say whether some value plainly fits both: one takes anything, or they are made of the same types and choices."""
+    if isinstance(first, Choice) and isinstance(second, Choice):
+        return any(value in second.values for value in first.values)
+    return isinstance(first, Opaque) or isinstance(second, Opaque) or _outline(first) == _outline(second)
+
+
+def _outline(shape: Shape) -> list[object]:
+    parts = (each for each in parts_of(shape) if not (isinstance(each, Union) or is_null(each)))
+    return [each.values if isinstance(each, Choice) else _name(each) for each in parts]
 
 
 def _name(shape: Shape) -> str:
     if isinstance(shape, Record):
         return shape.name
-    if isinstance(shape, Items) and shape.rest:
-        return f"a list of {' or '.join(_name(each) for each in non_null_members(shape.rest) if each is not shape)}"
     if isinstance(shape, Scalar):
         return shape.format or shape.kind
     return "an enum" if isinstance(shape, Choice) else "a mapping" if isinstance(shape, Map) else "a list"

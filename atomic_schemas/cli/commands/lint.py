@@ -68,7 +68,7 @@ def run(
                 unusable.append(f"error: {error}")
     except DefinitionError as error:
         raise UsageError(str(error)) from error
-    findings = sorted(map(_with_short_path, without_repeats(found)), key=lambda each: (each.file or "", each.line or 0))
+    findings = list(map(_with_short_path, without_repeats(found)))
     if as_json:
         write_json([asdict(finding) for finding in findings])
     elif findings:

@@ -70,7 +70,8 @@ def test_a_tools_output_is_known_however_it_is_named(module):
     ("field", "rule"), [("size: int = None", "invalid-default"), ("size: 'Undefined'", "unreadable-schema")]
 )
 def test_a_tools_output_must_still_work(module, field, rule):
-    assert rules(module(f"{HEAD}    {field}\n{TOOL}")) == {rule}
+    findings = lint(module(f"{HEAD}    {field}\n{TOOL}"), ignore=[])
+    assert [finding.rule for finding in findings if finding.schema == "Found"] == [rule]
 
 
 @pytest.mark.parametrize(

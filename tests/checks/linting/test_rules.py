@@ -124,10 +124,10 @@ def test_a_fault_is_reported_once_on_the_line_that_declares_it():
     findings = lint(Child, ignore=[])
     assert {finding.file for finding in findings} == {__file__}
     assert [(each.rule, lines[each.line - 1].split(":")[0].strip()) for each in findings] == [
-        ("missing-description", "undescribed"),
         ("unbounded-score", "rating"),
         ("invalid-default", "copies"),
         ("missing-description", "text"),
+        ("missing-description", "undescribed"),
     ]
 
 
