@@ -208,16 +208,10 @@ def test_wrong_use_gets_one_line_and_writes_nothing(run, project, arguments, cau
 
 
 def test_a_full_disk_leaves_no_half_file(run, project, monkeypatch):
-    class Full(io.FileIO):
-        def write(self, _):
-            raise OSError(errno.ENOSPC, "No space left on device")
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    real_open = Path.open
-    monkeypatch.setattr(
-        Path,
-        "open",
-        lambda path, mode, **options: Full(path, mode) if "x" in mode else real_open(path, mode, **options),
-    )
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     assert run("new", "chat") == (2, "", "error: cannot write chat.py: No space left on device\n")
     assert list(project.iterdir()) == []
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 import sysconfig
 from importlib.machinery import PathFinder
@@ -11,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from atomic_schemas.cli.console import UsageError, failing_as, report, write_result
+from atomic_schemas.cli.console import UsageError, failing_as, report, write_result, write_whole
 from atomic_schemas.cli.templates import KINDS, starter
 
 _KINDS_IN_WORDS = f"{', '.join(KINDS[:-1])} or {KINDS[-1]}"
@@ -34,8 +33,9 @@ def run(
     if os.path.lexists(path):
         raise UsageError(f"{path} exists already; name another file after {kind}")
     with failing_as(f"cannot write {path}"):
-        _create(path, starter(kind))
-    report(f"Wrote {path}. Run it with: {_python()} {shlex.quote(str(path))}")
+        write_whole(path, starter(kind))
+    # The user's environment may not be activated.
+    report(f"Wrote {path}. Run it with: {shlex.join([sys.executable, str(path)])}")
 
 
 def _check_name(path: Path) -> None:
@@ -46,23 +46,3 @@ def _check_name(path: Path) -> None:
     # Python looks beside a script first, so one named email.py or openai.py fails with a baffling import error.
     if is_installed or path.stem in (*sys.stdlib_module_names, "atomic_schemas"):
         raise UsageError(f"{path} would hide the module {path.stem} from the program; choose another name")
-
-
-def _create(path: Path, text: str) -> None:
-    """Write a new file, whole or not at all."""
-    # Exclusive creation also refuses a link that leads nowhere, and a file that appears at the last moment.
-    stream = path.open("xb")
-    try:
-        with stream:
-            stream.write(text.encode())
-    except OSError:
-        path.unlink()
-        raise
-
-
-def _python() -> str:
-    """Return a command for this very Python, since the user's environment may not be activated."""
-    python = Path(sys.executable)
-    if (found := shutil.which("python")) and Path(found).parent == python.parent:
-        return "python"
-    return shlex.quote(str(python))
