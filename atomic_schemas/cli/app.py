@@ -9,6 +9,7 @@ import typer
 
 from atomic_schemas.cli import commands
 from atomic_schemas.cli.console import WRONG_USE, UsageError, report
+from atomic_schemas.errors import DefinitionError
 
 app = typer.Typer(
     help="Check model replies against schemas.",
@@ -43,6 +44,6 @@ def main() -> None:
     """Run the command that ``sys.argv`` names, and exit with its status."""
     try:
         app(prog_name="atomic-schemas")
-    except UsageError as error:
+    except (UsageError, DefinitionError) as error:
         report(f"error: {error}")
         sys.exit(WRONG_USE)

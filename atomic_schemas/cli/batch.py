@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, closing, contextmanager, redirect_stdout
 from dataclasses import dataclass, fields
 from io import BufferedReader, RawIOBase
 from pathlib import Path
@@ -27,7 +27,6 @@ from atomic_schemas.cli.pages import open_page_folder, page_of
 from atomic_schemas.cli.reply_options import with_source_checks
 from atomic_schemas.cli.schema_loader import load_schema
 from atomic_schemas.cli.source_files import SourceFolder
-from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
@@ -98,20 +97,18 @@ def run_batch(
     last: BatchResult[Any] | None = None
     with open_output(rejects, "rejects") as rejects_file, _Interrupts() as interrupts, open_page_folder(html) as pages:
         inputs.leave_out(rejects_file, *map(str, pages.earlier if pages else ()))
-        with _progress(inputs, summary) as opener, failing_as(f"cannot start {jobs} worker processes"):
-            results = check_all(checker, inputs.records(reader, opener), jobs)
-            try:
-                for last in results:
-                    interrupts.hold()
-                    _write(last, rejects_file)
-                    summary.add(last)
-                    interrupts.release()
-                    if pages:
-                        pages.add(_page(last))
-            except DefinitionError as error:
-                raise UsageError(str(error)) from error
-            finally:
-                results.close()
+        with (
+            _progress(inputs, summary) as opener,
+            failing_as(f"cannot start {jobs} worker processes"),
+            closing(check_all(checker, inputs.records(reader, opener), jobs)) as results,
+        ):
+            for last in results:
+                interrupts.hold()
+                _write(last, rejects_file)
+                summary.add(last)
+                interrupts.release()
+                if pages:
+                    pages.add(_page(last))
         if pages and summary.total:
             interrupts.hold()
             pages.publish()

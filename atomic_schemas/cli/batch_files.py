@@ -12,7 +12,6 @@ from typing import IO, Any, BinaryIO
 from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, failing_as, input_name, open_input, write_line
 from atomic_schemas.parsing.batches.files import Opener, RecordReader, find_files, require_path
 from atomic_schemas.parsing.batches.records import Record
-from atomic_schemas.parsing.batches.tables import ColumnError
 
 
 class Inputs:
@@ -37,11 +36,8 @@ class Inputs:
 
     def records(self, reader: RecordReader, opener: Opener = open_input) -> Iterator[Record]:
         named = set(self._names)
-        try:
-            for file in self._files():
-                yield from reader.read(file, opener, is_named=file in named)
-        except ColumnError as error:
-            raise UsageError(str(error)) from error
+        for file in self._files():
+            yield from reader.read(file, opener, is_named=file in named)
 
     def size(self) -> int | None:
         """Return the number of bytes to read, unless some come through a pipe."""

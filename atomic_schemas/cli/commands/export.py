@@ -8,7 +8,6 @@ from atomic_schemas.cli.commands.lint import load_schema_or_toolbox
 from atomic_schemas.cli.console import FALLS_SHORT, UsageError, report, running_user_code, write_json, write_result
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP
 from atomic_schemas.display import printable
-from atomic_schemas.errors import DefinitionError
 
 _DESCRIBE = "describe"
 _PROVIDER_HELP = "openai, openai_responses, anthropic, gemini, cohere or mcp; or describe, for a prompt's compact text."
@@ -49,8 +48,6 @@ def run(
                 result = export_schema(target, DIALECTS[provider].name)
         except ExportError as error:
             result = error
-        except DefinitionError as error:
-            raise UsageError(str(error)) from error
     if isinstance(result, ExportError):
         report(str(result))
         raise typer.Exit(FALLS_SHORT)

@@ -22,7 +22,6 @@ from atomic_schemas.cli.console import (
 )
 from atomic_schemas.cli.module_loader import is_path, load_module
 from atomic_schemas.cli.schema_loader import is_json_file, load_schema
-from atomic_schemas.errors import DefinitionError
 
 if TYPE_CHECKING:
     from atomic_schemas.checks.linting import Finding
@@ -57,17 +56,14 @@ def run(
 
     found: list[Finding] = []
     unusable = []
-    try:
-        given = checked_settings(ignore or (), providers or ())
-        for name in (name for target in targets for name in _expand(target)):
-            settings = _settings_for(name, config, given)
-            try:
-                found += _lint_target(name, settings)
-            except UsageError as error:
-                # One file that does not import should not hide the findings in the others.
-                unusable.append(f"error: {error}")
-    except DefinitionError as error:
-        raise UsageError(str(error)) from error
+    given = checked_settings(ignore or (), providers or ())
+    for name in (name for target in targets for name in _expand(target)):
+        settings = _settings_for(name, config, given)
+        try:
+            found += _lint_target(name, settings)
+        except UsageError as error:
+            # One file that does not import should not hide the findings in the others.
+            unusable.append(f"error: {error}")
     findings = list(map(_with_short_path, without_repeats(found)))
     if as_json:
         write_json([asdict(finding) for finding in findings])

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from atomic_schemas.display import excerpt
+from atomic_schemas.errors import DefinitionError
 from atomic_schemas.parsing.batches.records import ID_KEYS, Layout
 from atomic_schemas.parsing.batches.splitting import RecordText
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
@@ -22,7 +23,7 @@ _JSON_LINE = re.compile(r'^[ \t\ufeff]*(?:\{|\[\s*[{\["])', re.MULTILINE)
 _COLUMN_NAME = re.compile(r"(?:[\w .-]{0,40}\w)?")
 
 
-class ColumnError(ValueError):
+class ColumnError(DefinitionError):
     """The caller's names do not pick out a table's columns."""
 
 
