@@ -2,6 +2,7 @@
 
 import importlib
 import warnings
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -37,7 +38,7 @@ def load_schema(name: str) -> Any:
 def load_catalogue() -> dict[str, Any]:
     """Return the catalogue's types by name. This imports atomic-agents, which takes seconds."""
     catalogue = importlib.import_module("atomic_schemas.catalog")
-    return {name: value for name in catalogue.__all__ if _is_type(value := getattr(catalogue, name))}
+    return {name: getattr(catalogue, name) for name in catalogue.__all__}
 
 
 def _resolve(text: str, module: ModuleType | None) -> Any:
@@ -54,9 +55,12 @@ def _resolve(text: str, module: ModuleType | None) -> Any:
         raise UsageError(f"'{text}' is not a schema's name; write Name, module:Name, file.py:Name or schema.json")
     if source:
         module = load_module(source, beside_others=True)
-        found = _find_in_module(name, module, source)
-    else:
-        found = _find_bare_name(name, module)
+    try:
+        found = attrgetter(name)(module)
+    except AttributeError:
+        if source:
+            raise UsageError(f"{source} has no schema named {name}{did_you_mean(name, _type_names(module))}") from None
+        found = _ready_type(name, module)
     if not _is_type(found):
         raise UsageError(f"{head} is not a type, but a value of type {type(found).__name__}")
     if not arguments:
@@ -105,35 +109,20 @@ def _split_arguments(text: str) -> tuple[str, list[str]]:
     return text, []
 
 
-def _find_in_module(name: str, module: ModuleType, source: str) -> Any:
-    found: Any = module
-    for part in name.split("."):
-        if not hasattr(found, part):
-            if name in _BUILTINS:
-                return _BUILTINS[name]
-            raise UsageError(f"{source} has no schema named {name}{did_you_mean(part, _type_names(found))}")
-        found = getattr(found, part)
-    return found
-
-
-def _find_bare_name(name: str, module: ModuleType | None) -> Any:
-    if module is not None and hasattr(module, name.partition(".")[0]):
-        return _find_in_module(name, module, module.__name__)
+def _ready_type(name: str, module: ModuleType | None) -> Any:
     if name in _BUILTINS:
         return _BUILTINS[name]
     catalogue = load_catalogue()
     if name in catalogue:
         return catalogue[name]
-    hint = did_you_mean(name, [*catalogue, *_BUILTINS, *(_type_names(module) if module else ())])
+    hint = did_you_mean(name, [*catalogue, *_BUILTINS, *_type_names(module)])
     advice = f"Name one of your own as in models.py:{name}; 'atomic-schemas list' shows the catalogue"
     raise UsageError(f"no schema is named {name}{hint or '.'} {advice}")
 
 
-def _type_names(owner: object) -> list[str]:
-    # A module's __all__ also names what it exports lazily.
-    members = getattr(owner, "__dict__", {})
-    defined = [name for name, value in members.items() if _is_type(value) and not name.startswith("_")]
-    return [*defined, *members.get("__all__", ())]
+def _type_names(module: ModuleType | None) -> list[str]:
+    members = vars(module) if module else {}
+    return [name for name, value in members.items() if _is_type(value) and not name.startswith("_")]
 
 
 def _is_type(value: object) -> bool:

@@ -64,7 +64,7 @@ def read_back(name, data):
         ("models.py:Either", None),
         ("models.py:Box[Item]", {"item": ITEM}),
         ("models.py:Box[list[int]]", {"item": [1]}),
-        ("models.py:list[Item]", [ITEM]),
+        ("list[models.py:Item]", [ITEM]),
         ("dict[str, tuple[models.py:Item, bool]]", {"a": (ITEM, True)}),
     ],
 )
