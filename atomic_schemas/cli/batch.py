@@ -1,6 +1,7 @@
 """The batch form of ``atomic-schemas validate``, from its start to its summary."""
 
 import json
+import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO, Self, cast
 
-from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
+from atomic_schemas.cli.batch_files import open_output, read_inputs, write_output
 from atomic_schemas.cli.console import (
     FALLS_SHORT,
     STANDARD_INPUT,
@@ -91,16 +92,15 @@ def run_batch(
     as_json: bool,
 ) -> int:
     """Write a line for every record, report the summary, and return the exit status."""
-    inputs = Inputs(names)
     reader = RecordReader(checker.target, checker.layout, encoding, must_have_columns=True)
     summary = BatchSummary(checker.target)
     last: BatchResult[Any] | None = None
     with open_output(rejects, "rejects") as rejects_file, _Interrupts() as interrupts, open_page_folder(html) as pages:
-        inputs.leave_out(rejects_file, *map(str, pages.earlier if pages else ()))
+        outputs = [rejects_file, *map(str, pages.earlier if pages else ())]
         with (
-            _progress(inputs, summary) as opener,
+            _progress(names, summary) as opener,
             failing_as(f"cannot start {jobs} worker processes"),
-            closing(check_all(checker, inputs.records(reader, opener), jobs)) as results,
+            closing(check_all(checker, read_inputs(names, reader, outputs, opener), jobs)) as results,
         ):
             for last in results:
                 interrupts.hold()
@@ -195,7 +195,7 @@ class _Interrupts:
 
 
 @contextmanager
-def _progress(inputs: Inputs, summary: BatchSummary) -> Iterator[Opener]:
+def _progress(names: Sequence[str], summary: BatchSummary) -> Iterator[Opener]:
     """Give the function that opens an input. On a terminal that the results do not use, reading moves a bar."""
     if not (sys.stderr and sys.stderr.isatty()) or (sys.stdout and sys.stdout.isatty()):
         yield open_input
@@ -205,7 +205,8 @@ def _progress(inputs: Inputs, summary: BatchSummary) -> Iterator[Opener]:
 
     counts = "{task.fields[summary].total:,} records, {task.fields[summary].refused:,} refused"
     columns = (counts, BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    size = inputs.size()
+    # Only plain files show how much there is to read.
+    size = sum(map(os.path.getsize, names)) if all(map(os.path.isfile, names)) else None
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as bar:
         task = bar.add_task("", total=size, summary=summary)

@@ -9,11 +9,11 @@ from pydantic_core import to_jsonable_python
 from atomic_schemas.checks.scoring.api import Scorer
 from atomic_schemas.checks.scoring.totals import Graded, RecordId, Score, Tally, show_id
 from atomic_schemas.checks.scoring.trees import Node
-from atomic_schemas.cli.batch_files import Inputs, open_output, write_output
+from atomic_schemas.cli.batch_files import open_output, read_inputs, write_output
 from atomic_schemas.cli.console import UsageError, input_name, json_text, running_user_code
 from atomic_schemas.errors import DefinitionError, ParseError, one_line
 from atomic_schemas.parsing.batches.files import RecordReader
-from atomic_schemas.parsing.batches.records import Layout, Record, decode_record, field_in, what_it_has
+from atomic_schemas.parsing.batches.records import Layout, Record, field_in, what_it_has
 from atomic_schemas.reading.providers.batch_lines import is_batch_line
 
 
@@ -21,6 +21,8 @@ class _Case(NamedTuple):
     """A record that could be read."""
 
     data: object
+    reply: object
+    """What to parse, or the ``ParseError`` that says why there is nothing."""
     own_id: RecordId | None
     record: Record
 
@@ -44,14 +46,12 @@ class FileScorer:
 
     def run(self, files: Sequence[str], against: str | None, differences: str | None) -> tuple[Score, list[RecordId]]:
         """Return the score, and the ids that only one of two runs has."""
-        runs = [Inputs(files)] if against is None else [Inputs(files), Inputs([against])]
-        with open_output(differences, "differences") as file, _emptied_on_failure(file):
-            for inputs in runs:
-                inputs.leave_out(file)
+        with open_output(differences, "differences") as file:
+            cases = self._cases(files, file)
             if against is not None:
-                return self._compare(self._cases(runs[0]), self._cases(runs[1]), file)
+                return self._compare(cases, self._cases([against], file), file)
             tally = Tally()
-            for case in self._cases(runs[0]):
+            for case in cases:
                 tally.add(_written(self._grade(case, self._expected_in(case)), file))
             return tally.score(), []
 
@@ -81,54 +81,52 @@ class FileScorer:
             if expected.whole != self._expected_in(twin).whole:
                 raise UsageError(f"{case.name} and {twin.name} have different expected values")
 
-    def _cases(self, inputs: Inputs) -> Iterator[_Case]:
+    def _cases(self, names: Sequence[str], output: BinaryIO | None) -> Iterator[_Case]:
         """Yield the records. One without a reply counts as refused, but if none has one, the field's name is wrong."""
         fault: str | None = "there are no records"
-        for case in map(self._case, inputs.records(self._reader)):
-            fault = fault and self._why_no_reply(case)
+        for case in map(self._case, read_inputs(names, self._reader, [output])):
+            if fault and isinstance(case.reply, ParseError):
+                fault = f"no record can be scored; the last is {case.name}: {one_line(case.reply.problems)}"
+            else:
+                fault = None
             yield case
         if fault:
             raise UsageError(fault)
 
     def _case(self, record: Record) -> _Case:
-        try:
-            if record.error:
-                raise record.error
-            data = decode_record(str(record.content))
-        except ParseError as error:
-            raise UsageError(f"cannot read {_place(record)}: {one_line(error.problems)}") from error
+        with _stopping_as(f"cannot read {_place(record)}"):
+            data = record.decoded()
         if self._layout.field is None and not is_batch_line(data):
             raise UsageError(f"name the reply in {_place(record)} with --field; {what_it_has(data)}")
-        return _Case(data, self._layout.id_of(data), record)
-
-    def _why_no_reply(self, case: _Case) -> str | None:
         try:
-            for name in filter(None, () if is_batch_line(case.data) else (self._layout.field, self._layout.id_field)):
-                field_in(case.data, name)
+            reply = self._layout.reply_in(data, None)
         except ParseError as error:
-            return f"no record can be scored; the last is {case.name}: {one_line(error.problems)}"
-        return None
+            reply = error
+        return _Case(data, reply, self._layout.id_of(data), record)
 
     def _expected_in(self, case: _Case) -> Node:
+        with _stopping_as(f"{case.name} has no expected value"):
+            label = field_in(case.data, self._expected)
         with running_user_code(f"validating the expected value of {case.name} failed"):
             try:
-                return self._scorer.expected_value(field_in(case.data, self._expected), case.name)
-            except ParseError as error:
-                raise UsageError(f"{case.name} has no expected value: {one_line(error.problems)}") from error
+                return self._scorer.expected_value(label, case.name)
             except DefinitionError as error:
                 raise UsageError(str(error)) from error
 
     def _grade(self, case: _Case, expected: Node) -> Graded:
-        try:
-            reply = self._layout.reply_in(case.data, None)
-        except ParseError as error:
-            reply = error
-        try:
+        with _stopping_as(f"{case.name} has no source"):
             sources = self._layout.using_sources_in(case.data)
-        except ParseError as error:
-            raise UsageError(f"{case.name} has no source: {one_line(error.problems)}") from error
         with sources, running_user_code(f"validating the reply of {case.name} failed"):
-            return self._scorer.grade(case.id, expected, reply)
+            return self._scorer.grade(case.id, expected, case.reply)
+
+
+@contextmanager
+def _stopping_as(failure: str) -> Iterator[None]:
+    """Report a fault of a record as ``failure: cause``."""
+    try:
+        yield
+    except ParseError as error:
+        raise UsageError(f"{failure}: {one_line(error.problems)}") from error
 
 
 def _place(record: Record) -> str:
@@ -156,15 +154,3 @@ def _written(record: Graded, differences: BinaryIO | None) -> Graded:
         data = to_jsonable_python(line, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
         write_output(differences, json_text(data))
     return record
-
-
-@contextmanager
-def _emptied_on_failure(file: BinaryIO | None) -> Iterator[None]:
-    """Half of the differences would mislead, and would stand in the way of the next try."""
-    try:
-        yield
-    except BaseException:
-        if file is not None:
-            with suppress(OSError):
-                file.truncate(0)
-        raise

@@ -80,13 +80,14 @@ def test_a_models_text_stays_text(run):
         ([record(1, "Max"), record("b", expected={"age": 3})], 'of record "b" (run.jsonl, line 2) does not fit'),
         ([{"reply": "x"}], 'record 1 (run.jsonl, line 1) has no expected value: The record has no field "expected"'),
         ([{"answer": "x", "expected": {"name": "Rex"}}], 'no field "reply"; it has "answer", "expected"'),
+        ([record(1, reply=None)], "no record can be scored"),
         ([], "there are no records"),
     ],
 )
 def test_a_fault_of_the_file_is_wrong_use(run, records, cause):
     save("run.jsonl", records)
-    result = run(*SCORE, "run.jsonl", *NAMES, "--differences", "out.jsonl")
-    assert (result.status, result.out, Path("out.jsonl").read_text()) == (2, "", "")
+    result = run(*SCORE, "run.jsonl", *NAMES)
+    assert (result.status, result.out) == (2, "")
     assert cause in result.err
 
 

@@ -47,13 +47,19 @@ class Record(NamedTuple):
     def json_text(self) -> str | None:
         return self.content if self.is_json and isinstance(self.content, str) else None
 
+    def decoded(self) -> object:
+        """Return the record's data. Raises ``ParseError`` if it cannot be read."""
+        if self.error:
+            raise self.error
+        return self.content if (text := self.json_text) is None else _decode(text)
+
 
 def record_error(code: ErrorCode, cause: str) -> ParseError:
     """Return the error for a record that fails as a whole."""
     return ParseError(code, [Problem((), cause)])
 
 
-def decode_record(text: str) -> Any:
+def _decode(text: str) -> Any:
     """Return a record's data, with no number rounded. A program wrote it, so a flaw is damage, and is not repaired.
 
     Raises:
@@ -253,7 +259,10 @@ class Checker:
 
     def check(self, record: Record) -> BatchResult[Any]:
         try:
-            return self._parse(record)
+            data = record.decoded()
+            reply = self.layout.reply_in(data, record.json_text)
+            with nullcontext() if self.scope is None else using_scope(self.scope):
+                return self.judge(record, data, reply)
         except ParseError as error:
             return self._refused(record, error)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - The user's validators ran, and may raise anything.
@@ -262,15 +271,6 @@ class Checker:
     def crashed(self, record: Record, cause: str) -> BatchResult[Any]:
         """Return the result of a record that broke a validator, or its worker process."""
         return self._refused(record, record_error("invalid", f"Validation crashed: {cause}"))
-
-    def _parse(self, record: Record) -> BatchResult[Any]:
-        if record.error:
-            return self._refused(record, record.error)
-        text = record.json_text
-        data = record.content if text is None else decode_record(text)
-        reply = self.layout.reply_in(data, text)
-        with nullcontext() if self.scope is None else using_scope(self.scope):
-            return self.judge(record, data, reply)
 
     def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
         """Return the result of a record's reply."""
@@ -288,7 +288,7 @@ class Checker:
         if (text := record.json_text) is None:
             return self.layout.id_of(record.content)
         try:
-            return self.layout.id_of(decode_record(text))
+            return self.layout.id_of(_decode(text))
         except ParseError:
             # The digits at the very end may be only the first of a number's.
             return self.layout.id_of(decode_start(text[:_SEARCHED_FOR_ID].rstrip(string.digits)))
