@@ -12,13 +12,14 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any
+from weakref import WeakValueDictionary
 
 import cloudpickle
 import loky
@@ -32,10 +33,11 @@ from atomic_schemas.parsing.batches.records import BatchResult, Checker, Record
 _CHUNK_RECORDS = 200
 _CHUNK_CHARACTERS = 250_000
 _CHUNKS_PER_WORKER = 2
-# How loky's message lists the fates of its workers, as in {SIGSEGV(-11)}.
-_EXIT_CODES = re.compile(r"\{(.+)\}")
 _MAIN_GUARD = re.compile(r"^if .*__name__\b.*__main__", re.MULTILINE)
 _ADVICE = "define the schema in a module, and start a script's batch under `if __name__ == '__main__':`"
+
+_sent: WeakValueDictionary[int, type] = WeakValueDictionary()
+"""In the parent, the classes that it has sent to workers, by their ids."""
 
 
 def check_in_workers(checker: Checker, records: Iterable[Record], jobs: int) -> Generator[BatchResult[Any]]:
@@ -77,13 +79,13 @@ class _Pool:
         self._size = size
         self._executor: Any = None
         task = io.BytesIO()
-        pickler = _Pickler(task)
+        pickler = _Pickler(task, {})
         try:
             pickler.dump(checker)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise DefinitionError(f"the target and the context must pickle ({error}); {_ADVICE}") from error
-        self._classes = list(pickler.classes_met)
-        pickler.dump(self._classes)
+        pickler.dump(pickler.classes_met.copy())
+        _sent.update((key, cls) for cls, key in pickler.classes_met.items())
         self._task = task.getvalue()
 
     def submit(self, chunk: list[Record]) -> Any:
@@ -103,10 +105,9 @@ class _Pool:
     def results_of(self, future: Future[bytes]) -> list[BatchResult[Any]] | str:
         """Return the results of a chunk, or why there are none."""
         try:
-            return list(_Unpickler(future.result(), self._classes).load())
-        except loky.BrokenProcessPool as error:
-            codes = _EXIT_CODES.search(str(error))
-            return f"the worker process ended{f' with {codes[1]}' if codes else ''}"
+            return list(pickle.loads(future.result()))
+        except loky.BrokenProcessPool:
+            return "the worker process ended"
         except Exception as error:  # noqa: BLE001 - Pickling runs the user's code, which may raise anything.
             return f"{type(error).__name__}: {error}"
 
@@ -178,29 +179,29 @@ def _check_chunk(chunk: list[Record]) -> bytes:
 
 
 @cache
-def _load_task() -> tuple[Checker, list[type]]:
+def _load_task() -> tuple[Checker, dict[type, int]]:
     unpickler = pickle.Unpickler(io.BytesIO(_task))
     return unpickler.load(), unpickler.load()
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Writes a class that both sides already have as its position in ``shared``.
+    """Writes a class that the parent already has as its key, which ``shared`` gives.
 
     Left to itself, cloudpickle would send a notebook's class back with every chunk, and would overwrite the methods of
     the original with copies that no longer see the notebook's variables.
     """
 
-    def __init__(self, file: io.BytesIO, shared: Sequence[type] = ()) -> None:
+    def __init__(self, file: io.BytesIO, shared: Mapping[type, int]) -> None:
         super().__init__(file)
         self._shared = shared
-        self.classes_met: list[type] = []
+        self.classes_met: dict[type, int] = {}
 
     def reducer_override(self, value: object) -> Any:
         if not isinstance(value, type):
             return super().reducer_override(value)
         if value in self._shared:
-            return _shared_class, (self._shared.index(value),)
-        self.classes_met.append(value)
+            return _sent_class, (self._shared[value],)
+        self.classes_met[value] = id(value)
         if value is BaseModel or not issubclass(value, BaseModel):
             return super().reducer_override(value)
         generic = value.__pydantic_generic_metadata__
@@ -217,16 +218,5 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
 
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, message: bytes, shared: Sequence[type]) -> None:
-        super().__init__(io.BytesIO(message))
-        self._shared = shared
-
-    def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name)
-        return self._shared.__getitem__ if found is _shared_class else found
-
-
-def _shared_class(position: int) -> type:
-    """Stand in a pickle for the look-up that ``_Unpickler`` makes."""
-    raise pickle.UnpicklingError(f"class {position} is known only to the batch that wrote it")
+def _sent_class(key: int) -> type:
+    return _sent[key]

@@ -48,7 +48,7 @@ def test_a_record_that_breaks_its_worker_costs_only_itself():
     assert [result.value[0] for result in results if result.ok] == ["a", "b", "c", "d"]
     assert str(os.getpid()) not in results[0].value
     failures = [cause(result) for result in results if not result.ok]
-    for failure, message in zip(failures, ["ended with EXIT(9)", "pickle", "KeyError", "pickle"], strict=True):
+    for failure, message in zip(failures, ["the worker process ended", "pickle", "KeyError", "pickle"], strict=True):
         assert message in failure
 
 
