@@ -41,7 +41,7 @@ def score(
         replies: Whatever ``parse`` takes, instances of the target, results of ``try_parse`` or of a batch, or the
             ``ParseError`` of a refused reply.
         expected: Instances, data or JSON text, in the same order. If this is a mapping from ids, ``replies`` must be
-            one too, or be results of a batch, which have ids of their own.
+            one too.
         target: Any type that Pydantic validates.
         against: An earlier run's replies, in the form of ``replies``.
         loose: Whether to compare text apart from case, spacing and punctuation, except that between digits.
@@ -132,25 +132,14 @@ def _in_order(expected: Iterable[object], runs: list[Iterable[object]]) -> Itera
         yield number if own_id is None else own_id, *row
 
 
-def _by_id(expected: Mapping[Any, object], runs: list[Iterable[object]]) -> Iterator[tuple[Any, ...]]:
-    indexes = [_index(run) for run in runs]
-    for index in indexes:
-        if unpaired := index.keys() ^ expected.keys():
+def _by_id(expected: Mapping[Any, object], runs: list[Any]) -> Iterator[tuple[Any, ...]]:
+    for run in runs:
+        if not isinstance(run, Mapping):
+            raise DefinitionError("The expected values are a mapping from ids, so the replies must be one too")
+        if unpaired := run.keys() ^ expected.keys():
             first = min(unpaired, key=str)
-            raise DefinitionError(f"Record {show_id(first)} has no {'expected value' if first in index else 'reply'}")
-    return ((key, value, *(index[key] for index in indexes)) for key, value in expected.items())
-
-
-def _index(run: Iterable[object]) -> Mapping[Any, object]:
-    if isinstance(run, Mapping):
-        return run
-    index: dict[Any, object] = {}
-    for result in run:
-        if not isinstance(result, BatchResult) or result.id is None:
-            raise DefinitionError("The expected values are a mapping from ids, so each reply needs an id too")
-        if index.setdefault(result.id, result) is not result:
-            raise DefinitionError(f"Two replies have the id {show_id(result.id)}")
-    return index
+            raise DefinitionError(f"Record {show_id(first)} has no {'expected value' if first in run else 'reply'}")
+    return ((key, value, *(run[key] for run in runs)) for key, value in expected.items())
 
 
 def _marks_for(expected: Node, got: Node, *, only_labelled: bool = False, path: Path = ()) -> Iterator[Mark]:

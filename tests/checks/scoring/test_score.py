@@ -144,7 +144,7 @@ def test_results_and_instances_are_not_validated_again():
 
 def test_a_batch_is_paired_by_its_ids():
     results = parse_many([{"id": "b", "reply": "2"}, {"id": "a", "reply": "1"}], int, field="reply")
-    assert score(results, {"a": 1, "b": 2}, int).exact == 2
+    assert score({each.id: each for each in results}, {"a": 1, "b": 2}, int).exact == 2
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_a_batch_is_paired_by_its_ids():
         (["1"], [1, 2], "Record 2 has no reply"),
         (["1", "2"], [1], "Record 2 has no expected value"),
         ({"a": "1"}, {"a": 1, "b": 2}, 'Record "b" has no reply'),
-        (["1"], {"a": 1}, "needs an id"),
+        (["1"], {"a": 1}, "must be one too"),
         ("12", [1, 2], "as lists"),
     ],
 )
