@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil, erfc, sqrt
 from typing import Any, Literal, NamedTuple
 
-from atomic_schemas.display import Path, excerpt, format_path, printable, share_text
+from atomic_schemas.display import Path, excerpt, first_few, printable, share_text
 from atomic_schemas.errors import ParseError
 
 type RecordId = str | int
@@ -16,7 +16,6 @@ _KINDS: tuple[MarkKind, ...] = ("right", "wrong", "missing", "extra")
 _SIGNIFICANCE = 0.05
 # With this many changed records or fewer, every outcome is counted. With more, the normal curve is close enough.
 _COUNTED_EXACTLY = 60
-_IDS_SHOWN = 10
 _VERDICTS = {"better": "Better, beyond chance", "worse": "Worse, beyond chance", "same": "No change beyond chance"}
 
 
@@ -220,14 +219,9 @@ def _accuracy(run: Score, field: str) -> float:
 
 
 def _example(record: Graded, mark: Mark) -> str:
-    got = _refusal(record.refusal) if record.refusal and mark.got is None else _shown(mark.got)
+    got = f"a refusal ({record.refusal.code})" if record.refusal and mark.got is None else _shown(mark.got)
     expected = "a valid answer" if mark.expected is mark.got is None else _shown(mark.expected)
     return f"record {show_id(record.id)}: expected {expected}, got {got}"
-
-
-def _refusal(error: ParseError) -> str:
-    place = next((f" at {format_path(problem.path)}" for problem in error.problems if problem.path), "")
-    return f"a refusal ({error.code}{place})"
 
 
 def _shown(value: Any) -> str:
@@ -242,8 +236,7 @@ def show_id(record_id: RecordId) -> str:
 
 def list_ids(ids: Sequence[RecordId]) -> str:
     """Return the number of ids, and the first few."""
-    shown = ", ".join(map(show_id, ids[:_IDS_SHOWN])) + (", ..." if len(ids) > _IDS_SHOWN else "")
-    return f"{len(ids):,} ({shown})" if ids else "none"
+    return f"{len(ids):,} ({first_few(list(map(show_id, ids)))})" if ids else "none"
 
 
 def _table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> list[str]:

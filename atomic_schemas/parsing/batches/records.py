@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import jiter
 
-from atomic_schemas.display import excerpt
+from atomic_schemas.display import excerpt, first_few
 from atomic_schemas.errors import DefinitionError, ErrorCode, ParseError, Problem
 from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.inputs import raw_text
@@ -23,7 +22,6 @@ from atomic_schemas.sources.scope import Scope, current_scope, using_scope, usin
 from atomic_schemas.stored_json import RepeatedKeyError, json_decoder
 
 ID_KEYS = ("custom_id", "id")
-_KEYS_SHOWN = 8
 # An id comes early in a record, and a damaged record may be huge.
 _SEARCHED_FOR_ID = 65536
 _ABSENT = object()
@@ -193,8 +191,7 @@ def _look_up(data: object, name: str) -> object:
 def what_it_has(data: object) -> str:
     if not isinstance(data, Mapping):
         return "it is not an object"
-    keys = [excerpt(str(key)) for key in islice(data, _KEYS_SHOWN)]
-    return f"it has {', '.join(keys) or 'none'}{' and more' if len(data) > _KEYS_SHOWN else ''}"
+    return f"it has {first_few([excerpt(str(key)) for key in data]) or 'none'}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, reduce
 from typing import Any
 
-from atomic_schemas.display import Path, format_path, printable, share_text
+from atomic_schemas.display import Path, format_path, printable, share_text, shortened
 from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.shapes import Items, Map, Record, Shape, members_of, shape_of
 
@@ -155,7 +155,9 @@ class _Tally:
 
     def add_record(self, findings: Iterable[tuple[str, str]]) -> None:
         """Count each field and message once, however often the record has it."""
-        for key in dict.fromkeys(self._enter(field, _parts(message)) for field, message in findings):
+        # Splitting gives words and particulars by turns.
+        split = ((field, _PARTICULAR.split(shortened(message, _LONGEST_MESSAGE))) for field, message in findings)
+        for key in dict.fromkeys(self._enter(field, parts) for field, parts in split):
             self._counts[key] += 1
         self._forget_rarest()
 
@@ -179,8 +181,3 @@ class _Tally:
         if len(self._counts) > _MOST_ENTRIES:
             self._counts = Counter(dict(self._counts.most_common(_MOST_ENTRIES // 2)))
             self._wordings = {key: self._wordings[key] for key in self._counts}
-
-
-def _parts(message: str) -> list[str]:
-    """Return words and particulars by turns."""
-    return _PARTICULAR.split(message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}...")
