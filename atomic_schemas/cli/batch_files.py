@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from atomic_schemas.cli.console import STANDARD_INPUT, UsageError, failing_as, input_name, open_input, write_line
-from atomic_schemas.parsing.batches.files import Opener, RecordReader, find_files, require_path
+from atomic_schemas.parsing.batches.files import Opener, RecordReader, find_files
 from atomic_schemas.parsing.batches.records import Record
 
 type _File = str | IO[Any] | None
@@ -28,8 +28,8 @@ def read_inputs(
         raise UsageError("standard input is named more than once")
     for name in names:
         if name != STANDARD_INPUT:
-            with failing_as(f"cannot read {name or "''"}"):
-                require_path(name)
+            with failing_as(f"cannot read {input_name(name)}"):
+                os.stat(name)  # noqa: PTH116 - Path("") is the current folder.
         if _identity(name) in written:
             raise UsageError(f"{input_name(name)} is both read and written")
     return chain.from_iterable(

@@ -46,9 +46,6 @@ def read_text(file: str) -> str:
 
 
 def read_bytes(file: str, subject: str) -> bytes:
-    # Path("") is the current folder, which would make a puzzling message of an unset shell variable.
-    if not file:
-        raise UsageError("the file name is empty")
     with failing_as(f"cannot read {input_name(file)}"), open_input(file, subject) as stream:
         return stream.read()
 
@@ -66,13 +63,13 @@ def decode(content: bytes, file: str, encoding: str | None, *, most: int = -1, c
 
 
 def input_name(file: str) -> str:
-    return "standard input" if file == STANDARD_INPUT else file
+    return "standard input" if file == STANDARD_INPUT else file or "''"
 
 
 def open_input(file: str, subject: str = "records") -> BufferedReader:
     """Open a file, or standard input for ``-``. Someone at a terminal is told to paste the ``subject``."""
     if file != STANDARD_INPUT:
-        return Path(file).open("rb")
+        return open(file, "rb")  # noqa: PTH123 - Path("") is the current folder.
     if sys.stdin is None:
         raise UsageError("cannot read standard input: it is closed")
     if sys.stdin.isatty():

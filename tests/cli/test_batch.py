@@ -115,7 +115,7 @@ def test_validators_that_print_crash_and_quote_control_characters(run):
     ("arguments", "message"),
     [
         (["nothing.jsonl"], "cannot read nothing.jsonl: No such file"),
-        ([""], "the file name is empty"),
+        ([""], "cannot read '': No such file"),
         (["-", "-"], "more than once"),
         (["--rejects", "in.jsonl"], "in.jsonl is not empty"),
         (["--rejects", "no/such.jsonl"], "cannot write no/such.jsonl"),

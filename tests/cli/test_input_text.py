@@ -77,7 +77,7 @@ def test_what_is_not_unicode_text_is_refused(validate, data, cause):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("nothing.txt", "cannot read nothing.txt: No such file"), (".", "Is a directory"), ("", "name is empty")],
+    [("nothing.txt", "cannot read nothing.txt: No such file"), (".", "Is a directory"), ("", "'': No such file")],
 )
 def test_paths_that_are_not_files(run, name, cause):
     status, _, err = run("diff", name, "models.py")

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
 from atomic_schemas.parsing import ParseOptions, check_options
-from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding, require_path
+from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding
 from atomic_schemas.parsing.batches.records import Checker, Layout, Record, record_error
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.shapes import shape_of
@@ -81,7 +81,7 @@ def parse_files[T](
     """
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     for name in names:
-        require_path(name)
+        os.stat(name)  # noqa: PTH116 - Path("") is the current folder, which is not what an unset variable means.
     require_encoding(encoding)
     checker = _checker(target, Layout(records, field, id_field), options, jobs)
     reader = RecordReader(target, checker.layout, encoding)

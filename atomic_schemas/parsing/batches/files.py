@@ -1,6 +1,5 @@
 """Finding, decoding and reading the files of a batch. What cannot be read becomes a record with an error."""
 
-import errno
 import gzip
 import io
 import json
@@ -41,14 +40,6 @@ _ARCHIVES = {
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 SAVE_OR_NAME = "save it as UTF-8, or name its encoding with --encoding (encoding= in parse_files)"
-
-
-def require_path(path: str) -> None:
-    """Raise ``OSError`` unless there is something at ``path``."""
-    # Path("") is the current folder, which is not what an unset variable means.
-    if not path:
-        raise FileNotFoundError(errno.ENOENT, "the file name is empty", path)
-    Path(path).stat()
 
 
 def find_files(path: str, outer_folders: tuple[Path, ...] = ()) -> Iterator[str]:
