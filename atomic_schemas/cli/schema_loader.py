@@ -43,6 +43,8 @@ def load_catalogue() -> dict[str, Any]:
 
 def _resolve(text: str, module: ModuleType | None) -> Any:
     """Resolve ``source:Name[argument, ...]``. A bare name is first sought in the module that was named around it."""
+    from atomic_schemas.shapes import require_type
+
     head, arguments = _split_arguments(text.strip())
     if is_json_file(head) and not arguments:
         return _load_json_schema(head)
@@ -61,8 +63,7 @@ def _resolve(text: str, module: ModuleType | None) -> Any:
         if source:
             raise UsageError(f"{source} has no schema named {name}{did_you_mean(name, _type_names(module))}") from None
         found = _ready_type(name, module)
-    if not _is_type(found):
-        raise UsageError(f"{head} is not a type, but a value of type {type(found).__name__}")
+    require_type(found, "schema")
     if not arguments:
         return found
     parameters = tuple(_resolve(argument, module) for argument in arguments)
@@ -121,16 +122,4 @@ def _ready_type(name: str, module: ModuleType | None) -> Any:
 
 
 def _type_names(module: ModuleType | None) -> list[str]:
-    members = vars(module) if module else {}
-    return [name for name, value in members.items() if _is_type(value) and not name.startswith("_")]
-
-
-def _is_type(value: object) -> bool:
-    from atomic_schemas.shapes import require_type
-
-    try:
-        require_type(value)
-    except DefinitionError:
-        return False
-    # As a module's variable, None is far more likely a placeholder than a schema.
-    return value is not None
+    return [name for name in dir(module) if name[0].isupper()]

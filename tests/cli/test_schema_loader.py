@@ -173,7 +173,7 @@ def test_validating_against_a_json_schema(run, project):
         ("list[int", "is not a schema's name"),
         ("list[]", "is not a schema's name"),
         ("list[print(1)]", "is not a schema's name"),
-        ("models.py:helper", "is not a type, but a value of type function"),
+        ("models.py:helper", "must be a type, not a value of type function"),
         ("models.py:Plain", "cannot use models.py:Plain as a schema: PydanticSchemaGenerationError"),
         ("models.py:Broken", "name 'Missing' is not defined"),
         ("gone.json", "cannot read gone.json: No such file"),
