@@ -54,7 +54,7 @@ def test_a_schema_that_cannot_be_expressed_falls_short(run):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["PersonSchema", "--provider", "claude"], "no provider is named claude"),
+        (["PersonSchema", "--provider", "claude"], 'No provider is named "claude"'),
         (["PersonSchema", "--provider", "mcp", "--as", "output"], "no format for a reply"),
         (["PersonSchema", "--provider", "describe", "--as", "tools"], "leave out --as"),
         (["models.py:toolbox", "--provider", "describe"], "is a Toolbox"),

@@ -26,26 +26,25 @@ def run(
     """Print a schema in the form that a provider accepts."""
     from atomic_schemas.checks.linting.classes import is_toolbox
     from atomic_schemas.exporting import ExportError, export_request, export_schema
-    from atomic_schemas.exporting.dialects import DIALECTS
+    from atomic_schemas.exporting.dialects import dialect_of
     from atomic_schemas.exporting.prompting import describe
 
-    if provider not in (*DIALECTS, _DESCRIBE):
-        raise UsageError(f"no provider is named {provider}; use one of {', '.join(DIALECTS)} or {_DESCRIBE}")
-    if provider == _DESCRIBE and form not in (None, "schema"):
+    dialect = None if provider == _DESCRIBE else dialect_of(provider)
+    if dialect is None and form not in (None, "schema"):
         raise UsageError(f"{_DESCRIBE} gives text, not a part of a request; leave out --as")
     target = load_schema_or_toolbox(schema)
-    if is_toolbox(target) and (provider == _DESCRIBE or form not in (None, "tools")):
+    if is_toolbox(target) and (dialect is None or form not in (None, "tools")):
         raise UsageError(f"{schema} is a Toolbox, which can be exported only as a provider's tools")
     with running_user_code(f"cannot export {schema}"):
         try:
-            if provider == _DESCRIBE:
+            if dialect is None:
                 result: object = describe(target)
             elif form == "tools" or is_toolbox(target):
-                result = export_request(DIALECTS[provider].name, tools=target)
+                result = export_request(dialect.name, tools=target)
             elif form == "output":
-                result = export_request(DIALECTS[provider].name, output=target)
+                result = export_request(dialect.name, output=target)
             else:
-                result = export_schema(target, DIALECTS[provider].name)
+                result = export_schema(target, dialect.name)
         except ExportError as error:
             result = error
     if isinstance(result, ExportError):
