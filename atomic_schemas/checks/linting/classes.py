@@ -130,6 +130,8 @@ def filled_by_program(module: ModuleType) -> set[type]:
     models = list(models_in(module).values())
     named = [model for model in models if _NAMED_AS_GIVEN.search(model.__name__)]
     given = _classes([*named, *(schema for _, schema in uses)])
+    if not given:
+        return given
     return given - _classes([*(schema for schema, _ in uses), *(model for model in models if model not in given)])
 
 
