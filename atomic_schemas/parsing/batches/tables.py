@@ -60,33 +60,33 @@ def find_header(start: str, layout: Layout, *, is_named_as_table: bool) -> Row |
     """
     if begins_as_json(start):
         return None
-    if not is_named_as_table:
-        if layout.field is None:
-            refuse_table(start)
-            return None
+    if not is_named_as_table and layout.field is not None:
         # Below a title there may be JSON records, which a table's reader would cut at their commas.
         start = _JSON_LINE.split(start, maxsplit=1)[0]
-    rows = _first_rows(start)
+    rows = _first_rows(start) if is_named_as_table or layout.field is not None else []
     for row, following in zip(rows, [*rows[1:], None], strict=False):
         if layout.field is not None and row.columns_named(layout.field):
             is_title = len(row.names) == 1 and following is not None and following.columns_named(layout.field)
             if not is_title:
                 return row
-    if is_named_as_table and rows:
+    if not is_named_as_table:
+        refuse_table(start, layout.field)
+        return None
+    if rows:
         # A title is one cell.
         likely = next((row for row in rows if len(row.names) > 1), rows[0])
         raise _no_such_column(likely, layout.field)
-    return Row([], _NO_DELIMITER) if is_named_as_table else None
+    return Row([], _NO_DELIMITER)
 
 
-def refuse_table(text: str) -> None:
-    """Raise ``ColumnError`` if what would be read as one reply starts with a header, and rows that hold replies."""
+def refuse_table(text: str, field: str | None = None) -> None:
+    """Raise ``ColumnError`` if a text that is not read as a table starts with a header, and rows that hold replies."""
     for delimiter in _DELIMITERS:
         rows = list(islice(_rows(io.StringIO(text), delimiter), 3))
         if len(rows) == 3 and len(rows[0].cells) == len(rows[1].cells) == len(rows[2].cells) > 1:
             header, *below = rows
             if all(map(_COLUMN_NAME.fullmatch, header.cells)) and any(map(_has_object, below)):
-                raise _no_such_column(header, None)
+                raise _no_such_column(header, field)
 
 
 def _has_object(row: Row) -> bool:

@@ -156,6 +156,10 @@ def test_a_table_under_another_name_is_not_read_as_one_reply(content):
     assert cause.endswith('--field (field=); it has "id", "reply"')
 
 
+def test_a_table_under_another_name_that_lacks_the_column_says_so():
+    assert 'no column "answer"; it has "id", "reply"' in causes(read(table(), "replies.txt", field="answer"))[0]
+
+
 def test_a_reply_with_a_comma_on_each_line_is_no_table():
     Path("reply.txt").write_text('Sure, here they are\n[{"a": 1},\n{"a": 2},\n{"a": 3}]')
     [result] = parse_files("reply.txt", list[dict[str, int]])
