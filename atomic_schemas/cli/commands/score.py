@@ -70,17 +70,12 @@ def run(
         report(f"Records that are in only one of the runs, and were left out: {list_ids(unmatched)}")
         if fail_on_regression or fail_under is not None:
             raise UsageError("a run cannot pass while records are left out")
-    if shortfall := _shortfall(score, fail_under, fail_on_regression=fail_on_regression):
-        report(shortfall)
+    if fail_under is not None and score.accuracy < fail_under:
+        report(f"The share of right values, {score.accuracy:.4f}, is below the floor of {fail_under:g}.")
         raise typer.Exit(FALLS_SHORT)
-
-
-def _shortfall(score: "Score", floor: float | None, *, fail_on_regression: bool) -> str | None:
-    if floor is not None and score.accuracy < floor:
-        return f"The share of right values, {score.accuracy:.4f}, is below the floor of {floor:g}."
     if fail_on_regression and score.against and score.against.verdict == "worse":
-        return "The run is worse than the earlier one."
-    return None
+        report("The run is worse than the earlier one.")
+        raise typer.Exit(FALLS_SHORT)
 
 
 def _describe(score: "Score") -> dict[str, Any]:
