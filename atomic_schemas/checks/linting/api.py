@@ -91,8 +91,9 @@ class _Linter:
 
     def module(self, module: ModuleType) -> Iterator[Finding]:
         file = getattr(module, "__file__", None)
-        given, in_use = filled_by_program(module), needing_io_schema(module)
-        for model in models_in(module).values():
+        models = models_in(module).values()
+        given, in_use = filled_by_program(module, models), needing_io_schema(module)
+        for model in models:
             if model in in_use and not is_io_schema(model):
                 message = "It is a plain BaseModel, which an AtomicAgent or a BaseTool does not take as its schema"
                 yield _placed(Hit("plain-base-model", (), message, "Derive it from BaseIOSchema"), model)
@@ -114,7 +115,7 @@ class _Linter:
     def lone_type(self, target: Any) -> Iterator[Finding]:
         require_type(target)
         module = sys.modules.get(target.__module__) if isinstance(target, type) else None
-        return self._schema(target, is_asked=module is None or target not in filled_by_program(module))
+        return self._schema(target, is_asked=module is None or not filled_by_program(module, [target]))
 
     def _schema(self, target: Any, *, is_asked: bool) -> Iterator[Finding]:
         """A model is asked to fill a schema in. One that the program fills in is never sent, so it need only work."""

@@ -4,7 +4,7 @@ import ast
 import linecache
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from types import ModuleType
@@ -124,15 +124,16 @@ def is_toolbox(value: object) -> bool:
     return not isinstance(value, type | ModuleType) and isinstance(value, ToolboxLike) and type(value.tools) is tuple
 
 
-def filled_by_program(module: ModuleType) -> set[type]:
-    """Return the classes that stand only in the output of a tool or the input of an agent."""
+def filled_by_program(module: ModuleType, classes: Iterable[type]) -> set[type]:
+    """Return those of ``classes`` that the module has only in the output of a tool or the input of an agent."""
     uses = [use for value in list(vars(module).values()) for use in _uses_of(value)]
     models = list(models_in(module).values())
     named = [model for model in models if _NAMED_AS_GIVEN.search(model.__name__)]
     given = _classes([*named, *(schema for _, schema in uses)])
-    if not given:
-        return given
-    return given - _classes([*(schema for schema, _ in uses), *(model for model in models if model not in given)])
+    found = given.intersection(classes)
+    return found and found - _classes(
+        [*(schema for schema, _ in uses), *(model for model in models if model not in given)]
+    )
 
 
 def needing_io_schema(module: ModuleType) -> set[type]:
