@@ -23,16 +23,10 @@ class _Case(NamedTuple):
     data: object
     reply: object
     """What to parse, or the ``ParseError`` that says why there is nothing."""
-    own_id: RecordId | None
-    record: Record
-
-    @property
-    def id(self) -> RecordId:
-        return self.record.number if self.own_id is None else self.own_id
-
-    @property
-    def name(self) -> str:
-        return f"record {show_id(self.id)} ({_place(self.record)})"
+    id: RecordId
+    """Its own id, or else its number."""
+    has_id: bool
+    name: str
 
 
 class FileScorer:
@@ -94,15 +88,19 @@ class FileScorer:
             raise UsageError(fault)
 
     def _case(self, record: Record) -> _Case:
-        with _stopping_as(f"cannot read {_place(record)}"):
+        file = input_name(record.file or "")
+        place = f"{file}, line {record.line}" if record.line else file
+        with _stopping_as(f"cannot read {place}"):
             data = record.decoded()
         if self._layout.field is None and not is_batch_line(data):
-            raise UsageError(f"name the reply in {_place(record)} with --field; {what_it_has(data)}")
+            raise UsageError(f"name the reply in {place} with --field; {what_it_has(data)}")
         try:
             reply = self._layout.reply_in(data, None)
         except ParseError as error:
             reply = error
-        return _Case(data, reply, self._layout.id_of(data), record)
+        own_id = self._layout.id_of(data)
+        known_as = record.number if own_id is None else own_id
+        return _Case(data, reply, known_as, own_id is not None, f"record {show_id(known_as)} ({place})")
 
     def _expected_in(self, case: _Case) -> Node:
         with _stopping_as(f"{case.name} has no expected value"):
@@ -129,18 +127,13 @@ def _stopping_as(failure: str) -> Iterator[None]:
         raise UsageError(f"{failure}: {one_line(error.problems)}") from error
 
 
-def _place(record: Record) -> str:
-    file = input_name(record.file or "")
-    return f"{file}, line {record.line}" if record.line else file
-
-
 def _keyed(cases: Iterator[_Case]) -> Iterator[tuple[str, _Case]]:
     """Yield each case under its id as text, since a table cannot tell 7 from "7"."""
     seen: set[str] = set()
     for case in cases:
-        if case.own_id is None:
+        if not case.has_id:
             raise UsageError(f"{case.name} has no id, by which two runs are matched; name it with --id-field")
-        if (key := str(case.own_id)) in seen:
+        if (key := str(case.id)) in seen:
             raise UsageError(f"{case.name} has the id of an earlier record")
         seen.add(key)
         yield key, case
