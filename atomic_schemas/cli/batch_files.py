@@ -24,8 +24,6 @@ def read_inputs(
     The run's own output is passed over where a folder holds it, since reading one's own results would never end.
     """
     written = set(filter(None, map(_identity, (sys.stdout, sys.stderr, *outputs))))
-    if names.count(STANDARD_INPUT) > 1:
-        raise UsageError("standard input is named more than once")
     for name in names:
         if name != STANDARD_INPUT:
             with failing_as(f"cannot read {input_name(name)}"):
@@ -65,7 +63,7 @@ def write_output(file: BinaryIO, line: str) -> None:
 def _identity(file: _File) -> tuple[int, int] | None:
     """Return the device and the number of a name's or a stream's file, if that is a regular one."""
     file = sys.stdin if file == STANDARD_INPUT else file
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         if file is not None:
             status = Path(file).stat() if isinstance(file, str) else os.fstat(file.fileno())
             return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

@@ -70,8 +70,8 @@ def open_input(file: str, subject: str = "records") -> BufferedReader:
     """Open a file, or standard input for ``-``. Someone at a terminal is told to paste the ``subject``."""
     if file != STANDARD_INPUT:
         return open(file, "rb")  # noqa: PTH123 - Path("") is the current folder.
-    if sys.stdin is None:
-        raise UsageError("cannot read standard input: it is closed")
+    if sys.stdin is None or sys.stdin.closed:
+        raise UsageError("cannot read standard input: it is closed, or is named more than once")
     if sys.stdin.isatty():
         report(f"Paste the {subject}, then press {'Ctrl-Z and Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
     return cast(BufferedReader, sys.stdin.buffer)

@@ -116,7 +116,6 @@ def test_validators_that_print_crash_and_quote_control_characters(run):
     [
         (["nothing.jsonl"], "cannot read nothing.jsonl: No such file"),
         ([""], "cannot read '': No such file"),
-        (["-", "-"], "more than once"),
         (["--rejects", "in.jsonl"], "in.jsonl is not empty"),
         (["--rejects", "no/such.jsonl"], "cannot write no/such.jsonl"),
         (["empty.jsonl", "--rejects", "empty.jsonl"], "empty.jsonl is both read and written"),

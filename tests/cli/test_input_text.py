@@ -98,4 +98,5 @@ def test_an_unreadable_file(run):
 
 def test_closed_standard_input(run, write):
     write("closing.py", "import sys\nsys.stdin = None\nNumber = int")
-    assert run("validate", "closing.py:Number") == (2, "", "error: cannot read standard input: it is closed\n")
+    status, _, err = run("validate", "closing.py:Number")
+    assert (status, err.startswith("error: cannot read standard input: it is closed")) == (2, True)

@@ -131,6 +131,11 @@ def test_runs_that_cannot_be_matched(run, old, cause):
     assert result.status == 2 and cause in result.err
 
 
+def test_standard_input_cannot_hold_both_runs(run):
+    result = run(*SCORE, "-", *NAMES, "--against", "-", stdin=json.dumps(record(1)))
+    assert result.status == 2 and "more than once" in result.err
+
+
 def test_records_of_one_run_alone_are_named_and_stop_a_gate(run):
     save("new.jsonl", MIXED)
     save("old.jsonl", [record(1), record(2), record(7)])
