@@ -63,11 +63,23 @@ def write(walk: Walk, shape: Shape, path: Path) -> Schema:
 
 
 def _write_reference(walk: Walk, reference: Reference, path: Path) -> Schema:
+    _check_recursion(walk, reference, path)
     shape = resolve(reference)
     if isinstance(shape, Record):
         return _write_record(walk, shape, path)
     schema = walk.define(shape, "Recursive", lambda: write(walk, shape, path))
     return constrained(walk, schema, reference.constraints, path)
+
+
+def _check_recursion(walk: Walk, reference: Reference, path: Path) -> None:
+    if walk.dialect.recursion == "none":
+        reason = "the type holds itself here, and recursion is not supported"
+        raise walk.error(path, reason, "Use a flat list whose items name their parent, or a fixed number of levels")
+    if reference in walk.endless_loop:
+        reason = "the type holds itself here through required fields only"
+        raise walk.error(path, reason, "Give one field on the loop a default")
+    if reference in walk.required_loop:
+        walk.remark("doubt", path, "recursion is documented only through a field that has a default")
 
 
 def _write_items(walk: Walk, shape: Items, path: Path) -> Schema:

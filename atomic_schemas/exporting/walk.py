@@ -1,7 +1,8 @@
 """The state of one export, with the exact reading of its type, which knows what JSON Schema has no keyword for."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +19,9 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    children_of,
     descendants,
+    is_null,
     members_of,
     non_null_members,
     tags_of,
@@ -129,6 +132,9 @@ class Walk:
         """A re-encoding of these values could be taken for another member, since no tag says which is meant."""
         self.tags = {field for union in unions for tag in tags_of(union) for field in tag.fields.values()}
         """A default does not make these safe to leave out."""
+        checked = shapes if dialect.recursion == "escapable" else ()
+        self.required_loop = _find_loop({shape: _required_parts(shape) for shape in checked})
+        self.endless_loop = _find_loop({shape: _unavoidable_parts(shape) for shape in checked})
 
     def is_exposed(self, shape: Shape) -> bool:
         """Say whether something may misread a re-encoding here that uses no reserved key."""
@@ -156,6 +162,28 @@ def _all_inside(roots: Iterable[Shape]) -> set[Shape]:
         if root not in found:
             found.update(descendants(root))
     return found
+
+
+def _find_loop(parts: Mapping[Shape, Iterable[Shape]]) -> set[Shape]:
+    try:
+        TopologicalSorter(parts).prepare()
+    except CycleError as error:
+        return set(error.args[1])
+    return set()
+
+
+def _required_parts(shape: Shape) -> Iterable[Shape]:
+    """Return the shapes directly inside ``shape``, less those whose keys can be left out."""
+    if isinstance(shape, Record):
+        return [field.shape for field in shape.fields if field.required]
+    return () if isinstance(shape, Map) else children_of(shape)
+
+
+def _unavoidable_parts(shape: Shape) -> Iterable[Shape]:
+    """Return the required parts, less those that a null or a short list does without."""
+    if isinstance(shape, Items) and shape.constraints.get("minItems", 0) <= len(shape.prefix):
+        return shape.prefix
+    return () if any(map(is_null, members_of(shape))) else _required_parts(shape)
 
 
 def _is_tagged(union: Union) -> bool:
