@@ -48,20 +48,24 @@ _WORDS = {
     "schemes": "the scheme is {}",
     "flags": "the sum of any of {}",
 }
+# These change the value or how it is coerced, and so ask nothing of the model.
+_NOT_CONSTRAINTS = ("trimmed", "strict", "hostRequired")
 # After a validator, Pydantic may no longer know what a length is the length of.
 _LENGTH_OF_TYPE = {"string": "Length", "array": "Items", "object": "Properties"}
 _LENGTH = re.compile(r"(?<=\Amin|\Amax)(?:Length|Items|Properties)\Z")
 
 
 def write_scalar(walk: Walk, shape: Scalar, path: Path) -> Schema:
-    constraints = walk.details.constraints_of(shape)
+    # Only the exact shape has the bounds of a date, the digits of a decimal and the like.
+    exact = walk.exact(shape)
+    constraints = {**exact.constraints, **shape.constraints}
     if shape.kind == "decimal":
         schema = _decimal(walk, shape, constraints, path)
     elif shape.format in _LOCAL_TIMES:
         schema = constrained(walk, _time(walk, shape, constraints.get("timeZone"), path), constraints, path)
     else:
         schema = constrained(walk, _formatted(walk, shape, path), constraints, path)
-    if walk.details.is_json_text(shape):
+    if any(check.kind == "json_text" for check in exact.checks):
         return described(schema, after="JSON, written as a string")
     if shape.allows_nan:
         return any_of([schema, {"type": "string", "enum": ["NaN", "Infinity", "-Infinity"]}])
@@ -104,7 +108,8 @@ def _decimal(walk: Walk, shape: Scalar, constraints: Mapping[str, Any], path: Pa
 
 
 def write_choice(walk: Walk, shape: Choice, path: Path) -> Schema:
-    if walk.details.is_flag(shape):
+    # Any sum of a Flag's members is a value, so its exact shape is a number and not a choice.
+    if isinstance(exact := walk.exact(shape), Scalar) and exact.kind == "integer":
         bits = ", ".join(f"{value} ({name})" for name, value in shape.names.items())
         return constrained(walk, {"type": "integer"}, {"flags": bits}, path)
     if len(shape.values) > _MOST_INLINE_VALUES:
@@ -148,7 +153,7 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
     order = [*_WORDS, *constraints]
     for name, value in sorted(_with_flags_inline(constraints).items(), key=lambda each: order.index(each[0])):
         keyword = _LENGTH.sub(_LENGTH_OF_TYPE[kind], name) if kind in _LENGTH_OF_TYPE else name
-        if _says_nothing(keyword, value):
+        if keyword in _NOT_CONSTRAINTS or _says_nothing(keyword, value):
             continue
         if keyword in KEYWORDS_OF_TYPE.get(kind, ()):
             if keyword not in schema and _is_accepted(walk.dialect, keyword, value):

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from atomic_schemas.display import Path
 from atomic_schemas.exporting.dialects import Dialect, ExportError, Measure, Provider, dialect_of
 from atomic_schemas.exporting.json_schema import DEFINITIONS, Schema, closed_object, inner_schemas
 from atomic_schemas.exporting.structures import write, write_record_inline
-from atomic_schemas.exporting.walk import Details, Ration, Remark, Target, Walk
+from atomic_schemas.exporting.walk import Remark, Target, Walk
 from atomic_schemas.shapes import Record, Shape, resolve, shape_of
 from atomic_schemas.shapes.exact import exact_shape_of
 
@@ -58,7 +59,7 @@ def read_target(target: Any) -> Target:
     """Return the name and the shape of a type. Raises ``DefinitionError`` for anything else."""
     shape = shape_of(target)
     is_named = isinstance(target, type) or hasattr(target, "__value__")
-    return Target(target.__name__ if is_named else "Answer", shape, Details(shape, exact_shape_of(target)))
+    return Target(target.__name__ if is_named else "Answer", shape, exact_shape_of(target))
 
 
 def export_together(targets: Sequence[Target], dialect: Dialect) -> list[Export]:
@@ -70,14 +71,14 @@ def export_together(targets: Sequence[Target], dialect: Dialect) -> list[Export]
 
     exports = [export_alone(target, dialect) for target in targets]
     if excess_of(exports) and (most := dialect.request_limits.get("optional properties")):
-        ration = Ration(most)
+        ration = repeat(True, most)
         exports = [export_alone(target, dialect, ration=ration) for target in targets]
     if excess := excess_of(exports):
         raise excess.as_error(dialect, "request")
     return exports
 
 
-def export_alone(target: Target, dialect: Dialect, *, ration: Ration | None = None) -> Export:
+def export_alone(target: Target, dialect: Dialect, *, ration: Iterator[bool] | None = None) -> Export:
     """Export one schema, and check it against the limits on a single schema."""
     walk = Walk(dialect, target, ration)
     try:

@@ -1,6 +1,7 @@
 """Writes the shapes that hold others, and decides how a field is left out. ``parse`` reads the reserved keys back."""
 
 from copy import deepcopy
+from dataclasses import replace
 from typing import NamedTuple
 
 from atomic_schemas.display import Path, excerpt
@@ -150,8 +151,10 @@ def _key_as_text(walk: Walk, key: Shape, path: Path) -> Schema:
 
 
 def _write_opaque(walk: Walk, shape: Shape, path: Path) -> Schema:
-    if name := walk.details.python_only_type(shape):
-        raise walk.error(path, f"no JSON is a value of the {name}", "Add a before validator that makes one from JSON")
+    checks = walk.exact(shape).checks
+    if checks and checks[0].kind == "python_only" and not any(check.takes_raw for check in checks[1:]):
+        reason = f"no JSON is a value of the {checks[0].name}"
+        raise walk.error(path, reason, "Add a before validator that makes one from JSON")
     if walk.dialect.has_untyped_values:
         return constrained(walk, {}, shape.constraints, path)
     walk.remark("re-encoded", path, "a free-form object or list is sent as JSON in a string")
@@ -180,10 +183,9 @@ def write_record_inline(walk: Walk, record: Record, path: Path) -> Schema:
     properties, required = {}, []
     for field in (each for each in record.fields if each.required or not each.shape.is_hidden):
         key = _key_of(walk, field, record, path)
-        complete = walk.details.completed(field)
-        written = _property(walk, complete, (*path, field.key), is_tag=field in walk.tags)
+        written = _property(walk, field, (*path, field.key))
         schema = described(written.schema, before=field.description, after=written.advice)
-        examples = ", ".join(map(as_json, complete.examples))
+        examples = ", ".join(map(as_json, walk.exact(field).examples))
         properties[key] = described(schema, after=examples and f"For example: {examples}")
         required += [key] * written.is_required
     schema = _with_extras(walk, closed_object(properties, required), record, path)
@@ -225,9 +227,11 @@ def _never_empty(walk: Walk, schema: Schema, path: Path) -> Schema:
     return closed_object({_KEY_VALUES: {"type": "array", "items": {"type": "null"}, "description": "Always empty"}})
 
 
-def _property(walk: Walk, field: Field, path: Path, *, is_tag: bool) -> _Property:
+def _property(walk: Walk, given: Field, path: Path) -> _Property:
+    # Only the exact field has the default that a factory such as ``list`` makes.
+    field = replace(given, default=walk.exact(given).default) if given.default is NO_DEFAULT else given
     schema = write(walk, field.shape, path)
-    is_defaulted_tag = is_tag and field.default is not NO_DEFAULT
+    is_defaulted_tag = given in walk.tags and field.default is not NO_DEFAULT
     if field.required or is_defaulted_tag:
         return _Property(schema)
     if _may_be_optional(walk, field, schema):
@@ -239,7 +243,7 @@ def _may_be_optional(walk: Walk, field: Field, schema: Schema) -> bool:
     if walk.ration is None:
         return walk.dialect.has_optional_properties
     # The ration is kept for the fields that would otherwise spend a union.
-    return not _has_default_to_show(field) and len(_without_null(schema)) == 1 and walk.ration.take()
+    return not _has_default_to_show(field) and len(_without_null(schema)) == 1 and next(walk.ration, False)
 
 
 def _optional(walk: Walk, field: Field, schema: Schema) -> _Property:

@@ -1,7 +1,6 @@
 """The state of one export, with the exact reading of its type, which knows what JSON Schema has no keyword for."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 from typing import Any, Literal, NamedTuple
@@ -11,12 +10,10 @@ from atomic_schemas.exporting.dialects import Dialect, ExportError
 from atomic_schemas.exporting.json_schema import DEFINITIONS, Schema
 from atomic_schemas.shapes import (
     NO_DEFAULT,
-    Choice,
     Field,
     Items,
     Map,
     Record,
-    Scalar,
     Shape,
     Union,
     children_of,
@@ -27,65 +24,7 @@ from atomic_schemas.shapes import (
     tags_of,
 )
 
-# These change the value or how it is coerced, and so ask nothing of the model.
-_NOT_CONSTRAINTS = ("trimmed", "strict", "hostRequired")
-
 type RemarkKind = Literal["re-encoded", "moved", "doubt"]
-
-
-class Details:
-    """The exact counterpart of each shape and field, for as long as both readings of a type have one structure."""
-
-    def __init__(self, shape: Shape, exact: Shape) -> None:
-        self.shapes: dict[Shape, Shape] = {}
-        self.fields: dict[Field, Field] = {}
-        pending = [(shape, exact)]
-        for whole, exact_whole in pending:
-            members, twins = members_of(whole), members_of(exact_whole)
-            for ours, theirs in zip(members, twins, strict=True) if len(members) == len(twins) else ():
-                if ours not in self.shapes:
-                    self.shapes[ours] = theirs
-                    pending += self._inner_pairs(ours, theirs)
-
-    def _inner_pairs(self, ours: Shape, theirs: Shape) -> Iterator[tuple[Shape, Shape]]:
-        match ours, theirs:
-            case Record(), Record():
-                by_name = {each.name: each for each in theirs.fields}
-                for own in (each for each in ours.fields if each.name in by_name):
-                    self.fields[own] = by_name[own.name]
-                    yield own.shape, by_name[own.name].shape
-            case Items(), Items():
-                yield from zip(ours.prefix, theirs.prefix, strict=False)
-                if ours.rest and theirs.rest:
-                    yield ours.rest, theirs.rest
-            case Map(), Map():
-                yield from ((ours.keys, theirs.keys), (ours.values, theirs.values))
-
-    def constraints_of(self, shape: Scalar) -> dict[str, Any]:
-        """Return a scalar's constraints, with the bounds of a date, the digits of a decimal and the like."""
-        exact = self.shapes.get(shape, shape).constraints
-        return {name: value for name, value in exact.items() if name not in _NOT_CONSTRAINTS} | dict(shape.constraints)
-
-    def completed(self, given: Field) -> Field:
-        """Return a field with its examples, and with the default that a factory such as ``list`` makes."""
-        exact = self.fields.get(given, given)
-        return replace(
-            given, examples=exact.examples, default=exact.default if given.default is NO_DEFAULT else given.default
-        )
-
-    def is_flag(self, shape: Choice) -> bool:
-        """Any sum of a Flag's members is a value, so its exact shape is a number and not a choice."""
-        exact = self.shapes.get(shape)
-        return isinstance(exact, Scalar) and exact.kind == "integer"
-
-    def is_json_text(self, shape: Shape) -> bool:
-        return any(check.kind == "json_text" for check in self.shapes.get(shape, shape).checks)
-
-    def python_only_type(self, shape: Shape) -> str | None:
-        """Name the type if only a Python object will do, and no validator of the user's makes one from JSON."""
-        checks = self.shapes.get(shape, shape).checks
-        is_python = checks and checks[0].kind == "python_only"
-        return checks[0].name if is_python and not any(check.takes_raw for check in checks[1:]) else None
 
 
 class Target(NamedTuple):
@@ -93,7 +32,7 @@ class Target(NamedTuple):
 
     name: str
     shape: Shape
-    details: Details
+    exact: Shape
 
 
 class Remark(NamedTuple):
@@ -104,24 +43,14 @@ class Remark(NamedTuple):
     message: str
 
 
-@dataclass(slots=True)
-class Ration:
-    """How many more properties of a request may be optional."""
-
-    left: int
-
-    def take(self) -> bool:
-        self.left -= 1
-        return self.left >= 0
-
-
 class Walk:
-    def __init__(self, dialect: Dialect, target: Target, ration: Ration | None) -> None:
+    def __init__(self, dialect: Dialect, target: Target, ration: Iterator[bool] | None) -> None:
         self._names: dict[Hashable, str] = {}
+        self._twins = _twins(target.shape, target.exact)
         self.dialect = dialect
         self.name = target.name
-        self.details = target.details
         self.ration = ration
+        """Has an item for each further property of the request that may be optional."""
         self.definitions: dict[str, Schema] = {}
         self.remarks: list[Remark] = []
         shapes = list(descendants(target.shape))
@@ -135,6 +64,11 @@ class Walk:
         checked = shapes if dialect.recursion == "escapable" else ()
         self.required_loop = _find_loop({shape: _required_parts(shape) for shape in checked})
         self.endless_loop = _find_loop({shape: _unavoidable_parts(shape) for shape in checked})
+
+    def exact[T: (Shape, Field)](self, given: T) -> T:
+        """Return the counterpart of a shape or a field in the exact reading, or else itself."""
+        twin: T = self._twins.get(given, given)
+        return twin
 
     def is_exposed(self, shape: Shape) -> bool:
         """Say whether something may misread a re-encoding here that uses no reserved key."""
@@ -154,6 +88,29 @@ class Walk:
 
     def error(self, path: Path, reason: str, fix: str) -> ExportError:
         return ExportError(self.dialect.name, self.name, path, reason, fix)
+
+
+def _twins(shape: Shape, exact: Shape) -> dict[Shape | Field, Any]:
+    """Pair the shapes and fields of both readings of a type, for as long as they have one structure."""
+    twins: dict[Shape | Field, Any] = {}
+    pending = [(shape, exact)]
+    for whole, exact_whole in pending:
+        for ours, theirs in _side_by_side(members_of(whole), members_of(exact_whole)):
+            if ours in twins:
+                continue
+            twins[ours] = theirs
+            if isinstance(ours, Record) and isinstance(theirs, Record):
+                by_name = {field.name: field for field in theirs.fields}
+                for field in (each for each in ours.fields if each.name in by_name):
+                    twins[field] = by_name[field.name]
+                    pending.append((field.shape, twins[field].shape))
+            elif type(ours) is type(theirs):
+                pending += _side_by_side(children_of(ours), children_of(theirs))
+    return twins
+
+
+def _side_by_side(ours: Sequence[Shape], theirs: Sequence[Shape]) -> Iterable[tuple[Shape, Shape]]:
+    return zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ()
 
 
 def _all_inside(roots: Iterable[Shape]) -> set[Shape]:
