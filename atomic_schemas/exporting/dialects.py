@@ -3,22 +3,26 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from typing import Literal
 
 from atomic_schemas.display import Path, at_path, did_you_mean, excerpt, printable
 from atomic_schemas.errors import DefinitionError
 
 type Provider = Literal["openai", "openai_responses", "anthropic", "gemini", "cohere", "mcp"]
-type Measure = Literal[
-    "properties",
-    "levels of nested objects",
-    "characters of names and enum values",
-    "enum values",
-    "characters in one enum of over 250 values",
-    "optional properties",
-    "unions",
-    "tools",
-]
+
+
+class Measure(Enum):
+    """What a provider counts, with the words for it and the advice for having too many."""
+
+    PROPERTIES = "properties", "Split the schema over several requests, or send the tools with strict=False"
+    LEVELS = "levels of nested objects", "Flatten the schema"
+    CHARACTERS = "characters of names and enum values", "Shorten the names, or split the schema over several requests"
+    ENUM_VALUES = "enum values", "Make the largest enum a string with a validator"
+    LONG_ENUM = "characters in one enum of over 250 values", "Shorten the values, or use a string with a validator"
+    OPTIONAL = "optional properties", "Make some fields required, send fewer tools, or send the tools with strict=False"
+    UNIONS = "unions", "Use fewer unions and optional fields, send fewer tools, or send the tools with strict=False"
+    TOOLS = "tools", "Send fewer tools, or fewer strict ones"
 
 
 class ExportError(DefinitionError):
@@ -73,8 +77,8 @@ class Dialect:
     """These count the schemas that the provider enforces."""
     tool_limits: Mapping[Measure, int] = field(default_factory=dict)
     """These count a request's strict tools, and not its reply."""
-    most_tools: int | None = None
-    """In one request, strict or not."""
+    offer_limits: Mapping[Measure, int] = field(default_factory=dict)
+    """These count a request's tools, strict or not."""
     advised_limits: Mapping[Measure, int] = field(default_factory=dict)
     """Our own estimates of limits that are not published. Lint warns of them, and export does not enforce them."""
     advised_keys: re.Pattern[str] | None = None
@@ -104,15 +108,15 @@ _OPENAI = Dialect(
     has_defaults=False,
     has_ref_siblings=False,
     schema_limits={
-        "properties": 5000,
-        "levels of nested objects": 10,
-        "characters of names and enum values": 120_000,
-        "enum values": 1000,
-        "characters in one enum of over 250 values": 15_000,
+        Measure.PROPERTIES: 5000,
+        Measure.LEVELS: 10,
+        Measure.CHARACTERS: 120_000,
+        Measure.ENUM_VALUES: 1000,
+        Measure.LONG_ENUM: 15_000,
     },
-    most_tools=128,
+    offer_limits={Measure.TOOLS: 128},
 )
-_OPENAI_RESPONSES = replace(_OPENAI, name="openai_responses", most_tools=None)
+_OPENAI_RESPONSES = replace(_OPENAI, name="openai_responses", offer_limits={})
 _ANTHROPIC = Dialect(
     name="anthropic",
     constraints=frozenset({"pattern", "minItems"}),
@@ -124,7 +128,8 @@ _ANTHROPIC = Dialect(
     has_tuples=False,
     has_untyped_values=False,
     recursion="none",
-    request_limits={"tools": 20, "optional properties": 24, "unions": 16},
+    request_limits={Measure.OPTIONAL: 24, Measure.UNIONS: 16},
+    tool_limits={Measure.TOOLS: 20},
     advised_keys=re.compile(r"[A-Za-z0-9_.-]{1,64}"),
     refuses_reasoning_fields=True,
 )
@@ -139,8 +144,8 @@ _GEMINI = Dialect(
     has_ref_siblings=False,
     has_boolean_enums=False,
     recursion="escapable",
-    most_tools=512,
-    advised_limits={"properties": 200, "enum values": 500},
+    offer_limits={Measure.TOOLS: 512},
+    advised_limits={Measure.PROPERTIES: 200, Measure.ENUM_VALUES: 500},
 )
 _COHERE = Dialect(
     name="cohere",
@@ -155,7 +160,7 @@ _COHERE = Dialect(
     has_empty_objects=False,
     has_defaults=False,
     has_ref_siblings=False,
-    tool_limits={"properties": 200},
+    tool_limits={Measure.PROPERTIES: 200},
 )
 PLAIN = Dialect(name="mcp")
 

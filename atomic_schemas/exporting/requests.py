@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
-from atomic_schemas.exporting.dialects import PLAIN, Dialect, Provider, dialect_of
+from atomic_schemas.exporting.dialects import PLAIN, Provider, dialect_of
 from atomic_schemas.exporting.json_schema import Schema, with_object_root
-from atomic_schemas.exporting.schemas import Excess, export_alone, export_together, find_excess, read_target
+from atomic_schemas.exporting.schemas import export_alone, export_together, find_excess, read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.shapes import resolve
 
@@ -121,16 +121,14 @@ def export_request(provider: Provider, *, output: Any = None, tools: Any = (), s
     offered = _read_tools(tools)
     replies = [] if output is None else [read_target(output)]
     enforced = offered if strict or not layout.has_strict_tools else []
-    _check_count(offered, dialect.most_tools, dialect)
-    _check_count(enforced, dialect.request_limits.get("tools"), dialect)
-    schemas = [each.schema for each in export_together([*replies, *(tool.arguments for tool in enforced)], dialect)]
-    request = layout.reply(legal_name(replies[0].name), schemas.pop(0)) if replies and layout.reply else {}
-    named = [(tool.arguments.name, schema) for tool, schema in zip(enforced, schemas, strict=True)]
-    if excess := find_excess(named, dialect.tool_limits):
-        raise excess.as_error(dialect, "request")
-    schemas = schemas or [export_alone(tool.arguments, PLAIN).schema for tool in offered]
+    exports = export_together([*replies, *(tool.arguments for tool in enforced)], dialect)
+    request = layout.reply(legal_name(replies[0].name), exports.pop(0).schema) if replies and layout.reply else {}
+    sent = exports or [export_alone(tool.arguments, PLAIN) for tool in offered]
+    if excess := find_excess(sent, dialect, dialect.offer_limits) or find_excess(exports, dialect, dialect.tool_limits):
+        raise excess
     if offered:
-        request |= layout.tools([_define(*pair, layout, strict) for pair in zip(offered, schemas, strict=True)], strict)
+        defined = [_define(tool, export.schema, layout, strict) for tool, export in zip(offered, sent, strict=True)]
+        request |= layout.tools(defined, strict)
     return layout.whole(request)
 
 
@@ -155,11 +153,6 @@ def _read_tool(tool: Any) -> _Tool:
         raise DefinitionError("Put functions and atomic-agents tools in a Toolbox, and pass that as tools")
     target = read_target(tool)
     return _Tool(target._replace(name=legal_name(target.name)), resolve(target.shape).description)
-
-
-def _check_count(tools: list[_Tool], limit: int | None, dialect: Dialect) -> None:
-    if limit is not None and len(tools) > limit:
-        raise Excess("tools", len(tools), limit, tools[limit].arguments.name, ()).as_error(dialect, "request")
 
 
 def _define(tool: _Tool, schema: Schema, layout: _Layout, strict: bool) -> Fragment:

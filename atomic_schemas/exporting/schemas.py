@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from atomic_schemas.display import Path
 from atomic_schemas.exporting.dialects import Dialect, ExportError, Measure, Provider, dialect_of
@@ -17,23 +17,13 @@ from atomic_schemas.shapes.exact import exact_shape_of
 _LONG_ENUM = 250
 _RESERVED_KEY = re.compile(r"__\w+__")
 # These hold for each place by itself; the other measures add up.
-_PEAKS: tuple[Measure, ...] = ("levels of nested objects", "characters in one enum of over 250 values")
-
-_FIXES: dict[Measure, str] = {
-    "properties": "Split the schema over several requests, or send the tools with strict=False",
-    "levels of nested objects": "Flatten the schema",
-    "characters of names and enum values": "Shorten the names, or split the schema over several requests",
-    "enum values": "Make the largest enum a string with a validator",
-    "characters in one enum of over 250 values": "Shorten the values, or make the enum a string with a validator",
-    "optional properties": "Make some fields required, send fewer tools, or send the tools with strict=False",
-    "unions": "Use fewer unions and optional fields, send fewer tools, or send the tools with strict=False",
-    "tools": "Send fewer tools, or fewer strict ones",
-}
+_PEAKS = (Measure.LEVELS, Measure.LONG_ENUM)
 
 
 class Export(NamedTuple):
+    name: str
     schema: Schema
-    remarks: list[Remark]
+    remarks: Sequence[Remark] = ()
 
 
 def export_schema(target: Any, provider: Provider) -> dict[str, Any]:
@@ -64,17 +54,13 @@ def read_target(target: Any) -> Target:
 
 def export_together(targets: Sequence[Target], dialect: Dialect) -> list[Export]:
     """Export the schemas of one request, which share the limits on a request."""
-
-    def excess_of(exports: list[Export]) -> Excess | None:
-        named = [(target.name, export.schema) for target, export in zip(targets, exports, strict=True)]
-        return find_excess(named, dialect.request_limits)
-
     exports = [export_alone(target, dialect) for target in targets]
-    if excess_of(exports) and (most := dialect.request_limits.get("optional properties")):
+    most = dialect.request_limits.get(Measure.OPTIONAL)
+    if most and find_excess(exports, dialect, dialect.request_limits):
         ration = repeat(True, most)
         exports = [export_alone(target, dialect, ration=ration) for target in targets]
-    if excess := excess_of(exports):
-        raise excess.as_error(dialect, "request")
+    if excess := find_excess(exports, dialect, dialect.request_limits):
+        raise excess
     return exports
 
 
@@ -90,11 +76,12 @@ def export_alone(target: Target, dialect: Dialect, *, ration: Iterator[bool] | N
     if not dialect.has_ref_siblings:
         for each in (schema, *walk.definitions.values()):
             _set_references_apart(each)
-    if excess := find_excess([(target.name, schema)], dialect.schema_limits):
-        raise excess.as_error(dialect, "schema")
-    if excess := find_excess([(target.name, schema)], dialect.advised_limits):
-        walk.remark("doubt", (), f"a schema with {excess.amount:,} {excess.measure} may be refused as too large")
-    return Export(schema, list(dict.fromkeys(walk.remarks)))
+    export = Export(target.name, schema)
+    if excess := find_excess([export], dialect, dialect.schema_limits, "schema"):
+        raise excess
+    if excess := find_excess([export], dialect, dialect.advised_limits, "schema"):
+        walk.remark("doubt", (), f"{excess.reason}, by our own estimate")
+    return export._replace(remarks=list(dict.fromkeys(walk.remarks)))
 
 
 def _write_root(walk: Walk, root: Shape) -> Schema:
@@ -112,47 +99,41 @@ def _set_references_apart(schema: Schema) -> None:
         schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
 
 
-class Excess(NamedTuple):
-    """A measure beyond its limit, and the place at which the limit is passed."""
-
-    measure: Measure
-    amount: int
-    limit: int
-    schema: str
-    path: Path
-
-    def as_error(self, dialect: Dialect, scope: Literal["schema", "request"]) -> ExportError:
-        reason = f"the {scope} has {self.amount:,} {self.measure}, and the limit is {self.limit:,}"
-        return ExportError(dialect.name, self.schema, self.path, reason, _FIXES[self.measure])
-
-
-def find_excess(schemas: Sequence[tuple[str, Schema]], limits: Mapping[Measure, int]) -> Excess | None:
-    """Return the first of ``limits`` that the named schemas pass, taken together."""
+def find_excess(
+    exports: Sequence[Export], dialect: Dialect, limits: Mapping[Measure, int], scope: str = "request"
+) -> ExportError | None:
+    """Return the error for the first of ``limits`` that the exports pass together, at the place where they pass it."""
     totals: Counter[Measure] = Counter()
     passed: tuple[Measure, str, Path] | None = None
-    for name, schema in schemas if limits else ():
-        for measure, amount, path in _amounts(schema):
+    for export in exports if limits else ():
+        for measure, amount, path in (each for each in _amounts(export.schema) if each[0] in limits):
             totals[measure] = max(totals[measure], amount) if measure in _PEAKS else totals[measure] + amount
-            if passed is None and measure in limits and totals[measure] > limits[measure]:
-                passed = measure, name, tuple(key for key in path if not _RESERVED_KEY.fullmatch(str(key)))
-    return passed and Excess(passed[0], totals[passed[0]], limits[passed[0]], *passed[1:])
+            if passed is None and totals[measure] > limits[measure]:
+                passed = measure, export.name, tuple(key for key in path if not _RESERVED_KEY.fullmatch(str(key)))
+    if passed is None:
+        return None
+    measure, name, path = passed
+    counted, fix = measure.value
+    reason = f"the {scope} has {totals[measure]:,} {counted}, and the limit is {limits[measure]:,}"
+    return ExportError(dialect.name, name, path, reason, fix)
 
 
 def _amounts(root: Schema) -> Iterator[tuple[Measure, int, Path]]:
     definitions = root.get("$defs", {})
-    yield "characters of names and enum values", sum(map(len, definitions)), ()
+    yield Measure.TOOLS, 1, ()
+    yield Measure.CHARACTERS, sum(map(len, definitions)), ()
     for schema, path in _each_node(root, (), dict(definitions)):
         for key in schema.get("properties", ()):
-            yield "properties", 1, (*path, key)
-            yield "optional properties", key not in schema["required"], (*path, key)
-            yield "characters of names and enum values", len(key), (*path, key)
-        yield "unions", len(schema.get("anyOf", ())) > 1, path
+            yield Measure.PROPERTIES, 1, (*path, key)
+            yield Measure.OPTIONAL, key not in schema["required"], (*path, key)
+            yield Measure.CHARACTERS, len(key), (*path, key)
+        yield Measure.UNIONS, len(schema.get("anyOf", ())) > 1, path
         values = schema.get("enum", ())
         characters = sum(len(str(value)) for value in values)
-        yield "enum values", len(values), path
-        yield "characters of names and enum values", characters, path
-        yield "characters in one enum of over 250 values", characters * (len(values) > _LONG_ENUM), path
-    yield "levels of nested objects", *_deepest(root, definitions, {})
+        yield Measure.ENUM_VALUES, len(values), path
+        yield Measure.CHARACTERS, characters, path
+        yield Measure.LONG_ENUM, characters * (len(values) > _LONG_ENUM), path
+    yield Measure.LEVELS, *_deepest(root, definitions, {})
 
 
 def _each_node(schema: Schema, path: Path, unseen: dict[str, Schema]) -> Iterator[tuple[Schema, Path]]:

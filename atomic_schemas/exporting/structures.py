@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from atomic_schemas.display import Path, excerpt
+from atomic_schemas.exporting.dialects import Measure
 from atomic_schemas.exporting.json_schema import Schema, any_of, as_json, branches, closed_object, described
 from atomic_schemas.exporting.scalars import constrained, write_choice, write_scalar
 from atomic_schemas.exporting.walk import Walk
@@ -247,7 +248,7 @@ def _may_be_optional(walk: Walk, field: Field, schema: Schema) -> bool:
 
 
 def _optional(walk: Walk, field: Field, schema: Schema) -> _Property:
-    if field.default is None and "unions" in walk.dialect.request_limits:
+    if field.default is None and Measure.UNIONS in walk.dialect.request_limits:
         # Leaving the field out gives None too, and spends no union.
         return _Property(any_of(_without_null(schema) or [schema]), is_required=False)
     if field.default is NO_DEFAULT:
