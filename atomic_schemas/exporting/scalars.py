@@ -147,7 +147,7 @@ def _enum(walk: Walk, kind: str, values: list[Any], path: Path) -> Schema:
 def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path: Path) -> Schema:
     """Return ``schema`` with each constraint as a keyword, or else in its description."""
     kind = schema.get("type", "")
-    kept: Schema = {}
+    kept = dict(schema)
     moved = []
     # A lower bound comes before the upper one.
     order = [*_WORDS, *constraints]
@@ -155,17 +155,19 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
         keyword = _LENGTH.sub(_LENGTH_OF_TYPE[kind], name) if kind in _LENGTH_OF_TYPE else name
         if keyword in _NOT_CONSTRAINTS or _says_nothing(keyword, value):
             continue
-        if keyword in KEYWORDS_OF_TYPE.get(kind, ()):
-            if keyword not in schema and _is_accepted(walk.dialect, keyword, value):
-                kept = _tightened(kept, {keyword: value})
-                continue
-            kept = _tightened(kept, _nearest(walk.dialect, kind, keyword, value))
+        is_free = keyword in KEYWORDS_OF_TYPE.get(kind, ()) and keyword not in kept
+        if is_free and _is_accepted(walk.dialect, keyword, value):
+            kept[keyword] = value
+            continue
+        if is_free and keyword == "minItems" and walk.dialect.takes(keyword):
+            # The count is above the dialect's ceiling, but the list can still be kept from being empty.
+            kept[keyword] = 1
         moved.append(_in_words(keyword, value))
         # That text may not be empty is worth saying to a model, but not to whoever reads the lint.
         if (keyword, value) != ("minLength", 1):
             walk.remark("moved", path, moved[-1])
     sentence = "; ".join(moved)
-    return described({**schema, **kept}, after=sentence[:1].upper() + sentence[1:])
+    return described(kept, after=sentence[:1].upper() + sentence[1:])
 
 
 def _with_flags_inline(constraints: Mapping[str, Any]) -> dict[str, Any]:
@@ -188,26 +190,6 @@ def _is_accepted(dialect: Dialect, keyword: str, value: Any) -> bool:
         operators = re.sub(r"\\[^\w<>]", "x", value)
         return not (dialect.refused_in_patterns and dialect.refused_in_patterns.search(operators))
     return isinstance(value, int | float) and value <= dialect.ceilings.get(keyword, value)
-
-
-def _nearest(dialect: Dialect, kind: str, keyword: str, value: Any) -> Schema:
-    """Return the closest that the dialect comes to a constraint without refusing any valid value."""
-    if not isinstance(value, int | float):
-        return {}
-    nearest: Schema = {}
-    if keyword == "exclusiveMinimum":
-        nearest = {"minimum": math.floor(value) + 1 if kind == "integer" else value}
-    elif keyword == "exclusiveMaximum":
-        nearest = {"maximum": math.ceil(value) - 1 if kind == "integer" else value}
-    elif keyword == "minItems":
-        nearest = {"minItems": 1}
-    return {name: bound for name, bound in nearest.items() if dialect.takes(name)}
-
-
-def _tightened(kept: Schema, more: Schema) -> Schema:
-    """Of two bounds under one keyword, keep the stricter."""
-    both = {name: (max if name.startswith("min") else min)(kept[name], more[name]) for name in more if name in kept}
-    return kept | more | both
 
 
 def _in_words(keyword: str, value: Any) -> str:

@@ -55,8 +55,8 @@ def field_of(annotation, provider, default=...):
     ("annotation", "provider", "keywords", "words", "breaks_it"),
     [
         (Annotated[int, Field(gt=0)], "anthropic", {}, "Greater than 0", 0),
-        (Annotated[int, Field(gt=0, ge=-5)], "gemini", {"minimum": 1}, "Greater than 0", 0),
-        (Annotated[float, Field(lt=1)], "gemini", {"maximum": 1}, "Less than 1", 1),
+        (Annotated[int, Field(gt=0, ge=-5)], "gemini", {"minimum": -5}, "Greater than 0", 0),
+        (Annotated[float, Field(lt=1)], "gemini", {}, "Less than 1", 1),
         (Annotated[int, Field(multiple_of=5)], "gemini", {}, "A multiple of 5", 7),
         (Annotated[str, Field(max_length=1)], "openai", {}, "At most 1 character", "ab"),
         (Annotated[str, Field(pattern="(?i)^a")], "openai", {}, "Matches the regular expression (?i)^a", "b"),
