@@ -61,10 +61,9 @@ class Dialect:
     formats: frozenset[str] | None = None
     refused_in_patterns: re.Pattern[str] | None = None
     refused_in_enums: re.Pattern[str] | None = None
-    has_maps: bool = True
+    has_free_forms: bool = True
+    """Mappings, tuples and untyped values, which a provider takes all or none of."""
     has_key_schemas: bool = True
-    has_tuples: bool = True
-    has_untyped_values: bool = True
     has_optional_properties: bool = True
     has_empty_objects: bool = True
     has_defaults: bool = True
@@ -101,9 +100,7 @@ _OPENAI = Dialect(
     formats=_FORMATS,
     refused_in_patterns=re.compile(_UNPORTABLE),
     refused_in_enums=re.compile(r'["\x00-\x1f]'),
-    has_maps=False,
-    has_tuples=False,
-    has_untyped_values=False,
+    has_free_forms=False,
     has_optional_properties=False,
     has_defaults=False,
     has_ref_siblings=False,
@@ -124,9 +121,7 @@ _ANTHROPIC = Dialect(
     formats=_FORMATS | {"uri"},
     # Which counts of repeats are too large is not published, so those of three digits are taken to be.
     refused_in_patterns=re.compile(_UNPORTABLE + r"|\\[bB]|\{(?:\d*,)?\d{3}"),
-    has_maps=False,
-    has_tuples=False,
-    has_untyped_values=False,
+    has_free_forms=False,
     recursion="none",
     request_limits={Measure.OPTIONAL: 24, Measure.UNIONS: 16},
     tool_limits={Measure.TOOLS: 20},
@@ -139,10 +134,10 @@ _GEMINI = Dialect(
     # Gemini blames formats and long array limits when it finds that a schema has too many states.
     ceilings={"minItems": 100, "maxItems": 100},
     formats=frozenset(),
+    has_boolean_enums=False,
     has_key_schemas=False,
     has_defaults=False,
     has_ref_siblings=False,
-    has_boolean_enums=False,
     recursion="escapable",
     offer_limits={Measure.TOOLS: 512},
     advised_limits={Measure.PROPERTIES: 200, Measure.ENUM_VALUES: 500},
@@ -152,9 +147,7 @@ _COHERE = Dialect(
     # Its patterns have no anchors, so it is not given the formats for which a local time needs a pattern.
     constraints=frozenset(),
     formats=frozenset({"date", "uuid"}),
-    has_maps=False,
-    has_tuples=False,
-    has_untyped_values=False,
+    has_free_forms=False,
     # Every object needs a required property.
     has_optional_properties=False,
     has_empty_objects=False,

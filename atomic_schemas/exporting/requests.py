@@ -23,20 +23,15 @@ _NO_OUTPUT = object()
 
 @runtime_checkable
 class ToolLike(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def description(self) -> str: ...
-    @property
-    def input_schema(self) -> Any: ...
-    @property
-    def output_schema(self) -> Any: ...
+    name: str
+    description: str
+    input_schema: Any
+    output_schema: Any
 
 
 @runtime_checkable
 class ToolboxLike(Protocol):
-    @property
-    def tools(self) -> Sequence[ToolLike]: ...
+    tools: Sequence[ToolLike]
 
 
 class _Tool(NamedTuple):

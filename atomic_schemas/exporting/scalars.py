@@ -133,11 +133,9 @@ def _choice(walk: Walk, shape: Choice, path: Path) -> Schema:
 def _enum(walk: Walk, kind: str, values: list[Any], path: Path) -> Schema:
     if kind == "null" or (kind == "boolean" and len(values) > 1):
         return {"type": kind}
-    if kind == "boolean" and not walk.dialect.has_boolean_enums:
-        walk.remark("moved", path, f"always {as_json(values[0])}")
-        return {"type": kind, "description": f"Always {as_json(values[0])}"}
     refused = walk.dialect.refused_in_enums
-    if kind == "string" and refused and any(map(refused.search, values)):
+    has_refused_text = kind == "string" and refused and any(map(refused.search, values))
+    if has_refused_text or (kind == "boolean" and not walk.dialect.has_boolean_enums):
         listed = ", ".join(map(as_json, values))
         walk.remark("moved", path, f"one of {listed}")
         return {"type": kind, "description": f"Exactly one of {listed}"}

@@ -95,7 +95,7 @@ def _tuple(walk: Walk, shape: Items, path: Path) -> Schema:
     items = [write(walk, item, (*path, index)) for index, item in enumerate(shape.prefix)]
     items[: len(shape.names)] = [described(item, before=name) for item, name in zip(items, shape.names, strict=False)]
     rest = shape.rest and write(walk, shape.rest, path)
-    if walk.dialect.has_tuples:
+    if walk.dialect.has_free_forms:
         # Some clients refuse an array without "items", even where no further item can follow.
         array = {"type": "array", "prefixItems": items, "items": any_of(items) if rest is None else rest}
         return constrained(walk, array, shape.constraints, path)
@@ -112,7 +112,7 @@ def _write_map(walk: Walk, shape: Map, path: Path) -> Schema:
     _check_keys(walk, shape.keys, path)
     has_free_keys = all(map(_is_any_text, members_of(shape.keys)))
     can_state_keys = has_free_keys or walk.dialect.has_key_schemas
-    if not (walk.dialect.has_maps and can_state_keys):
+    if not (walk.dialect.has_free_forms and can_state_keys):
         walk.remark("re-encoded", path, "a mapping is sent as a list of keys and values")
         pairs = _write_pairs(walk, shape, path)
         # A bare list reads best, but only where nothing else could take it for a list.
@@ -156,7 +156,7 @@ def _write_opaque(walk: Walk, shape: Shape, path: Path) -> Schema:
     if checks and checks[0].kind == "python_only" and not any(check.takes_raw for check in checks[1:]):
         reason = f"no JSON is a value of the {checks[0].name}"
         raise walk.error(path, reason, "Add a before validator that makes one from JSON")
-    if walk.dialect.has_untyped_values:
+    if walk.dialect.has_free_forms:
         return constrained(walk, {}, shape.constraints, path)
     walk.remark("re-encoded", path, "a free-form object or list is sent as JSON in a string")
     return constrained(walk, walk.define(Opaque, "AnyValue", _any_value), shape.constraints, path)
@@ -210,7 +210,7 @@ def _key_of(walk: Walk, field: Field, record: Record, path: Path) -> str:
 def _with_extras(walk: Walk, schema: Schema, record: Record, path: Path) -> Schema:
     if not isinstance(record.extras, Shape):
         return _never_empty(walk, schema, path)
-    if walk.dialect.has_maps:
+    if walk.dialect.has_free_forms:
         return {**schema, "additionalProperties": write(walk, record.extras, path) or True}
     source = getattr(record.origin(), SOURCE, None)
     if source and source.schema.keys().isdisjoint(_ASKING_FOR_KEYS):
@@ -254,7 +254,7 @@ def _optional(walk: Walk, field: Field, schema: Schema) -> _Property:
     if field.default is NO_DEFAULT:
         return _Property(schema, is_required=False)
     # Where mappings and tuples are re-encoded, the default of a container may not be in the form that is asked for.
-    fits = walk.dialect.has_maps or not isinstance(field.default, dict | list)
+    fits = walk.dialect.has_free_forms or not isinstance(field.default, dict | list)
     takes_keyword = walk.dialect.has_defaults and "$ref" not in schema
     if takes_keyword and fits and is_writable(field.default):
         return _Property({**schema, "default": deepcopy(field.default)}, is_required=False)

@@ -83,7 +83,7 @@ def field_of(annotation, provider, default=...):
         (UUID4, "openai", {"format": "uuid"}, "Version 4", "00000000-0000-1000-8000-000000000000"),
         (AnyHttpUrl, "openai", {}, "the scheme is http or https", "ftp://example.com"),
         (Annotated[Decimal, Field(decimal_places=1)], "gemini", {}, "At most 1 decimal place", "1.25"),
-        (Literal[True], "gemini", {}, "Always true", False),
+        (Literal[True], "gemini", {}, "Exactly one of true", False),
         (Json[list[int]], "openai", {}, "JSON, written as a string", "["),
         (Access, "openai", {}, "The sum of any of 1 (READ), 2 (WRITE)", 8),
     ],
