@@ -118,8 +118,8 @@ def read_reply(response: object) -> Reply:
     node = Node(response)
     if _is_stream(node):
         return _read_stream(node)
-    on_line = open_line(node)
-    return on_line if isinstance(on_line, Reply) else _read_whole(on_line or node)
+    held = open_line(node) if is_batch_line(response) else node
+    return held if isinstance(held, Reply) else _read_whole(held)
 
 
 def read_body(text: str) -> Reply | None:
