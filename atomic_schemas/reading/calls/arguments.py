@@ -79,11 +79,14 @@ def with_arguments(call: Call, shape: Shape | None) -> Call:
     # A key that is spelled otherwise may still be some field's, and parsing makes anything of text.
     unknown = Scalar(kind="string") if fields else Opaque()
     typed = {key: _typed(value, shapes.get(key, unknown)) for key, value in written.items()}
+    worked_out: dict[Path, Repair | None] = {}
     try:
-        typed, repairs = _with_results(typed, {key: shapes.get(key, unknown) for key in typed}, call.repairs)
+        arguments = _spell(typed, (), shape, worked_out)
     except ParseError as error:
         return replace(call, fault=call.fault or error)
-    return replace(call, arguments=_spell(typed, quotes_codes=shape is None), repairs=repairs)
+    # A request that was first read with no schema has had its text worked out too.
+    others = (each for each in call.repairs if each.kind != "number" or each.path not in worked_out)
+    return replace(call, arguments=arguments, repairs=(*others, *filter(None, worked_out.values())))
 
 
 def _misplaced_argument(call: Call, fields: Sequence[Field]) -> str | None:
@@ -125,14 +128,22 @@ def _takes(member: Shape, value: Any, spelling: str) -> bool:
     return isinstance(member, Scalar) and member.kind in _KINDS.get(type(value), ())
 
 
-def _spell(value: Any, *, quotes_codes: bool) -> str:
-    """With no schema to come, ``007`` is quoted: as a number it would lose its zeros."""
+def _spell(value: Any, path: Path, root: Shape | None, worked_out: dict[Path, Repair | None]) -> str:
+    """Return JSON text, and note in ``worked_out`` what became of each piece of arithmetic. Raises ``ParseError``."""
     if isinstance(value, dict):
-        members = (f"{json.dumps(key)}: {_spell(item, quotes_codes=quotes_codes)}" for key, item in value.items())
+        members = (f"{json.dumps(key)}: {_spell(item, (*path, key), root, worked_out)}" for key, item in value.items())
         return "{" + ", ".join(members) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(_spell(item, quotes_codes=quotes_codes) for item in value) + "]"
-    if isinstance(value, Number | Word) and not (quotes_codes and _LEADING_ZERO.match(value)):
+        return "[" + ", ".join(_spell(item, (*path, at), root, worked_out) for at, item in enumerate(value)) + "]"
+    if isinstance(value, Arithmetic):
+        worked_out[path] = None
+        if root is None or _wants_number(root, path, value):
+            if (number := _work_out(value)) is None:
+                raise unreadable(at_path(path, f"Write {excerpt(value)} as one number, or in quotes if it is text"))
+            worked_out[path] = Repair("number", path, f"from {excerpt(value)}")
+            return json.dumps(number)
+    # With no schema to come, 007 is quoted: as a number it would lose its zeros.
+    if isinstance(value, Number | Word) and not (root is None and _LEADING_ZERO.match(value)):
         return str(value)
     return _ESCAPE.sub(lambda escape: _BY_NUMBER.get(escape[0], escape[0]), json.dumps(value))
 
@@ -168,41 +179,10 @@ def _operand(depth: int) -> str:
 ARITHMETIC = rf"(?:{_operand(_DEEPEST)}(?:{_OPERATOR}{_operand(_DEEPEST)})++|(?=-\(){_operand(_DEEPEST)})"
 
 
-def _with_results(
-    arguments: dict[str, Any], shapes: Mapping[str, Shape], repairs: tuple[Repair, ...]
-) -> tuple[dict[str, Any], tuple[Repair, ...]]:
-    """Work out the arithmetic wherever a number is wanted, and bring ``repairs`` up to date. Raises ``ParseError``."""
-    found: dict[Path, Repair | None] = {}
-
-    def read(value: Any, members: Sequence[Shape], path: Path) -> Any:
-        if isinstance(value, dict):
-            return {key: read(item, _members_at(members, key), (*path, key)) for key, item in value.items()}
-        if isinstance(value, list):
-            return [read(item, _members_at(members, index), (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, Arithmetic):
-            return value
-        if not _wants_number(members, value):
-            found[path] = None
-            return str(value)
-        if (number := _work_out(value)) is None:
-            raise unreadable(at_path(path, f"Write {excerpt(value)} as one number, or in quotes if it is text"))
-        found[path] = Repair("number", path, f"from {excerpt(value)}")
-        return number
-
-    results = {key: read(value, members_of(shapes[key]), (key,)) for key, value in arguments.items()}
-    # A request that was first read with no schema has had its text worked out too.
-    others = (each for each in repairs if each.kind != "number" or each.path not in found)
-    return results, (*others, *filter(None, found.values()))
-
-
-def _members_at(members: Sequence[Shape], step: str | int) -> list[Shape]:
-    return [each for member in members for part in _parts_at(member, step) for each in members_of(part)]
-
-
 def _parts_at(shape: Shape, step: str | int) -> Iterator[Shape]:
     match shape, step:
-        case Opaque(), _:
-            yield shape
+        case Opaque() | Record(fields=()), _:
+            yield Opaque()
         case Map(values=values), str():
             yield values
         case Record(fields=fields), str():
@@ -211,7 +191,10 @@ def _parts_at(shape: Shape, step: str | int) -> Iterator[Shape]:
             yield from prefix[index : index + 1] or filter(None, [rest])
 
 
-def _wants_number(members: Sequence[Shape], spelling: str) -> bool:
+def _wants_number(root: Shape, path: Path, spelling: str) -> bool:
+    members = set(members_of(root))
+    for step in path:
+        members = {each for member in members for part in _parts_at(member, step) for each in members_of(part)}
     if any(is_text(each) or (isinstance(each, Choice) and spelling in each.values) for each in members):
         return False
     return any(map(_takes_number, members))
