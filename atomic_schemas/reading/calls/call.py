@@ -1,7 +1,7 @@
 """One tool call as the model made it, the name of its tool, and the cursor with which it is read from text."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -177,9 +177,13 @@ class Cursor:
         self.pos = max(candidate.end if candidate else 0, self.pos + 1)
         return candidate
 
-    def take_repairs(self) -> tuple[Repair, ...]:
-        repairs, self.repairs = self.repairs, []
-        return tuple(repairs)
+    def take_arguments(self, call: Call, read: Callable[["Cursor"], Written]) -> Call:
+        """Return ``call`` with the arguments here and their repairs, or with the fault that ``read`` raises."""
+        self.repairs = []
+        try:
+            return replace(call, written=read(self), repairs=tuple(self.repairs))
+        except ParseError as error:
+            return replace(call, fault=error)
 
     def ends_soon_after(self, position: int) -> bool:
         """Say whether the reply stops inside the tag or the word that starts at ``position``."""

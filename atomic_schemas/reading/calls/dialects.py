@@ -7,11 +7,10 @@ announcement (see ``markers``), followed by the call, is all there is to it. Eac
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from atomic_schemas.errors import ParseError
-from atomic_schemas.reading.calls.call import Call, Cursor, Untyped, Written, cut_off, unreadable
+from atomic_schemas.reading.calls.call import Cursor, Untyped, Written, cut_off, unreadable
 from atomic_schemas.reading.calls.markers import (
     ACTION,
     ACTION_INPUT,
@@ -177,7 +176,7 @@ def read_action_input(cursor: Cursor) -> Written:
             return Untyped(text)
     elif line := cursor.take(_LINE_BEFORE_OBSERVATION):
         text = line[1].strip()
-        return read_members(Cursor(f"{text}\n)"), ")") if _KEYWORD.match(text) else Untyped(text)
+        return read_members(Cursor(f"{text}\n)")) if _KEYWORD.match(text) else Untyped(text)
     raise cut_off() if cursor.peek(_NOTHING_MORE) else unreadable("Give the Action Input as a JSON object")
 
 
@@ -194,14 +193,6 @@ class Dialect(NamedTuple):
     head: str
     read_arguments: Callable[[Cursor], Written]
     is_marked: bool = True
-
-    def read(self, head: re.Match[str], cursor: Cursor) -> Call:
-        """Read the call whose head the cursor has just passed."""
-        call = Call(head["name"], id=head.groupdict().get("id"), dialect=self.name)
-        try:
-            return replace(call, written=self.read_arguments(cursor), repairs=cursor.take_repairs())
-        except ParseError as error:
-            return replace(call, fault=error, repairs=cursor.take_repairs())
 
 
 REACT = "ReAct"

@@ -147,17 +147,13 @@ def _read_call_in_string(cursor: Cursor) -> Call:
 def _read_call(cursor: Cursor) -> Call:
     if not (head := cursor.take(_CALL)):
         return Call(fault=cursor.expected("a call, as in tool(name=value)"))
-    name = _SPACE_IN_NAME.sub("", head["name"])
-    try:
-        arguments = read_members(cursor, ")")
-        if head["print"] and not cursor.take(_CLOSING_PARENTHESIS):
-            raise cursor.expected('")"')
-    except ParseError as error:
-        return Call(name, fault=error, repairs=cursor.take_repairs())
-    return Call(name, written=arguments, repairs=cursor.take_repairs())
+    call = cursor.take_arguments(Call(_SPACE_IN_NAME.sub("", head["name"])), read_members)
+    if head["print"] and not call.fault and not cursor.take(_CLOSING_PARENTHESIS):
+        return Call(call.name, fault=cursor.expected('")"'))
+    return call
 
 
-def read_members(cursor: Cursor, closer: str, path: Path = ()) -> dict[str, Any]:
+def read_members(cursor: Cursor, closer: str = ")", path: Path = ()) -> dict[str, Any]:
     """Read ``key=value`` or ``key: value`` pairs, up to and including ``closer``. Raises ``ParseError``."""
     pairs: list[tuple[str, Any]] = []
     _read_entries(cursor, closer, path, lambda: pairs.append(_read_pair(cursor, path)))

@@ -291,7 +291,8 @@ class CallScanner:
         return "data" if match[0][0] in "[{" else "code", self._read_python(match, is_announced)
 
     def _read_dialect(self, dialect: Dialect, head: re.Match[str]) -> list[Call]:
-        call = dialect.read(head, self._cursor)
+        named = Call(head["name"], id=head.groupdict().get("id"), dialect=dialect.name)
+        call = self._cursor.take_arguments(named, dialect.read_arguments)
         if call.fault:
             if self._cursor.pos == head.end() and _is_a_word(head):
                 return []
