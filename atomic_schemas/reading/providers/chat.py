@@ -146,7 +146,9 @@ def _read_said(choice: Node) -> Reply:
     if messages := choice["messages"].records():
         # Mistral gives the whole exchange with the tools that it ran itself.
         return read_blocks(messages, _read_if_assistant, separator="\n")
-    return Reply(choice["text"].optional_text() or "")
+    # A text completion, and Ollama's generate, have no message.
+    text = choice["text"].optional_text() or choice["response"].optional_text() or ""
+    return Reply(text, reasoning=read_reasoning(choice).reasoning)
 
 
 def _read_if_assistant(message: Node) -> Reply:
@@ -194,24 +196,15 @@ def is_ollama(response: Node) -> bool:
 
 
 def read_ollama(response: Node) -> Reply:
-    reply = _read_ollama_piece(response)
-    return replace(reply, cut_off=True) if response["done"].value is False else reply
+    unfinished = Reply(cut_off=response["done"].value is False)
+    return join_parts([_read_said(response), unfinished, _read_ending(response), read_usage(response)])
 
 
 def read_ollama_event(event: Node, turn: Turn) -> None:
     """An event has the form of a whole response."""
+    turn.add(join_parts([_read_said(event), read_usage(event)]))
     if event["done"].value or event["done_reason"].value:
-        turn.end(_read_ollama_piece(event))
-    else:
-        turn.add(_read_ollama_piece(event))
-
-
-def _read_ollama_piece(response: Node) -> Reply:
-    if response["message"].present:
-        said = read_message(response["message"].record())
-    else:
-        said = Reply(response["response"].optional_text() or "", reasoning=read_reasoning(response).reasoning)
-    return join_parts([said, read_stop(response["done_reason"].optional_text()), read_usage(response)])
+        turn.end(_read_ending(event))
 
 
 def resembles_cohere(response: Node) -> bool:

@@ -5,6 +5,8 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from atomic_schemas.display import Path, format_path
 from atomic_schemas.errors import ParseError, Problem
 
@@ -12,6 +14,7 @@ _NOT_RECORDS = (type(None), str, bytes, bytearray, int, float, list, tuple, set,
 _MAPPINGS = (dict, Mapping)  # A dict is told far sooner than by the abstract class.
 # Mistral's SDK holds an instance of this class where a field was not sent.
 _UNSET = "Unset"
+_camel_case = cache(to_camel)
 
 
 def unreadable(cause: str) -> ParseError:
@@ -124,9 +127,3 @@ class Node:
         """Return the error for a value that is not what was ``expected``."""
         fault = f"should be {expected}, not {type(self.value).__name__}" if self.present else "is missing"
         return unreadable(f"the response is malformed: {format_path(self.path)} {fault}")
-
-
-@cache
-def _camel_case(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(map(str.capitalize, rest))
