@@ -74,8 +74,7 @@ def export_alone(target: Target, dialect: Dialect, *, ration: Iterator[bool] | N
     if walk.definitions:
         schema = {**schema, "$defs": walk.definitions}
     if not dialect.has_ref_siblings:
-        for each in (schema, *walk.definitions.values()):
-            _set_references_apart(each)
+        _set_references_apart(schema)
     export = Export(target.name, schema)
     if excess := find_excess([export], dialect, dialect.schema_limits, "schema"):
         raise excess
@@ -92,11 +91,10 @@ def _write_root(walk: Walk, root: Shape) -> Schema:
     return closed_object({"__root_value__": schema})
 
 
-def _set_references_apart(schema: Schema) -> None:
-    for _, inner in inner_schemas(schema):
-        _set_references_apart(inner)
-    if "$ref" in schema and len(schema) > 1:
-        schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
+def _set_references_apart(root: Schema) -> None:
+    for schema, _ in list(_each_node(root, (), dict(root.get("$defs", {})))):
+        if "$ref" in schema and len(schema) > 1:
+            schema["anyOf"] = [{"$ref": schema.pop("$ref")}]
 
 
 def find_excess(
