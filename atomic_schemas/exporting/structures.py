@@ -82,6 +82,8 @@ def _check_recursion(walk: Walk, reference: Reference, path: Path) -> None:
         raise walk.error(path, reason, "Give one field on the loop a default")
     if reference in walk.required_loop:
         walk.remark("doubt", path, "recursion is documented only through a field that has a default")
+        # A recursive root is written twice.
+        walk.required_loop.clear()
 
 
 def _write_items(walk: Walk, shape: Items, path: Path) -> Schema:

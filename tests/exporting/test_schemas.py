@@ -22,7 +22,7 @@ from pydantic import (
     create_model,
 )
 
-from atomic_schemas import DefinitionError, ExportError, export_schema, from_json_schema, parse, try_parse
+from atomic_schemas import DefinitionError, ExportError, export_schema, from_json_schema, lint, parse, try_parse
 from tests.exporting.provider_rules import PROVIDERS, check_rules, follows
 from tests.exporting.test_reports import answer, exported, holding
 
@@ -187,6 +187,11 @@ def test_recursion_where_it_is_allowed(target, provider):
     reply = {"children": [{"children": []}]}
     check_rules(schema := export_schema(target, provider), provider)
     assert follows(reply, schema) and parse(reply, target).model_dump() == reply
+
+
+@pytest.mark.parametrize(("target", "paths"), [(Node, []), (Strict, [("children",)])])
+def test_a_loop_with_no_default_is_one_doubt_for_gemini(target, paths):
+    assert [each.path for each in lint(target, providers=["gemini"]) if each.rule == "provider-doubt"] == paths
 
 
 def nested(levels):
