@@ -63,19 +63,10 @@ RESULT = (
 OBSERVATION = rf"{LABEL_START}(?i:Observation){LABEL_END}"
 """What opens a result in ReAct, if it follows a call."""
 
-# A search for each of these is far quicker than one for a pattern, and one for its rarest character quicker still.
-_SIGNS = {
-    "<": ("<function", "<tool"),
-    "_": ("tool_call", "[TOOL_CALLS]"),
-    "k": ("invoke",),
-    "=": (" to=",),
-    ":": ("call:",),
-    "I": ("Action Input",),
-    "▁": ("tool▁",),
-    "✿": ("✿",),
-}
+# A search for each of these is far quicker than one for a pattern.
+_SIGNS = ("<function", "<tool", "tool_call", "[TOOL_CALLS]", "invoke", " to=", "call:", "Action Input", "tool▁", "✿")
 
 
 def may_hold_call(text: str) -> bool:
     """Say quickly whether ``text`` could hold a call in one of the ``DIALECTS``."""
-    return any(sign in text for rarest, signs in _SIGNS.items() if rarest in text for sign in signs)
+    return any(sign in text for sign in _SIGNS)
