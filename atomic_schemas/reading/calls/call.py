@@ -25,11 +25,12 @@ _AMID_TOKENS = re.compile(
 _IDENTIFIER = re.compile(r"[a-z][\w.]*+")
 _LONGEST = 300
 
-# Nothing, or the first part of a fence, a tag, a key in tags, or a word.
+# Nothing, or the first part of a fence, a tag, a key in tags, a word, or arithmetic.
 _UNFINISHED = re.compile(
     r"""\s*+(?: `{1,3}\w*+\s*+
               | (?:<arg_key>[^<>]{0,200}+(?:</arg_key>\s*+)?)?(?:<[^<>\n]{0,200}+)?
               | [\["']?[\w.\\*+-]{0,200}+["']?\s*+
+              | [\d\s._*/+(-]++
             )\Z""",
     re.VERBOSE,
 )

@@ -5,7 +5,7 @@ They are read and never run, and numbers keep their spelling.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from atomic_schemas.display import Path, excerpt
@@ -46,7 +46,6 @@ _CALL = re.compile(
 _SPACE_IN_NAME = re.compile(r"\s|\\\n")
 _QUOTE = re.compile(rf"""["'`](?={_NAME}\()""")
 _CALL_IN_STRING = re.compile(rf"""(?=["']{_NAME}\(){_STRING}(?<=\)["'])(?=\s*+[,\]])""")
-_UNCLOSED_STRING = re.compile(r"""(?s)(["'])(?:(?!\1)[^\\]|\\.?)*+\Z""")
 _OPENING_BRACKET = re.compile(r"[\[{(]")
 _CLOSING_BRACKET = re.compile(r"\\?[\]}]")
 # An argument by name; or, alone on its line, a name that is no word with a value after it.
@@ -64,7 +63,6 @@ _DELIMITER = re.compile("|".join(map(re.escape, STRING_DELIMITERS)))
 _END_OF_VALUE = rf"(?={_GAP}(?:[,:)\]}}]|\\\]))"
 _WORD = re.compile(rf"[\w.+-]++{_END_OF_VALUE}")
 _ARITHMETIC = re.compile(ARITHMETIC + _END_OF_VALUE)
-_UNFINISHED_ARITHMETIC = re.compile(r"[\d\s._*/+(-]++\Z")
 _OPENER = re.compile(r"\\?\[|[({]")
 _CLOSERS = {closer: re.compile(rf"{_GAP}\\?{re.escape(closer)}") for closer in ")]}"}
 _COMMA = re.compile(rf"{_GAP},")
@@ -107,8 +105,8 @@ def name_at(text: str, position: int) -> str:
     return head["name"] if (head := _CALL.match(text, position)) else ""
 
 
-def pass_broken_calls(cursor: Cursor, start: int) -> None:
-    """Move beyond the brackets that open after ``start``, so that nothing inside them is taken for a call."""
+def pass_broken_calls(cursor: Cursor, start: int) -> bool:
+    """Move beyond the brackets after ``start``, so that nothing inside is taken for a call. Say whether they close."""
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(cursor.text, start):
         depth += bool(token["open"]) - bool(token["close"])
@@ -116,19 +114,17 @@ def pass_broken_calls(cursor: Cursor, start: int) -> None:
             break
         if token["close"] and depth <= 0:
             cursor.pos = max(cursor.pos, token.end())
-            return
+            return True
     cursor.pos = len(cursor.text)
+    return False
 
 
 def _read_item(cursor: Cursor) -> Call:
     if cursor.peek(_CALL_IN_STRING):
         return _read_call_in_string(cursor)
     # The quotes around a call are often the same as those inside it.
-    never_ends = cursor.peek(_UNCLOSED_STRING)
     quote = cursor.take(_QUOTE)
     call = _read_call(cursor)
-    if never_ends:
-        return call.cut_off()
     if quote and not call.fault and not cursor.take(re.compile(quote[0])):
         return Call(call.name, fault=cursor.expected("a closing quote"))
     return call
@@ -155,9 +151,7 @@ def _read_call(cursor: Cursor) -> Call:
 
 def read_members(cursor: Cursor, closer: str = ")", path: Path = ()) -> dict[str, Any]:
     """Read ``key=value`` or ``key: value`` pairs, up to and including ``closer``. Raises ``ParseError``."""
-    pairs: list[tuple[str, Any]] = []
-    _read_entries(cursor, closer, path, lambda: pairs.append(_read_pair(cursor, path)))
-    return by_key(pairs)
+    return by_key([_read_pair(cursor, path) for _ in _entries(cursor, closer, path)])
 
 
 def by_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -186,19 +180,15 @@ def read_string(cursor: Cursor, path: Path = ()) -> str | None:
     return "".join(parts) if parts else None
 
 
-def _read_entries(cursor: Cursor, closer: str, path: Path, read_entry: Callable[[], None]) -> bool:
-    """Read the entries of one container, and say whether it has a comma."""
+def _entries(cursor: Cursor, closer: str, path: Path) -> Iterator[None]:
+    """Yield whenever the cursor is at an entry of the container, which the caller then reads."""
     # Each level takes several of Python's own frames.
     if len(path) > MAX_DEPTH // 2:
         raise TooDeepError
-    has_comma = False
     while not cursor.take(_CLOSERS[closer]):
-        read_entry()
-        if cursor.take(_COMMA):
-            has_comma = True
-        elif not cursor.peek(_CLOSERS[closer]):
+        yield
+        if not (cursor.take(_COMMA) or cursor.peek(_CLOSERS[closer])):
             raise cursor.expected(f'a comma or "{closer}"')
-    return has_comma
 
 
 def _read_pair(cursor: Cursor, path: Path) -> tuple[str, Any]:
@@ -225,8 +215,6 @@ def _read_value(cursor: Cursor, path: Path) -> Any:
         if not isinstance(value, Word):
             cursor.pos = word.end()
             return value
-    if cursor.peek(_UNFINISHED_ARITHMETIC):
-        raise cut_off()
     raise cursor.expected("a plain value, and not a variable or an expression")
 
 
@@ -234,10 +222,11 @@ def _read_container(cursor: Cursor, opener: str, path: Path) -> Any:
     if opener == "{" and any(map(cursor.peek, (_KEY, _QUOTED_KEY, _CLOSERS["}"]))):
         return read_members(cursor, "}", path)
     items: list[Any] = []
-    closer = {"[": "]", "(": ")", "{": "}"}[opener[-1]]
-    has_comma = _read_entries(cursor, closer, path, lambda: items.append(_read_value(cursor, (*path, len(items)))))
-    is_in_parentheses = opener == "(" and items and not has_comma
-    return items[0] if is_in_parentheses else items
+    for _ in _entries(cursor, {"[": "]", "(": ")", "{": "}"}[opener[-1]], path):
+        items.append(_read_value(cursor, (*path, len(items))))
+        if opener == "(" and len(items) == 1 and cursor.take(_CLOSERS[")"]):
+            return items[0]
+    return items
 
 
 def _decode(cursor: Cursor, body: str, path: Path) -> str:

@@ -373,8 +373,8 @@ class CallScanner:
         if not (is_announced or self._could_be_meant(calls[0], opening)):
             self._cursor.pos = max(self._cursor.pos, opening.end())
             return []
-        if calls[-1].fault:
-            pass_broken_calls(self._cursor, start)
+        if calls[-1].fault and not pass_broken_calls(self._cursor, start):
+            calls[-1] = calls[-1].cut_off()
         if may_be_prose:
             return [Call(calls[0].name).refused("ambiguous", "It is unclear whether this is a call; write name(...)")]
         return calls if is_announced else list(map(self._refuse_library_call, calls))

@@ -99,8 +99,13 @@ def test_what_may_be_no_arithmetic_is_only_ever_text():
     assert outcomes("get_weather(city='Porto', days=5-3)") == ["invalid_call"]
 
 
-def test_a_reply_that_stops_inside_arithmetic_is_cut_off():
-    assert outcomes("[list_rooms(), get_weather(city='Porto', days=2 *") == ["truncated_arguments"] * 2
+@pytest.mark.parametrize("value", ["2 *", "(2 * 3)/4", "today"])
+def test_a_list_whose_brackets_never_close_is_cut_off(value):
+    assert outcomes(f"[list_rooms(), get_weather(city='Porto', days={value}") == ["truncated_arguments"] * 2
+
+
+def test_gemmas_call_that_stops_inside_arithmetic_is_cut_off():
+    assert outcomes("call:list_rooms{}\ncall:get_weather{days:2 *") == ["truncated_arguments"] * 2
 
 
 def test_calls_without_arguments_need_no_list():
