@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from atomic_schemas.exporting.json_schema import as_json
+from atomic_schemas.exporting.scalars import demands, in_words
 from atomic_schemas.fields.attaching import statements_of
 from atomic_schemas.shapes import (
     NO_DEFAULT,
@@ -31,8 +32,7 @@ from atomic_schemas.shapes.declarations import description_in
 _SCALARS = {"decimal": "number"}
 _FILLER = frozenset({"a", "an", "the", "its", "of"})
 _FORMATS = {"date": "YYYY-MM-DD", "date-time": "ISO date-time", "time": "HH:MM:SS", "duration": "ISO duration"}
-_OPEN_BOUNDS = (("exclusiveMinimum", ">"), ("exclusiveMaximum", "<"))
-_COUNTED = {"Length": "chars", "Items": "items", "Properties": "keys"}
+_NON_EMPTY = (("minLength", 1), ("minItems", 1), ("minProperties", 1))
 
 
 def describe(target: Any) -> str:
@@ -176,35 +176,13 @@ def _letters(text: str) -> str:
 
 
 def _limits(shape: Shape, enclosing: tuple[Shape, ...]) -> Iterator[str]:
-    given = shape.constraints
+    is_fixed_tuple = isinstance(shape, Items) and shape.rest is None
+    given = {} if is_fixed_tuple else demands(shape.constraints)
     if isinstance(shape, Scalar) and shape.format:
         yield _FORMATS.get(shape.format, shape.format)
-    yield from _range(given, "minimum", "maximum")
-    yield from (f"{sign}{_number(given[name])}" for name, sign in _OPEN_BOUNDS if name in given)
-    if "multipleOf" in given:
-        yield f"multiple of {_number(given['multipleOf'])}"
-    is_fixed_tuple = isinstance(shape, Items) and shape.rest is None
-    if not is_fixed_tuple:
-        for counted, unit in _COUNTED.items():
-            for text in _range(given, f"min{counted}", f"max{counted}"):
-                yield "non-empty" if text == ">=1" else f"{text} {unit}"
-    if "pattern" in given:
-        yield f"/{given['pattern']}/"
-    if given.get("uniqueItems"):
-        yield "unique"
+    if "minimum" in given and "maximum" in given:
+        yield " to ".join(str(given.pop(bound)).removesuffix(".0") for bound in ("minimum", "maximum"))
+    yield from ("non-empty" if demand in _NON_EMPTY else in_words(*demand) for demand in given.items())
     if isinstance(shape, Items) and shape not in enclosing:
         for member in (each for item in shape.parts for each in members_of(item)):
             yield from (f"each {limit}" for limit in _limits(member, (*enclosing, shape)))
-
-
-def _range(given: Mapping[str, Any], lowest: str, highest: str) -> Iterator[str]:
-    if lowest in given and highest in given:
-        yield f"{_number(given[lowest])} to {_number(given[highest])}"
-    elif lowest in given:
-        yield f">={_number(given[lowest])}"
-    elif highest in given:
-        yield f"<={_number(given[highest])}"
-
-
-def _number(bound: Any) -> str:
-    return str(bound).removesuffix(".0")

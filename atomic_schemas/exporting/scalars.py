@@ -147,12 +147,8 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
     kind = schema.get("type", "")
     kept = dict(schema)
     moved = []
-    # A lower bound comes before the upper one.
-    order = [*_WORDS, *constraints]
-    for name, value in sorted(_with_flags_inline(constraints).items(), key=lambda each: order.index(each[0])):
+    for name, value in demands(constraints).items():
         keyword = _LENGTH.sub(_LENGTH_OF_TYPE[kind], name) if kind in _LENGTH_OF_TYPE else name
-        if keyword in _NOT_CONSTRAINTS or _says_nothing(keyword, value):
-            continue
         is_free = keyword in KEYWORDS_OF_TYPE.get(kind, ()) and keyword not in kept
         if is_free and _is_accepted(walk.dialect, keyword, value):
             kept[keyword] = value
@@ -160,7 +156,7 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
         if is_free and keyword == "minItems" and walk.dialect.takes(keyword):
             # The count is above the dialect's ceiling, but the list can still be kept from being empty.
             kept[keyword] = 1
-        moved.append(_in_words(keyword, value))
+        moved.append(in_words(keyword, value))
         # That text may not be empty is worth saying to a model, but not to whoever reads the lint.
         if (keyword, value) != ("minLength", 1):
             walk.remark("moved", path, moved[-1])
@@ -168,16 +164,18 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
     return described(kept, after=sentence[:1].upper() + sentence[1:])
 
 
-def _with_flags_inline(constraints: Mapping[str, Any]) -> dict[str, Any]:
-    others = dict(constraints)
-    flags = others.pop("patternFlags", 0)
-    letters = "".join(letter for letter in "imsx" if flags & re.RegexFlag[letter.upper()])
-    return others | ({"pattern": f"(?{letters}){others['pattern']}"} if letters else {})
+def demands(constraints: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the constraints that ask something of a model, with a lower bound before the upper one."""
+    given = {name: constraints[name] for name in (*_WORDS, *constraints) if name in constraints}
+    flags = given.pop("patternFlags", 0)
+    if letters := "".join(letter for letter in "imsx" if flags & re.RegexFlag[letter.upper()]):
+        given["pattern"] = f"(?{letters}){given['pattern']}"
+    return {name: value for name, value in given.items() if not _says_nothing(name, value)}
 
 
-def _says_nothing(keyword: str, value: Any) -> bool:
-    is_length = keyword in ("minLength", "minItems", "minProperties", "uniqueItems")
-    return (is_length and not value) or (isinstance(value, float) and math.isinf(value))
+def _says_nothing(name: str, value: Any) -> bool:
+    is_length = name in ("minLength", "minItems", "minProperties", "uniqueItems")
+    return name in _NOT_CONSTRAINTS or (is_length and not value) or (isinstance(value, float) and math.isinf(value))
 
 
 def _is_accepted(dialect: Dialect, keyword: str, value: Any) -> bool:
@@ -190,7 +188,7 @@ def _is_accepted(dialect: Dialect, keyword: str, value: Any) -> bool:
     return isinstance(value, int | float) and value <= dialect.ceilings.get(keyword, value)
 
 
-def _in_words(keyword: str, value: Any) -> str:
+def in_words(keyword: str, value: Any) -> str:
     if keyword == "timeZone":
         return "with no offset from UTC" if value == "naive" else "with an offset from UTC"
     if isinstance(value, list):

@@ -24,7 +24,7 @@ def test_a_record_with_descriptions_constraints_and_defaults():
         'priority?: "low"|"medium"|"high" //default "medium"\n'
         'status?: "open"|"in_progress"|"closed" //default "open"\n'
         "is_urgent: boolean //Whether it needs attention today\n"
-        "tags?: string[] //<=10 items\n"
+        "tags?: string[] //at most 10 items\n"
         "due_date?: string //YYYY-MM-DD\n"
         "}"
     )
@@ -37,8 +37,9 @@ def test_a_record_with_descriptions_constraints_and_defaults():
         (list[Literal["a", "b"]], '("a"|"b")[]'),
         (tuple[int, str], "[integer, string]"),
         (dict[str, Any], "{[key: string]: any}"),
-        (Annotated[float, Field(gt=0, le=2.5)], "number //<=2.5, >0"),
-        (list[Annotated[str, Field(pattern="^a", max_length=3)]], "string[] //each <=3 chars, each /^a/"),
+        (Annotated[float, Field(gt=0, le=2.5)], "number //greater than 0, at most 2.5"),
+        (list[Annotated[str, Field(max_length=3)]], "string[] //each at most 3 characters"),
+        (Annotated[str, Field(pattern="^a")], "string //matches the regular expression ^a"),
         (Nested, "Value = integer|Value[]"),
         (Outline, "Outline = {\nheading: string //Section heading\nchildren?: Outline[] //Subsections\n}"),
     ],
