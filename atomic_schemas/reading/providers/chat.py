@@ -104,12 +104,7 @@ def is_chunk(event: Node) -> bool:
     return event.tag("object") == "chat.completion.chunk" or has_only_delta
 
 
-def is_event(event: Node) -> bool:
-    return _chunk_in(event).has("choices")
-
-
-def read_event(event: Node, turn: Turn) -> None:
-    chunk = _chunk_in(event)
+def read_event(chunk: Node, turn: Turn) -> None:
     for choice in chunk["choices"].records():
         if not choice.count("index"):
             _read_streamed_choice(choice, turn)
@@ -117,13 +112,6 @@ def read_event(event: Node, turn: Turn) -> None:
     turn.add(read_usage(chunk["usage"] if chunk["usage"].present else groq["usage"]))
     if groq.tag("error"):
         turn.end(read_error(groq["error"]))
-
-
-def _chunk_in(event: Node) -> Node:
-    """Return the chunk, which Mistral's SDK and OpenAI's stream helper each wrap."""
-    if event.has("choices"):
-        return event
-    return event.peek("chunk") if event.has("chunk") else event.peek("data")
 
 
 def _read_streamed_choice(choice: Node, turn: Turn) -> None:

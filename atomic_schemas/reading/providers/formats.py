@@ -243,13 +243,13 @@ def _named(*prefixes: str) -> Callable[[Node], bool]:
 
 
 _STREAM_FORMATS = (
-    (chat.is_event, chat.read_event),
+    (chat.resembles_completion, chat.read_event),
     (_named("response."), responses.read_event),
     (_named("message_", "content_block_", "ping"), anthropic.read_event),
     (langchain.resembles_message, langchain.read_event),
     (gemini.resembles_response, gemini.read_event),
     (_named("interaction.", "step."), gemini.read_interaction_event),
-    (responses.is_conversation_event, responses.read_conversation_event),
+    (_named("conversation.response."), responses.read_conversation_event),
     (_named("message-", "content-", "tool-plan-", "tool-call-", "citation-"), chat.read_cohere_event),
     (_named("stream-start", "text-generation", "tool-calls-", "stream-end"), chat.read_cohere_event),
     (chat.resembles_ollama, chat.read_ollama_event),
@@ -269,7 +269,7 @@ class StreamReader(Turn):
             TypeError: This is not an event of a stream that is known.
             ParseError: The event is malformed.
         """
-        node = Node(event)
+        node = _unwrapped(Node(event))
         if rejected := read_rejected(node.peek("error")):
             self.end_with(rejected)
             return []
@@ -292,7 +292,14 @@ def events_of(stream: Any) -> Any:
 
 def is_event(value: object) -> bool:
     """Say whether a stream that begins with ``value`` is one that ``StreamReader`` reads."""
-    return _reader_for(Node(value)) is not None
+    return _reader_for(_unwrapped(Node(value))) is not None
+
+
+def _unwrapped(event: Node) -> Node:
+    """Mistral's SDK and OpenAI's stream helper each put an object of their own around an event."""
+    inner = event.peek("chunk" if event.has("chunk") else "data")
+    is_wrapped = inner.is_record and (inner.has("choices") or event.has("event")) and not event.has("choices")
+    return inner if is_wrapped else event
 
 
 def _reader_for(event: Node) -> _EventReader | None:

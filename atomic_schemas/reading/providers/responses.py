@@ -109,12 +109,7 @@ def read_conversation(response: Node) -> Reply:
     return join_parts([read_items(response["outputs"].records()), read_usage(response["usage"])])
 
 
-def is_conversation_event(event: Node) -> bool:
-    return (_unwrapped(event).tag("type") or "").startswith("conversation.response.")
-
-
 def read_conversation_event(event: Node, turn: Turn) -> None:
-    event = _unwrapped(event)
     match event.tag("type"):
         case "message.output.delta":
             turn.add(read_block(event["content"]))
@@ -125,8 +120,3 @@ def read_conversation_event(event: Node, turn: Turn) -> None:
             turn.end(read_usage(event["usage"]))
         case "conversation.response.error":
             turn.end(read_error(event))
-
-
-def _unwrapped(event: Node) -> Node:
-    """The SDK gives an event as its name and its data."""
-    return event.peek("data") if event.has("event") else event
