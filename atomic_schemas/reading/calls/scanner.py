@@ -185,8 +185,8 @@ class Findings:
     def has_result_since(self, position: int) -> bool:
         return bool(self.results) and self.results[-1] >= position
 
-    def opens_prose(self, position: int) -> bool:
-        return self._is_gap(_NO_PROSE, self._prose_start, position)
+    def stands_apart(self, position: int) -> bool:
+        return self._is_gap(_NO_PROSE, self._prose_start, position) or self.follows_calls(position)
 
     def pass_fence(self, fence: re.Match[str]) -> None:
         self._is_marker_open = False
@@ -366,7 +366,7 @@ class CallScanner:
     def _read_python(self, opening: re.Match[str], is_announced: bool) -> list[Call]:
         start = opening.start()
         may_be_prose = bool(opening["spaced"]) and not is_announced and not self._is_spaced_call(start)
-        if may_be_prose and not (self._offered is None and opening[0][0].islower() and self._stands_apart(start)):
+        if may_be_prose and not (self._offered is None and opening[0][0].islower() and self._found.stands_apart(start)):
             self._cursor.take(_FIRST_WORD)
             return []
         calls = read_python_calls(self._cursor)
@@ -389,9 +389,6 @@ class CallScanner:
         is_in_code = self._found.follows_calls(start) or self._found.block_start is not None
         return name[:1].isascii() and name[:1].islower() and ("." in name or is_in_code)
 
-    def _stands_apart(self, start: int) -> bool:
-        return self._found.opens_prose(start) or self._found.follows_calls(start)
-
     def _could_be_meant(self, call: Call, opening: re.Match[str]) -> bool:
         """Tell Python from prose with a parenthesis in it, such as ``f(x)`` or ``file(s)``."""
         start = opening.start()
@@ -401,7 +398,7 @@ class CallScanner:
             return False
         is_whole_list = opening[0].startswith("[") and not call.fault
         is_tuple = opening[0].startswith("(") and bool(call.name or call.is_cut_off)
-        return is_whole_list or is_tuple or self._stands_apart(start) or looks_like_call(self._text, start)
+        return is_whole_list or is_tuple or self._found.stands_apart(start) or looks_like_call(self._text, start)
 
     def _refuse_library_call(self, call: Call) -> Call:
         if names_a_module(call.name) and is_offered(call.name, self._offered):
