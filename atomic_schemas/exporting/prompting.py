@@ -177,7 +177,7 @@ def _letters(text: str) -> str:
 
 def _limits(shape: Shape, enclosing: tuple[Shape, ...]) -> Iterator[str]:
     is_fixed_tuple = isinstance(shape, Items) and shape.rest is None
-    given = {} if is_fixed_tuple else demands(shape.constraints)
+    given = demands(shape.constraints) if shape.constraints and not is_fixed_tuple else {}
     if isinstance(shape, Scalar) and shape.format:
         yield _FORMATS.get(shape.format, shape.format)
     if "minimum" in given and "maximum" in given:

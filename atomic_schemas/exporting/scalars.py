@@ -167,9 +167,9 @@ def constrained(walk: Walk, schema: Schema, constraints: Mapping[str, Any], path
 def demands(constraints: Mapping[str, Any]) -> dict[str, Any]:
     """Return the constraints that ask something of a model, with a lower bound before the upper one."""
     given = {name: constraints[name] for name in (*_WORDS, *constraints) if name in constraints}
-    flags = given.pop("patternFlags", 0)
-    if letters := "".join(letter for letter in "imsx" if flags & re.RegexFlag[letter.upper()]):
-        given["pattern"] = f"(?{letters}){given['pattern']}"
+    if flags := given.pop("patternFlags", 0):
+        letters = "".join(letter for letter in "imsx" if flags & re.RegexFlag[letter.upper()])
+        given["pattern"] = f"(?{letters}){given['pattern']}" if letters else given["pattern"]
     return {name: value for name, value in given.items() if not _says_nothing(name, value)}
 
 

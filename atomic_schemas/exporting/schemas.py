@@ -104,7 +104,9 @@ def find_excess(
     totals: Counter[Measure] = Counter()
     passed: tuple[Measure, str, Path] | None = None
     for export in exports if limits else ():
-        for measure, amount, path in (each for each in _amounts(export.schema) if each[0] in limits):
+        # A limit on the number of tools stands alone, and needs no look inside them.
+        amounts = [(Measure.TOOLS, 1, ())] if Measure.TOOLS in limits else _amounts(export.schema)
+        for measure, amount, path in (each for each in amounts if each[0] in limits):
             totals[measure] = max(totals[measure], amount) if measure in _PEAKS else totals[measure] + amount
             if passed is None and totals[measure] > limits[measure]:
                 passed = measure, export.name, tuple(key for key in path if not _RESERVED_KEY.fullmatch(str(key)))
@@ -118,7 +120,6 @@ def find_excess(
 
 def _amounts(root: Schema) -> Iterator[tuple[Measure, int, Path]]:
     definitions = root.get("$defs", {})
-    yield Measure.TOOLS, 1, ()
     yield Measure.CHARACTERS, sum(map(len, definitions)), ()
     for schema, path in _each_node(root, (), dict(definitions)):
         for key in schema.get("properties", ()):
