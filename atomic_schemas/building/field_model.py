@@ -47,7 +47,7 @@ _NAMED_CLASSES = (str, int, float, bool, list, dict, set, tuple, date, datetime,
 _TYPES: dict[str, Any] = {
     **{kind.__name__: kind for kind in _NAMED_CLASSES},
     **{"Any": Any, "Literal": Literal, "Optional": Optional},
-    **{name: getattr(fields, name) for name in fields.__all__ if name[0].isupper()},
+    **{name: kind for name, kind in vars(fields).items() if name[0].isupper()},
 }
 _ARGUMENT_COUNTS: dict[Any, int] = {list: 1, set: 1, dict: 2}
 

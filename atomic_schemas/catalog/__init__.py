@@ -1,5 +1,8 @@
 """Ready schemas, one module a topic. Their docstrings and field descriptions are sent to the model."""
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from atomic_schemas.catalog.analysis import AnalysisOutputSchema, SummarySchema
 from atomic_schemas.catalog.answers import CitationSchema, CitedAnswerSchema
 from atomic_schemas.catalog.chat import ChatInputSchema, ChatOutputSchema, ChatWithSuggestionsSchema
@@ -41,62 +44,4 @@ from atomic_schemas.catalog.search import SearchInputSchema, SearchOutputSchema,
 from atomic_schemas.catalog.tickets import TicketSchema
 from atomic_schemas.catalog.tools import ToolErrorSchema, ToolInputSchema, ToolOutputSchema
 
-__all__ = [
-    "ActionItemSchema",
-    "AddressSchema",
-    "AnalysisOutputSchema",
-    "CalendarEventSchema",
-    "ChatInputSchema",
-    "ChatOutputSchema",
-    "ChatWithSuggestionsSchema",
-    "CitationSchema",
-    "CitedAnswerSchema",
-    "Classification",
-    "ContactSchema",
-    "ConversationSchema",
-    "CriterionScore",
-    "CritiqueSchema",
-    "DateRangeSchema",
-    "DecisionSchema",
-    "DocumentSchema",
-    "EdgeSchema",
-    "EmailSchema",
-    "EntityListSchema",
-    "EntitySchema",
-    "Evaluation",
-    "EventTimeSchema",
-    "GraphSchema",
-    "ImageContent",
-    "InvoiceAdjustmentSchema",
-    "InvoiceLineSchema",
-    "InvoicePartySchema",
-    "InvoiceSchema",
-    "InvoiceTaxSchema",
-    "MaybeAnswer",
-    "MeetingNotesSchema",
-    "MessageSchema",
-    "MoneySchema",
-    "MultiLabelClassification",
-    "MultipartMessageSchema",
-    "NodeSchema",
-    "Page",
-    "PdfContent",
-    "PersonSchema",
-    "PlanSchema",
-    "PlanStepSchema",
-    "PostalAddressSchema",
-    "Priority",
-    "Reasoned",
-    "Result",
-    "SearchInputSchema",
-    "SearchOutputSchema",
-    "SearchResultSchema",
-    "SentimentSchema",
-    "SummarySchema",
-    "TextContent",
-    "TicketSchema",
-    "ToolErrorSchema",
-    "ToolInputSchema",
-    "ToolOutputSchema",
-    "TurnSchema",
-]
+__all__ = sorted(name for name, value in globals().items() if isinstance(value, type) and name[0] != "_")

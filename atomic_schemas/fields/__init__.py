@@ -3,6 +3,9 @@
 The types are plain assignments, not ``type`` statements, which Pydantic would move out into ``$defs``.
 """
 
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
 from atomic_schemas.fields.contact import Email, PhoneNumber
 from atomic_schemas.fields.country import CountryCode
 from atomic_schemas.fields.finance import CurrencyCode, Iban, VatNumber
@@ -19,28 +22,3 @@ from atomic_schemas.fields.rules import (
     unique_by,
 )
 from atomic_schemas.fields.urls import ImageUrl, WebUrl
-
-__all__ = [
-    "CalendarDate",
-    "Confidence",
-    "CountryCode",
-    "CurrencyCode",
-    "Email",
-    "Iban",
-    "ImageUrl",
-    "LanguageCode",
-    "NonBlankText",
-    "PhoneNumber",
-    "TimeZoneName",
-    "UniqueTags",
-    "VatNumber",
-    "WebUrl",
-    "at_least_one_of",
-    "exactly_one_of",
-    "ordered",
-    "product_of",
-    "refers_to",
-    "required_if",
-    "sum_of",
-    "unique_by",
-]

@@ -1,5 +1,6 @@
 import re
 from enum import Enum
+from inspect import isfunction
 from pathlib import Path
 
 from atomic_schemas import catalog, fields
@@ -24,5 +25,5 @@ def test_lists_every_schema_with_its_fields():
 
 
 def test_lists_every_field_type_and_rule():
-    assert sorted(table("Field types")) == sorted(name for name in fields.__all__ if name[0].isupper())
-    assert sorted(table("Rules")) == sorted(name for name in fields.__all__ if name[0].islower())
+    assert sorted(table("Field types")) == sorted(name for name in vars(fields) if name[0].isupper())
+    assert sorted(table("Rules")) == sorted(name for name, each in vars(fields).items() if isfunction(each))

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from atomic_schemas import fields
 
-ADAPTERS = {name: TypeAdapter(getattr(fields, name)) for name in fields.__all__ if name[0].isupper()}
+ADAPTERS = {name: TypeAdapter(kind) for name, kind in vars(fields).items() if name[0].isupper()}
 
 KEPT = [
     *[("Confidence", value) for value in (0, 0.85, 1)],

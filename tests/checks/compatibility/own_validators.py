@@ -51,7 +51,7 @@ def functions_in(part):
 @cache
 def current():
     """Find the validators of every public type, and the functions that make rules, with no list to keep up."""
-    in_fields = [getattr(fields, name) for name in fields.__all__]
+    in_fields = [each for name, each in vars(fields).items() if name[0] != "_"]
     public = [getattr(atomic_schemas, name) for name in atomic_schemas.__all__]
     models = [each for each in public if isinstance(each, type) and issubclass(each, BaseIOSchema)]
     built = from_json_schema({"properties": {"a": {"type": ["array", "null"], "uniqueItems": True}}})
