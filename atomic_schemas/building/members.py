@@ -1,11 +1,12 @@
 """Validators and methods apart from their class, so that they pickle and can be put on another class."""
 
+import copyreg
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Set
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Set
+from dataclasses import fields, replace
 from functools import cached_property
 from types import CodeType
-from typing import Any, ClassVar, Generic, Self
+from typing import Any, ClassVar, Generic
 
 from pydantic import BaseModel
 
@@ -19,50 +20,26 @@ _DESCRIPTORS = (classmethod, staticmethod, property, cached_property)
 _RUN_BY_PYDANTIC = ("__init__", "model_post_init")
 
 
-@dataclass(frozen=True)
-class Decorated:
-    """A function, and what one of Pydantic's decorators said about it."""
-
-    function: Any
-    is_classmethod: bool
-    info: Any
-    shim: Callable[..., Any] | None
-
-    @classmethod
-    def of(cls, member: Any, info: Any, shim: Callable[..., Any] | None) -> Self:
-        is_classmethod = isinstance(member, classmethod)
-        return cls(member.__func__ if is_classmethod else member, is_classmethod, info, shim)
-
-    @property
-    def field_names(self) -> tuple[str, ...]:
-        """The fields that it is for; none, if it is for the whole model."""
-        return tuple(getattr(self.info, "fields", ()))
-
-    def member(self) -> Any:
-        """Return what goes in a class body."""
-        function = classmethod(self.function) if self.is_classmethod else self.function
-        return PydanticDescriptorProxy(function, self.info, self.shim)
-
-
-def read_decorated(members: Mapping[str, Any]) -> dict[str, Decorated]:
-    """Take apart what ``field_validator`` or ``model_validator`` returned."""
+def require_decorated(members: dict[str, Any]) -> dict[str, Any]:
+    """Return ``members``, each of which must be what ``field_validator`` or ``model_validator`` returned."""
     for name, member in members.items():
-        if not isinstance(member, Decorated | PydanticDescriptorProxy):
+        if not isinstance(member, PydanticDescriptorProxy):
             raise DefinitionError(f"{name} is not decorated; pass field_validator(name)(function), or the like")
-    return {
-        name: each if isinstance(each, Decorated) else Decorated.of(each.wrapped, each.decorator_info, each.shim)
-        for name, each in members.items()
-    }
+    return members
 
 
-def decorated_members(model: type[BaseModel]) -> dict[str, Decorated]:
-    """Return the validators, serializers and computed fields of a class, inherited ones too, in their order."""
-    found = model.__pydantic_decorators__
-    return {
-        name: Decorated.of(inspect.getattr_static(model, name), each.info, each.shim)
-        for kind in fields(found)
-        for name, each in getattr(found, kind.name).items()
-    }
+def _taken_apart(member: Any) -> tuple[Any, ...]:
+    is_classmethod = isinstance(member.wrapped, classmethod)
+    function = member.wrapped.__func__ if is_classmethod else member.wrapped
+    return _put_together, (function, is_classmethod, member.decorator_info, member.shim)
+
+
+def _put_together(function: Any, is_classmethod: bool, info: Any, shim: Any) -> Any:
+    return PydanticDescriptorProxy(classmethod(function) if is_classmethod else function, info, shim)
+
+
+# Neither a decorated function nor the classmethod inside it pickles by itself.
+copyreg.pickle(PydanticDescriptorProxy, _taken_apart)
 
 
 def copy_members(base: type[BaseModel], excluded: Set[str]) -> dict[str, Any]:
@@ -71,13 +48,17 @@ def copy_members(base: type[BaseModel], excluded: Set[str]) -> dict[str, Any]:
     Raises:
         DefinitionError: Something that validation runs would not work in the copy.
     """
-    methods = _methods(base)
-    decorated = decorated_members(base)
-    kept = {name: narrowed for name, each in decorated.items() if (narrowed := _without(each, excluded))}
+    methods, found = _methods(base), base.__pydantic_decorators__
+    decorated = {name: each for kind in fields(found) for name, each in getattr(found, kind.name).items()}
+    kept = {
+        name: PydanticDescriptorProxy(inspect.getattr_static(base, name), info, each.shim)
+        for name, each in decorated.items()
+        if (info := _without(each.info, excluded))
+    }
     for name in (*kept, *(name for name in _RUN_BY_PYDANTIC if name in methods)):
-        _require_portable(f"{base.__name__}.{name}", set(_words_reached(name, base, methods)), excluded)
+        _require_portable(f"{base.__name__}.{name}", _words_reached(name, base, methods), excluded)
     plain = {name: member for name, member in methods.items() if name not in decorated}
-    return {**plain, **base.__private_attributes__, **{name: each.member() for name, each in kept.items()}}
+    return {**plain, **base.__private_attributes__, **kept}
 
 
 def copy_constants(base: type[BaseModel]) -> dict[str, Any]:
@@ -103,11 +84,12 @@ def _is_pydantic(function: Any) -> bool:
     return str(function.__module__).startswith("pydantic.") or function.__name__ == "__annotate__"
 
 
-def _without(decorated: Decorated, excluded: Set[str]) -> Decorated | None:
-    if not decorated.field_names:
-        return decorated
-    remaining = tuple(name for name in decorated.field_names if name not in excluded)
-    return replace(decorated, info=replace(decorated.info, fields=remaining)) if remaining else None
+def _without(info: Any, excluded: Set[str]) -> Any:
+    """Return what a decorator said, less the excluded fields; None if it named no others."""
+    if not hasattr(info, "fields"):
+        return info
+    remaining = tuple(name for name in info.fields if name not in excluded)
+    return replace(info, fields=remaining) if remaining else None
 
 
 def _require_portable(label: str, words: Set[str], excluded: Set[str]) -> None:
@@ -117,24 +99,16 @@ def _require_portable(label: str, words: Set[str], excluded: Set[str]) -> None:
         raise DefinitionError(f"cannot copy {label} to a class that does not inherit from its own: it calls super()")
 
 
-def _words_reached(start: str, base: type[BaseModel], methods: Mapping[str, Any]) -> Iterator[str]:
-    """Yield the names and strings in a member's code, and in that of the methods and class variables it names."""
-    pending, seen = [start], {start}
+def _words_reached(start: str, base: type[BaseModel], methods: Mapping[str, Any]) -> set[str]:
+    """Return the names and strings in a member's code, and in that of the methods and class variables it names."""
+    pending, reached = [inspect.getattr_static(base, start)], {}
     while pending:
-        for word in _words(inspect.getattr_static(base, pending.pop(), None), set()):
-            yield word
-            if word not in seen and (word in methods or word in base.__class_vars__):
-                seen.add(word)
-                pending.append(word)
-
-
-def _words(value: Any, seen: set[int]) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif id(value) not in seen:
-        seen.add(id(value))
-        for part in _parts(value):
-            yield from _words(part, seen)
+        value = pending.pop()
+        if id(value) not in reached:
+            reached[id(value)] = value
+            names_a_member = isinstance(value, str) and (value in methods or value in base.__class_vars__)
+            pending += [inspect.getattr_static(base, value, None)] if names_a_member else _parts(value)
+    return {value for value in reached.values() if isinstance(value, str)}
 
 
 def _parts(value: Any) -> list[Any]:

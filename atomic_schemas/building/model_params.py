@@ -14,7 +14,7 @@ from atomic_schemas.base.identity import made_by
 from atomic_schemas.building.classes import is_field_name, new_class
 from atomic_schemas.building.definition import Definition, require_complete, require_known
 from atomic_schemas.building.field_model import FieldModel
-from atomic_schemas.building.members import copy_constants, copy_members, read_decorated
+from atomic_schemas.building.members import copy_constants, copy_members, require_decorated
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.shapes import require_type
@@ -56,7 +56,7 @@ class ModelParams(Definition):
     config_dict: dict[str, Any] | None = None
     doc: str | None = None
     frozen: bool = False
-    validators: Annotated[dict[str, Any], AfterValidator(read_decorated)] = Field(default_factory=dict)
+    validators: Annotated[dict[str, Any], AfterValidator(require_decorated)] = Field(default_factory=dict)
 
     if TYPE_CHECKING:
         # What may be given is wider than what the fields hold.
@@ -124,7 +124,7 @@ class ModelParams(Definition):
         return inspect.cleandoc(self.base_type.__doc__ or "").strip() if self._has_base() else ""
 
     def _own_validators(self) -> dict[str, Any]:
-        members = {name: each.member() for name, each in self.validators.items()}
+        members = dict(self.validators)
         taken = {*dir(self.base_type), *self._offered_fields()}
         for field in self.field_models:
             if field.validator and field.name not in self.exclude_fields:

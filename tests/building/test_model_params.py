@@ -156,6 +156,15 @@ def test_validators_across_fields():
         model(count=1)
 
 
+def doubled(cls, value):
+    return value * 2
+
+
+def test_a_recipe_pickles_with_its_validators():
+    recipe = ModelParams(field_models=[COUNT], validators={"double": field_validator("count")(doubled)})
+    assert [each.create_new_model()(count=2).count for each in (recipe, pickle.loads(pickle.dumps(recipe)))] == [4, 4]
+
+
 class Greeter(Account):
     @model_validator(mode="after")
     def within_ceiling(self):
