@@ -33,7 +33,6 @@ from atomic_schemas.shapes import (
 )
 
 _FIELD_OPTIONS = frozenset(inspect.signature(Field).parameters) - {"extra"}
-_VALIDATOR_OPTIONS = ("mode", "check_fields", "json_schema_input_type")
 _VALIDATOR_MODES = ("after", "before", "wrap", "plain")
 
 _ORDER = ("gt", "ge", "lt", "le")
@@ -49,7 +48,6 @@ _TYPES: dict[str, Any] = {
     **{"Any": Any, "Literal": Literal, "Optional": Optional},
     **{name: kind for name, kind in vars(fields).items() if name[0].isupper()},
 }
-_ARGUMENT_COUNTS: dict[Any, int] = {list: 1, set: 1, dict: 2}
 
 
 class FieldModel(Definition):
@@ -117,21 +115,14 @@ class FieldModel(Definition):
     def _check(self) -> None:
         if not is_field_name(self.name):
             raise DefinitionError("Python or Pydantic does not allow this name; choose another, and give this as alias")
-        if {"default", "default_factory"} <= self._options().keys():
-            raise DefinitionError("give default or default_factory, not both")
-        self._check_validator()
+        if self.validator_kwargs and self.validator is None:
+            raise DefinitionError("validator_kwargs is given, but no validator")
+        mode = (self.validator_kwargs or {}).get("mode", "after")
+        require_known([mode], _VALIDATOR_MODES, "validator mode")
         field = self._try_out()
         # A validator of the raw value may accept what the type does not.
-        if (self.validator_kwargs or {}).get("mode", "after") == "after":
+        if mode == "after":
             _check_default(field)
-
-    def _check_validator(self) -> None:
-        if not self.validator_kwargs:
-            return
-        if self.validator is None:
-            raise DefinitionError("validator_kwargs is given, but no validator")
-        require_known(self.validator_kwargs, _VALIDATOR_OPTIONS, "validator keyword")
-        require_known([self.validator_kwargs.get("mode", "after")], _VALIDATOR_MODES, "validator mode")
 
     def _try_out(self) -> FieldInfo:
         """Build a class of this one field, so that what Pydantic objects to is raised under the field's name."""
@@ -229,12 +220,7 @@ def _type_of(node: ast.expr) -> Any:
         case ast.BinOp(left=left, op=ast.BitOr(), right=right):
             return Union[_type_of(left), _type_of(right)]  # noqa: UP007 - `None | None` is not defined.
         case ast.Subscript(value=generic, slice=inner):
-            return _subscripted(_type_of(generic), inner.elts if isinstance(inner, ast.Tuple) else [inner])
+            origin, nodes = _type_of(generic), inner.elts if isinstance(inner, ast.Tuple) else [inner]
+            arguments = tuple(map(ast.literal_eval if origin is Literal else _type_of, nodes))
+            return origin[arguments[0] if len(arguments) == 1 else arguments]
     raise SyntaxError
-
-
-def _subscripted(generic: Any, nodes: list[ast.expr]) -> Any:
-    arguments = tuple(map(ast.literal_eval if generic is Literal else _type_of, nodes))
-    if len(arguments) != _ARGUMENT_COUNTS.get(generic, len(arguments)):
-        raise SyntaxError
-    return generic[arguments if len(arguments) > 1 else arguments[0]]
