@@ -40,7 +40,6 @@ _LENGTH = ("min_length", "max_length")
 _NUMBER = (*_ORDER, "multiple_of", "allow_inf_nan")
 _DIGITS = ("max_digits", "decimal_places")
 _TYPED_CONSTRAINTS = (*_NUMBER, *_DIGITS, *_LENGTH, "pattern")
-_RANGES = (("ge", "le"), ("ge", "lt"), ("gt", "le"), ("gt", "lt"), ("min_length", "max_length"))
 
 _NAMED_CLASSES = (str, int, float, bool, list, dict, set, tuple, date, datetime, time, timedelta, Decimal, UUID)
 _TYPES: dict[str, Any] = {
@@ -164,16 +163,10 @@ def _takes_one_argument(function: Callable[..., Any]) -> bool:
 
 
 def _check_constraints(options: Mapping[str, Any], shape: Shape) -> None:
-    """Refuse a constraint that means nothing for the field's type, and bounds that no value lies between."""
-    given = {name: options[name] for name in _TYPED_CONSTRAINTS if options.get(name) is not None}
-    for name in given:
-        if any(name not in _constraints_of(member) for member in members_of(shape)):
+    """Refuse a constraint that means nothing for the field's type."""
+    for name in _TYPED_CONSTRAINTS:
+        if name in options and any(name not in _constraints_of(member) for member in members_of(shape)):
             raise DefinitionError(f"the constraint {name} does not apply to every value of the field's type")
-    for low, high in _RANGES:
-        if low in given and high in given:
-            is_open = low == "gt" or high == "lt"
-            if given[low] > given[high] or (is_open and given[low] == given[high]):
-                raise DefinitionError(f"no value satisfies both {low}={given[low]} and {high}={given[high]}")
 
 
 def _check_default(field: FieldInfo) -> None:

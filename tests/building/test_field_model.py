@@ -114,7 +114,6 @@ class Awaited:
         ({"annotation": int, "default": -1, "ge": 0}, "the default is not valid"),
         ({"annotation": str, "ge": 0}, "the constraint ge does not apply"),
         ({"annotation": int | str, "min_length": 1}, "the constraint min_length does not apply"),
-        ({"annotation": int, "gt": 3, "le": 3}, "no value satisfies both gt=3 and le=3"),
         ({"annotation": int, "ge": "low"}, "ge"),
         ({"annotation": str, "pattern": "("}, "regex"),
         ({"annotation": 3}, "The annotation must be a type"),

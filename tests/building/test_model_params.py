@@ -179,7 +179,7 @@ class Greeter(Account):
         ({"base_type": dict}, "base_type: Input should be a subclass of BaseModel"),
         ({"base_type": RootModel[int]}, "is a RootModel"),
         ({"exclude_fields": "note"}, "exclude_fields: Input should be a valid tuple"),
-        ({"field_models": [{"name": "a", "ge": 1, "le": 0}]}, 'FieldModel "a": no value'),
+        ({"field_models": [{"name": "a", "annotation": "str", "ge": 1}]}, 'FieldModel "a": the constraint'),
         ({"field_models": [COUNT], "field_descriptions": {"cont": "?"}}, "did you mean count"),
         (
             {"field_models": [COUNT, FieldModel(name="total", alias="count")]},
