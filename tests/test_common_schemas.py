@@ -44,7 +44,7 @@ def test_a_copy_of_the_file_runs_alone(tmp_path, monkeypatch, capsys):
     runpy.run_path(shutil.copy(FILE, tmp_path / "schemas.py"), run_name="__main__")
     printed = capsys.readouterr().out
     assert "country='GB'" in printed
-    assert "must be the same as or after start" in printed
+    assert "must not be below or before start" in printed
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.split()[2].strip(":"))

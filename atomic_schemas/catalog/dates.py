@@ -4,7 +4,6 @@ from pydantic import Field
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.fields import CalendarDate, ordered
-from atomic_schemas.fields.attaching import unstated
 
 
 class DateRangeSchema(BaseIOSchema):
@@ -13,4 +12,4 @@ class DateRangeSchema(BaseIOSchema):
     start: CalendarDate = Field(description="First day, as YYYY-MM-DD")
     end: CalendarDate = Field(description="Last day, as YYYY-MM-DD; the same as start or later")
 
-    _start_not_after_end = unstated(ordered("start", "end"))
+    _start_not_after_end = ordered("start", "end")

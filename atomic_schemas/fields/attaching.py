@@ -24,7 +24,7 @@ class _Rule:
     # A snapshot holds a digest of what is in __dict__, and a rule's wording is no part of what it accepts.
     __slots__ = ("__dict__", "__weakref__", "wording")
 
-    def __init__(self, name: str, paths: tuple[str, ...], check: _Check, wording: _Wording | None) -> None:
+    def __init__(self, name: str, paths: tuple[str, ...], check: _Check, wording: _Wording) -> None:
         self.__name__ = name  # Pydantic labels a validator with this, as it would a function.
         self.paths = paths
         self.check = check
@@ -59,22 +59,12 @@ def as_validator(rule_name: str, paths: tuple[str, ...], check: _Check, wording:
     return model_validator(mode="after")(_Rule(rule_name, paths, check, wording))
 
 
-def unstated(rule: Any) -> object:
-    """Keep a rule out of the description of a schema that says it in words of its own."""
-    rule.wrapped.wording = None
-    return rule
-
-
 def statements_of(cls: type | None) -> list[str]:
     """Return a sentence for each rule of a class, with those that it inherits."""
     if cls is None or not hasattr(cls, "__pydantic_decorators__"):
         return []
     rules = (validator.func for validator in cls.__pydantic_decorators__.model_validators.values())
-    return [
-        rule.wording(*(key_of(cls, path) for path in rule.paths))
-        for rule in rules
-        if isinstance(rule, _Rule) and rule.wording
-    ]
+    return [rule.wording(*(key_of(cls, path) for path in rule.paths)) for rule in rules if isinstance(rule, _Rule)]
 
 
 def key_of(cls: type, path: str) -> str:

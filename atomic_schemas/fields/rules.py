@@ -21,6 +21,7 @@ from atomic_schemas.fields.attaching import as_validator, given, key_of, values_
 # That of the largest float. Far beyond it, decimal arithmetic overflows.
 _LARGEST_EXPONENT = 308
 _FLOAT_ERROR = Decimal("1e-13")
+_RELATIONS = {True: "not be below or before", False: "be above or after"}
 
 
 def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
@@ -46,13 +47,10 @@ def ordered(first: str, second: str, *, allow_equal: bool = True) -> object:
                 f"give a time zone for both {_key(model, first)} and {_key(model, second)}, or for neither"
             )
         if not (low <= high if allow_equal else low < high):
-            raise ValueError(
-                f"{_key(model, second)} ({_show(high)}) must be {_relation(low, allow_equal=allow_equal)} "
-                f"{_key(model, first)} ({_show(low)})"
-            )
+            earlier, later = f"{_key(model, first)} ({_show(low)})", f"{_key(model, second)} ({_show(high)})"
+            raise ValueError(f"{later} must {_RELATIONS[allow_equal]} {earlier}")
 
-    relation = "not be below or before" if allow_equal else "be above or after"
-    return as_validator("ordered", (first, second), check, lambda a, b: f"{b} must {relation} {a}.")
+    return as_validator("ordered", (first, second), check, lambda a, b: f"{b} must {_RELATIONS[allow_equal]} {a}.")
 
 
 def exactly_one_of(first: str, second: str, *others: str) -> object:
@@ -298,12 +296,6 @@ def _key(model: BaseModel, path: str) -> str:
 
 def _has_time_zone(value: object) -> bool | None:
     return value.utcoffset() is not None if isinstance(value, datetime | time) else None
-
-
-def _relation(value: object, *, allow_equal: bool) -> str:
-    if hasattr(value, "isoformat"):
-        return "the same as or after" if allow_equal else "after"
-    return "at least" if allow_equal else "greater than"
 
 
 def _plain(value: object) -> object:

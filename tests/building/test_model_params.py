@@ -127,7 +127,7 @@ def test_a_validator_of_two_fields_outlives_one_of_them():
 def test_bases_from_the_catalogue(inherit_base):
     dates = build(base_type=DateRangeSchema, inherit_base=inherit_base)
     first, last = dates.model_fields
-    with pytest.raises(ValidationError, match="after"):
+    with pytest.raises(ValidationError, match="before"):
         dates(**{first: "2025-02-01", last: "2025-01-01"})
     page = build(base_type=Page[PersonSchema], inherit_base=inherit_base)
     assert page.model_fields["items"].annotation == list[PersonSchema]

@@ -39,7 +39,7 @@ def scores(**by_criterion):
         (ContactSchema, {"phones": ["+44 20 7946 0958"]}, {"phones": [], "job_title": "Chef"}, "at least one"),
         (PostalAddressSchema, {"city": "Lyon"}, {"city": None}, "at least one"),
         (EventTimeSchema, NIGHT | {"end_date": "2026-03-04"}, {"end_date": None}, "past midnight"),
-        (EventTimeSchema, NIGHT | {"end_date": "2026-03-04"}, {"end_date": "2026-03-02"}, "same as or after"),
+        (EventTimeSchema, NIGHT | {"end_date": "2026-03-04"}, {"end_date": "2026-03-02"}, "not be below or before"),
         (EventTimeSchema, NIGHT | {"start_date": None}, {"start_time": "22:00+01:00"}, "timezone"),
         (GraphSchema, GRAPH, {"nodes": [{"id": "Ann"}]}, 'edges.target .* unknown: "Acme"'),
         (GraphSchema, GRAPH, {"nodes": [{"id": "Acme"}]}, 'edges.source .* unknown: "Ann"'),

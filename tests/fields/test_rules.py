@@ -46,16 +46,16 @@ def test_ordered_accepts(low, high):
 
 
 def test_ordered_shows_both_values():
-    assert refusal(Budget, {"low": 2, "high": 0}) == "high (0.0) must be at least low (2.0)"
+    assert refusal(Budget, {"low": 2, "high": 0}) == "high (0.0) must not be below or before low (2.0)"
 
 
 def test_nan_is_never_in_order():
-    assert "must be at least" in refusal(Budget, {"low": float("nan"), "high": 0})
+    assert "must not be below or before" in refusal(Budget, {"low": float("nan"), "high": 0})
 
 
 def test_ordered_can_refuse_equal_values_and_speaks_of_aliases():
     message = refusal(Meeting, {"from": "2024-01-01T09:00", "to": "2024-01-01T09:00"})
-    assert message == 'to ("2024-01-01T09:00:00") must be after from ("2024-01-01T09:00:00")'
+    assert message == 'to ("2024-01-01T09:00:00") must be above or after from ("2024-01-01T09:00:00")'
 
 
 def test_ordered_compares_instants_across_time_zones():
@@ -137,7 +137,7 @@ def test_a_rule_allows_forward_references():
 
 def test_a_rule_works_in_a_run_time_model():
     model = create_model("Span", a=int, b=int, __validators__={"_in_order": ordered("a", "b")})
-    assert refusal(model, {"a": 2, "b": 1}) == "b (1) must be at least a (2)"
+    assert refusal(model, {"a": 2, "b": 1}) == "b (1) must not be below or before a (2)"
 
 
 def test_a_rule_works_in_a_pydantic_dataclass():
@@ -147,7 +147,7 @@ def test_a_rule_works_in_a_pydantic_dataclass():
         b: int
         _in_order = ordered("a", "b")
 
-    with pytest.raises(ValidationError, match="must be at least"):
+    with pytest.raises(ValidationError, match="must not be below or before"):
         Span(2, 1)
 
 

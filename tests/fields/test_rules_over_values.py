@@ -7,9 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from atomic_schemas import (
     BaseIOSchema,
-    DateRangeSchema,
     DefinitionError,
-    Result,
     at_least_one_of,
     describe,
     export_schema,
@@ -143,8 +141,3 @@ def test_a_hook_of_the_class_itself_still_runs():
     schema = Marked.model_json_schema()
     assert schema["x-mark"]
     assert schema["description"].count("Give at least one of") == 2
-
-
-@pytest.mark.parametrize("schema", [DateRangeSchema, Result])
-def test_a_schema_that_words_its_own_rule_keeps_its_description(schema):
-    assert schema.model_json_schema()["description"] == schema.__doc__
