@@ -3,17 +3,20 @@
 import dataclasses
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, TypeAliasType, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, TypeAliasType, Union, get_args, get_origin
 
 from pydantic import BaseModel, RootModel
 from pydantic.fields import FieldInfo
-from typing_extensions import NotRequired, ReadOnly, Required, is_typeddict  # noqa: UP035
+from typing_extensions import is_typeddict
 
 from atomic_schemas.display import Path
 from atomic_schemas.fields.stated import OWN_WORDS, Stated
+from atomic_schemas.shapes.declarations import declared_fields
 
-_NO_DEFAULT = object()
+# Reading a dataclass's annotations takes longer than seeking its values.
+_declared_fields = lru_cache(maxsize=256)(declared_fields)
 
 
 class Leaf(NamedTuple):
@@ -35,19 +38,12 @@ class Leaf(NamedTuple):
         return not isinstance(self.value, bool) and OWN_WORDS not in self.ways
 
 
-class _Member(NamedTuple):
-    """One of the types that an annotation admits."""
-
-    annotation: Any
-    stated: Stated | None
-
-
 class _Child(NamedTuple):
     step: str | int
     value: Any
     annotations: Iterable[Any]
     alias: object = None
-    default: object = _NO_DEFAULT
+    is_default: bool = False
 
 
 def leaves_of(value: object, annotation: Any = Any) -> Iterator[Leaf]:
@@ -63,30 +59,31 @@ def _walk(node: Leaf, annotations: Iterable[Any]) -> Iterator[Leaf]:
         yield from _walk(node._replace(value=value.root), [_annotation_of(type(value).model_fields["root"])])
         return
     members = [member for annotation in annotations for member in _members(annotation)]
-    ways = tuple(dict.fromkeys(member.stated for member in members if _admits(member.annotation, value)))
-    children = None if any(ways) else _children(value, [member.annotation for member in members])
+    ways = tuple(dict.fromkeys(stated for kind, stated in members if _admits(kind, value)))
+    children = None if any(ways) else _children(value, [kind for kind, _ in members])
     if children is None:
         yield node._replace(ways=ways or (None,))
         return
     for child in children:
         key = child.alias if isinstance(child.alias, str) else child.step
-        is_default = node.is_default or child.value == child.default
+        is_default = node.is_default or child.is_default
         below = Leaf((*node.path, child.step), (*node.reply_path, key), child.value, (), is_default)
         yield from _walk(below, child.annotations)
 
 
-def _members(annotation: Any, stated: Stated | None = None) -> Iterator[_Member]:
+def _members(annotation: Any, stated: Stated | None = None) -> Iterator[tuple[Any, Stated | None]]:
+    """Yield each type that an annotation admits, with its mark."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if isinstance(annotation, TypeAliasType):
         yield from _members(annotation.__value__, stated)
     elif origin is Annotated:
         marks = [each for each in arguments[1:] if isinstance(each, Stated)]
         yield from _members(arguments[0], stated or (marks[-1] if marks else None))
-    elif origin in (Union, UnionType, Required, NotRequired, ReadOnly):
+    elif origin in (Union, UnionType):
         for argument in arguments:
             yield from _members(argument, stated)
     elif annotation is not NoneType:
-        yield _Member(annotation, stated)
+        yield annotation, stated
 
 
 def _admits(annotation: Any, value: object) -> bool:
@@ -98,14 +95,10 @@ def _admits(annotation: Any, value: object) -> bool:
 
 def _children(value: Any, annotations: list[Any]) -> Iterable[_Child] | None:
     if isinstance(value, BaseModel):
-        return _fields_of_model(value)
+        return _fields_of(value, value)
     if dataclasses.is_dataclass(value):
-        hints = _hints(type(value))
-        return [
-            _Child(field.name, getattr(value, field.name), [hints.get(field.name, Any)], default=field.default)
-            for field in dataclasses.fields(value)
-            if field.init and not _is_tag(hints.get(field.name))
-        ]
+        names = [field.name for field in dataclasses.fields(value) if field.init]
+        return _fields_of(value, [(name, getattr(value, name)) for name in names])
     if isinstance(value, Mapping):
         return _entries(value, annotations)
     if isinstance(value, list | tuple | deque | set | frozenset):
@@ -114,22 +107,23 @@ def _children(value: Any, annotations: list[Any]) -> Iterable[_Child] | None:
     return None
 
 
-def _fields_of_model(model: BaseModel) -> Iterator[_Child]:
-    fields = type(model).model_fields
-    for name, value in model:
+def _fields_of(record: Any, values: Iterable[tuple[str, Any]]) -> Iterator[_Child]:
+    fields = _declared_fields(record.__class__)
+    given = getattr(record, "model_fields_set", fields)
+    for name, value in values:
         if (field := fields.get(name)) is None:
             yield _Child(name, value, [Any])
         elif not _is_tag(field.annotation):
             # What a factory made, such as a fresh id, is known only by its not having been given.
-            default = field.default if name in model.model_fields_set else value
-            yield _Child(name, value, [_annotation_of(field)], field.validation_alias, default)
+            is_default = name not in given or value == field.default
+            yield _Child(name, value, [_annotation_of(field)], field.validation_alias, is_default)
 
 
 def _entries(mapping: Mapping[Any, Any], annotations: list[Any]) -> Iterator[_Child]:
-    records = [_hints(each) for each in annotations if is_typeddict(each)]
+    records = [_declared_fields(each) for each in annotations if is_typeddict(each)]
     value_types = [argument for each in annotations for argument in get_args(each)[1:]]
     for key, value in mapping.items():
-        declared = [hints[key] for hints in records if key in hints]
+        declared = [_annotation_of(fields[key]) for fields in records if key in fields]
         if not (declared and all(map(_is_tag, declared))):
             yield _Child(key if isinstance(key, str | int) else str(key), value, declared + value_types)
 
@@ -148,10 +142,3 @@ def _annotation_of(field: FieldInfo) -> Any:
 
 def _is_tag(annotation: Any) -> bool:
     return get_origin(annotation) is Literal and len(get_args(annotation)) == 1
-
-
-def _hints(cls: type) -> dict[str, Any]:
-    try:
-        return get_type_hints(cls, include_extras=True)
-    except NameError:
-        return {}  # It names a class that is local to a function, so its leaves go by their Python types.
