@@ -1,4 +1,4 @@
-"""Making a schema class, with Pydantic's complaints raised as ``DefinitionError``.
+"""Making a schema class.
 
 Stored histories give this as the module of every such class. So it must not move, and should hold few names, since each
 hides a built class that is called the same.
@@ -8,12 +8,10 @@ import keyword
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, PydanticUserError, create_model
-from pydantic_core import SchemaError
+from pydantic import BaseModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.display import legal_name
-from atomic_schemas.errors import DefinitionError, cause_of
 
 
 def new_class(
@@ -27,10 +25,7 @@ def new_class(
 ) -> type[BaseIOSchema]:
     """Return a class with ``fields``, as ``create_model`` takes them, and ``members`` in its body."""
     body: dict[str, Any] = {"__base__": bases, "__config__": dict(config), "__validators__": dict(members), **fields}
-    try:
-        built: type[BaseIOSchema] = create_model(legal_name(name), __doc__=doc, __module__=__name__, **body)
-    except (PydanticUserError, SchemaError, TypeError, ValueError, NameError, RuntimeError) as error:
-        raise DefinitionError(cause_of(error)) from error
+    built: type[BaseIOSchema] = create_model(legal_name(name), __doc__=doc, __module__=__name__, **body)
     return built
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError
+from pydantic_core import SchemaError
 
 from atomic_schemas.display import did_you_mean, excerpt
 from atomic_schemas.errors import DefinitionError, cause_of, one_line, problems_of
@@ -26,7 +27,7 @@ class Definition(BaseModel):
             raise DefinitionError(f"{owner}: {one_line(problems_of(error))}") from None
         except DefinitionError as error:
             raise DefinitionError(f"{owner}: {error}") from error.__cause__
-        except (PydanticUserError, TypeError, ValueError, NameError) as error:
+        except (PydanticUserError, SchemaError, TypeError, ValueError, NameError, RuntimeError) as error:
             raise DefinitionError(f"{owner}: {cause_of(error)}") from error
 
     def _keywords(self) -> Collection[str]:

@@ -37,7 +37,7 @@ def text_like(pattern):
 def test_ecmascripts_dialect(look_ahead, pattern, good, bad):
     model = text_like(look_ahead + pattern)
     assert model(a=good).a == good
-    with pytest.raises(ValidationError, match="should match pattern"):
+    with pytest.raises(ValidationError, match=r"should match pattern|does not match"):
         model(a=bad)
 
 

@@ -9,7 +9,7 @@ from itertools import combinations, count
 from typing import Annotated, Any, ForwardRef, Literal, Union
 from uuid import uuid4
 
-from pydantic import BaseModel, Discriminator, Field, RootModel, ValidationError, model_validator
+from pydantic import BaseModel, Discriminator, Field, PydanticUserError, RootModel, ValidationError, model_validator
 from pydantic_core import SchemaError
 
 from atomic_schemas.base import BaseIOSchema
@@ -35,8 +35,8 @@ from atomic_schemas.building.json_schema.document import (
     without,
 )
 from atomic_schemas.building.json_schema.reading import capitalised, read_document
-from atomic_schemas.display import Path, excerpt, legal_name, printable
-from atomic_schemas.errors import DefinitionError
+from atomic_schemas.display import Path, excerpt, legal_name
+from atomic_schemas.errors import DefinitionError, cause_of
 from atomic_schemas.shapes.exact.built import KNOWN_BY, SOURCE, SchemaPart
 
 # Pydantic takes some thirty stack frames for each level. A schema that is too large is typed only as deep as is cheap.
@@ -71,20 +71,16 @@ def from_json_schema(schema: Mapping[str, Any] | str, *, name: str | None = None
     """
     try:
         # As text, the schema is safe from later changes by the caller.
-        text = (
-            schema if isinstance(schema, str) else json.dumps(dict(schema) if isinstance(schema, Mapping) else schema)
-        )
-    except (TypeError, ValueError, RecursionError) as error:
-        raise DefinitionError(f"the schema is not JSON data: {error}") from None
-    try:
+        given = dict(schema) if isinstance(schema, Mapping) else schema
+        text = given if isinstance(given, str) else json.dumps(given)
         document = read_document(text)
         root = _root_class(text, name, document)
     except RecursionError:
         raise DefinitionError("the schema is nested too deeply") from None
     except DefinitionError:
         raise
-    except (SchemaError, OverflowError, ValueError) as error:
-        raise DefinitionError(f"the schema cannot be honoured: {printable(str(error))}") from error
+    except (PydanticUserError, SchemaError, OverflowError, TypeError, ValueError, NameError) as error:
+        raise DefinitionError(f"the schema cannot be honoured: {cause_of(error)}") from error
     if document.ignored:
         warnings.warn(f"{root.__name__} is built without {', '.join(dict.fromkeys(document.ignored))}", stacklevel=2)
     return root

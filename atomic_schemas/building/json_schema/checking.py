@@ -116,8 +116,6 @@ def _message(given: str, details: Schema) -> str:
     match details:
         case {"format": form} if example := text_in_format(form):
             return f"Should be a valid {form}, such as {example}"
-        case {"pattern": pattern}:
-            return f"String should match pattern '{pattern}'"
         case {"options": options}:
             return f"Should be one of {json.dumps(options, ensure_ascii=False)}"
         case {"schema": _}:  # The library's message would show our gates.

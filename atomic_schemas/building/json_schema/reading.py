@@ -54,12 +54,8 @@ def read_document(text: str) -> Document:
     try:
         root = json_decoder(parse_float=_number, parse_constant=_number).decode(text.removeprefix("\ufeff"))
         json.dumps(root, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        raise DefinitionError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
-    except UnicodeError:
-        raise DefinitionError("the schema holds text that is not valid Unicode") from None
     except ValueError as error:
-        raise DefinitionError(str(error)) from None
+        raise DefinitionError(f"not valid JSON: {error}") from None
     return _Reader(root).read()
 
 
