@@ -2,10 +2,11 @@
 
 import datetime as dt
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 
 from atomic_schemas.notation.dates import WRITTEN_OFFSET, offsets_by_abbreviation, read_offset
 from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, is_latin, month_names, national_languages
@@ -65,7 +66,7 @@ _CLOCK = re.compile(
     rf"(?:{_HALF_OF_DAY}|(?=\s?(?:[-–]|to)\s?\d\d?(?::\d\d)?\s?(?P<later_half>[ap])\.?m\b))?"
 )
 _EAST_ASIAN_CLOCK = re.compile(
-    rf"{_HALF_BEFORE}(?<!\d)(?P<hour>\d\d?)[時时시点點](?![間间간])"
+    rf"{_HALF_BEFORE}(?<!\d)(?P<hour>\d\d?)(?P<unit>[時时시点點])(?![間间간])"
     r"(?:(?P<minute>\d\d?| \d\d?(?=[分분]))|(?P<half_past>半| ?반))?"
 )
 _ZONE = re.compile(rf"(?:\.\d+)? ?\(?(?P<zone>{WRITTEN_OFFSET}|[A-Z]{{1,5}}\b)")
@@ -154,13 +155,12 @@ def times_in(text: str, _locale: str | None) -> Iterator[Mention[dt.time | tuple
 
 def _clock_times(text: str) -> Iterator[Mention[dt.time]]:
     """One with seconds states its minute too."""
-    for match in _CLOCK.finditer(text):
-        if any(match.group("minute", "unit", "half", "later_half")):
-            hours = _hours(match["hour"], match["half"] or _half_before(match), may_be_later=bool(match["later_half"]))
-            yield from _times(hours, int(match["minute"] or 0), int(match["second"] or 0), match.span())
-    for match in _EAST_ASIAN_CLOCK.finditer(text):
-        hours = _hours(match["hour"], _half_before(match))
-        yield from _times(hours, 30 if match["half_past"] else int(match["minute"] or 0), 0, match.span())
+    for match in chain(_CLOCK.finditer(text), _EAST_ASIAN_CLOCK.finditer(text)):
+        if match.lastgroup != "hour":  # With nothing after it, that is only a number.
+            clock = defaultdict(str, match.groupdict(""))
+            minute, seconds = 30 if clock["half_past"] else int(clock["minute"] or 0), (int(clock["second"] or 0), 0)
+            with suppress(ValueError):
+                yield from ((dt.time(hour, minute, each), *match.span()) for hour in _hours(clock) for each in seconds)
     for match in _NAMED_TIME.finditer(text):
         yield dt.time(0 if match[0].lower() == "midnight" else 12), *match.span()
 
@@ -175,21 +175,13 @@ def _offsets_after(text: str, start: int, end: int) -> set[dt.timedelta]:
     return offsets_by_abbreviation().get(zone, set()) if offset is None else {offset}
 
 
-def _half_before(clock: re.Match[str]) -> str | None:
-    return "p" if clock["afternoon"] else "a" if clock["morning"] else None
-
-
-def _times(hours: list[int], minute: int, second: int, span: tuple[int, int]) -> Iterator[Mention[dt.time]]:
-    with suppress(ValueError):
-        yield from ((dt.time(hour, minute, each), *span) for hour in hours for each in (second, 0))
-
-
-def _hours(written: str, half: str | None, *, may_be_later: bool = False) -> list[int]:
-    hour = int(written)
+def _hours(clock: dict[str, str]) -> list[int]:
+    hour = int(clock["hour"])
+    half = clock["half"] or ("p" if clock["afternoon"] else "a" if clock["morning"] else "")
     if half and hour <= 12:
         return [hour % 12 + (12 if half in "pP" else 0)]
     # "At 3:30" leaves the half of the day open, and "03:30" does not.
-    is_open = 0 < hour < 12 and (len(written) == 1 or may_be_later)
+    is_open = 0 < hour < 12 and (len(clock["hour"]) == 1 or clock["later_half"])
     return [hour, hour + 12] if is_open else [hour]
 
 
