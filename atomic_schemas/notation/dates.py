@@ -5,7 +5,7 @@ import re
 import zoneinfo
 from functools import cache
 
-from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, load_locale, month_names, weekday_names
+from atomic_schemas.notation.locales import MONTH_LANGUAGES, date_order, load_locale, month_names, numbers_by_name
 
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?:[Zz]|[+-][0-9]{2}:?[0-9]{2})?"
@@ -93,7 +93,7 @@ def _vocabulary(locale: str) -> tuple[re.Pattern[str], dict[str, str]]:
     formats = " ".join([facts.date_formats["full"].pattern, str(facts.datetime_formats["long"])])
     english = {
         **{word.casefold().strip(" ."): "" for word in re.findall(r"'([^']+)'", formats)},
-        **{name: _WEEKDAYS[number] for name, number in weekday_names(locale).items()},
+        **{name: _WEEKDAYS[number] for name, number in numbers_by_name(facts.days).items()},
         **{name: _MONTHS[number - 1] for name, number in month_names(locale).items()},
     }
     words = sorted((word for word in english if word[:1].isalpha()), key=len, reverse=True)

@@ -86,17 +86,12 @@ def date_order(locale: str) -> str:
 
 @cache
 def month_names(locale: str) -> dict[str, int]:
-    """Return each month's number by its names, full and abbreviated, case-folded and without a full stop."""
-    return _numbers_by_name(load_locale(locale).months)
+    """Return each month's number by its names."""
+    return numbers_by_name(load_locale(locale).months)
 
 
-@cache
-def weekday_names(locale: str) -> dict[str, int]:
-    """Do as ``month_names`` does, for the days of the week. Monday is 0."""
-    return _numbers_by_name(load_locale(locale).days)
-
-
-def _numbers_by_name(names: Mapping[str, Any]) -> dict[str, int]:
+def numbers_by_name(names: Mapping[str, Any]) -> dict[str, int]:
+    """Turn Babel's months or weekdays round. The names are full and abbreviated, case-folded and without a stop."""
     return {
         name.casefold().rstrip("."): number
         for context in ("format", "stand-alone")
