@@ -69,11 +69,5 @@ def _check_ids(steps: list[PlanStepSchema]) -> None:
     counts = Counter(step.id for step in steps)
     if repeated := [excerpt(name) for name, count in counts.items() if count > 1]:
         raise ValueError(f"give each step an id of its own; repeated: {first_few(repeated)}")
-    unknown = [
-        f"{excerpt(name)} (in step {excerpt(step.id)})"
-        for step in steps
-        for name in step.depends_on
-        if name not in counts
-    ]
-    if unknown:
+    if unknown := [excerpt(name) for step in steps for name in step.depends_on if name not in counts]:
         raise ValueError(f"depends_on may hold only ids of steps in this plan; unknown: {first_few(unknown)}")

@@ -25,7 +25,7 @@ def refusal(steps):
     [
         ([], "at least 1"),
         ([("a", []), ("a", [])], 'repeated: "a"'),
-        ([("a", ["x"]), ("b", ["a", "y"])], 'unknown: "x" (in step "a"), "y" (in step "b")'),
+        ([("a", ["x"]), ("b", ["a", "y"])], 'unknown: "x", "y"'),
         ([("a", ["a"])], 'cycle: "a" needs "a"'),
         ([("a", ["b"]), ("b", ["c"]), ("c", ["a"]), ("d", [])], 'cycle: "a" needs "b" needs "c" needs "a"'),
     ],
