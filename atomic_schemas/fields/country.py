@@ -38,13 +38,6 @@ _EVERYDAY_NAMES = {
     "VI": ("US Virgin Islands", "U.S. Virgin Islands"),
 }
 
-# Names that people use for two countries, even where the standard gives the name to one of them.
-_SHARED_NAMES = {
-    "congo": "CD (Kinshasa) or CG (Brazzaville)",
-    "korea": "KR (South) or KP (North)",
-    "virgin islands": "VG (British) or VI (United States)",
-}
-
 # Only before another word: ST alone is the code of Sao Tome and Principe.
 _SAINT = re.compile(r"\bst\.? ")
 # A code counts only in capitals, and not before more of them or a number, as in "IN STOCK" and "NO. 53".
@@ -72,9 +65,8 @@ def _codes_by_key() -> dict[str, str]:
 
 def _to_country_code(text: str) -> str:
     key = _lookup_key(text)
-    if choices := _SHARED_NAMES.get(key):
-        raise ValueError(f"{excerpt(text)} could be two countries; write {choices}")
-    if code := _codes_by_key().get(key):
+    # The standard gives this name to one of the two countries that go by it.
+    if key != "congo" and (code := _codes_by_key().get(key)):
         return code
     raise ValueError(f"{excerpt(text)} is not a known country; write its two-letter ISO 3166-1 code, such as US or GB")
 

@@ -49,10 +49,7 @@ def _read_date(value: object) -> object:
     if not _ISO_DATE.fullmatch(value):
         return value  # Something follows the day; Pydantic takes it only if it is the time of midnight.
     # Strict validation rejects a string that has passed through a before-validator, so hand on a date.
-    try:
-        return date.fromisoformat(value)
-    except ValueError as error:
-        raise ValueError(f"{value} is not a date in the calendar: {error}") from None
+    return date.fromisoformat(value)
 
 
 # An after-validator would come too late: by then 0 or "86400" has been read as a Unix timestamp, even in strict mode.

@@ -63,13 +63,13 @@ REFUSED = [
         ("CountryCode", text, "not a known country")
         for text in ("XX", "Germny", "N/A", "N.A.", "none", "276", "EU", "America", "England", "Saint", " &", "  ")
     ],
-    ("CountryCode", "the Congo", "CD (Kinshasa) or CG (Brazzaville)"),
-    ("CountryCode", "Korea", "KR (South) or KP (North)"),
+    ("CountryCode", "the Congo", "write its two-letter"),
+    ("CountryCode", "Korea", "write its two-letter"),
     *[
         ("CalendarDate", value, "YYYY-MM-DD")
         for value in (0, 86400.0, 1704067200, "0", "2024", "1704067200", "20240101", "03/04/2025", "today", True, None)
     ],
-    ("CalendarDate", "2023-02-29", "not a date in the calendar"),
+    ("CalendarDate", "2023-02-29", "range"),
     ("CalendarDate", "2024-01-01T09:30:00", "date_from_datetime_inexact"),
     ("CalendarDate", datetime(2024, 1, 1, 9, 30), "date_from_datetime_inexact"),
     *[
