@@ -57,7 +57,7 @@ class Search:
             return
         if stated.pattern is not None:
             with suppress(ValueError):
-                yield from self._matches(stated).get(stated.key(str(value)), ())
+                yield from self._mentions(_matches_in, stated.pattern, stated.key).get(stated.key(str(value)), ())
         taken = self._covered_by(stated.not_within(value)) if stated.not_within else set()
         for spelling in dict.fromkeys(stated.spellings(value)):
             yield from (passage for passage in self._find_by_type(spelling) if passage[0] not in taken)
@@ -96,8 +96,7 @@ class Search:
             case dt.timedelta():
                 return self._mentions(durations_in).get(value, ())
             case re.Pattern():
-                hits = self._index(value, lambda: ((value, *hit.span()) for hit in value.finditer(self._text)))
-                return hits.get(value, ())
+                return chain.from_iterable(self._mentions(_matches_in, value, str).values())
             case Secret() | SecretStr():
                 return self.find(value.get_secret_value())
             case AnyUrl():
@@ -129,22 +128,12 @@ class Search:
         passages = self._find_by_type(re.compile(pattern)) if pattern else ()
         return {position for passage in passages for position in range(*passage)}
 
-    def _mentions(self, read: Callable[[str, str | None], Iterable[Mention[Any]]]) -> _Index:
+    def _mentions(self, read: Callable[..., Iterable[Mention[Any]]], *arguments: Hashable) -> _Index:
         locale = current_locale()
-        return self._index((read, locale), lambda: read(self._text, locale))
-
-    def _matches(self, stated: Stated) -> _Index:
-        def read() -> Iterator[Mention[Hashable]]:
-            for match in re.finditer(stated.pattern or "", self._text):
-                with suppress(ValueError):
-                    yield stated.key(match[0]), *match.span()
-
-        return self._index((stated, current_locale()), read)
-
-    def _index(self, name: Hashable, read: Callable[[], Iterable[Mention[Any]]]) -> _Index:
+        name = (read, locale, *arguments)
         if name not in self._indexes:
             index: _Index = {}
-            for value, start, end in read():
+            for value, start, end in read(self._text, locale, *arguments):
                 index.setdefault(value, []).append((start, end))
             # Stored only when whole, since threads may share a text.
             self._indexes.setdefault(name, index)
@@ -165,6 +154,12 @@ class Search:
         # A digit is more often misread than added: 1790 is nearer to 1190 than to 190.
         best = max(alike, key=lambda each: (each[1], len(each[0]) == len(wanted)), default=None)
         return (100 * best[1], spelled[best[0]]) if best else None
+
+
+def _matches_in(text: str, _locale: object, pattern: Any, key: Callable[[str], Hashable]) -> Iterator[Mention[Any]]:
+    for match in re.finditer(pattern, text):
+        with suppress(ValueError):
+            yield key(match[0]), *match.span()
 
 
 def _neighbours(wanted: str, ordered: list[str]) -> list[str]:
