@@ -155,8 +155,7 @@ NARROWER = [
     (IntNest, FloatNest),
     (Pet, Animal),
     (model(kind=Literal["cat", "dog"], size=int), Animal),
-    (tuple[bool, int], tuple[Literal[True], float] | tuple[Literal[False], int]),
-    (limited(int, ge=-500), limited(int, lt=0) | limited(int, ge=0)),
+    (model(ok=(bool, True)), model(ok=Literal[True]) | model(ok=Literal[False]) | None),
 ]
 REFUSED = [
     (model(a=(int, None)), model(a=int), ("a",)),
@@ -270,6 +269,17 @@ def test_different_patterns_are_unknown_unless_a_sample_tells_them_apart():
     assert result.verdict == "unknown"
     assert r"pattern ^\w+$" in result.findings[0].message
     assert_refused(words, letters)
+
+
+@pytest.mark.parametrize(
+    ("producer", "consumer"),
+    [
+        (tuple[bool, int], tuple[Literal[True], float] | tuple[Literal[False], int]),
+        (limited(int, ge=-500), limited(int, lt=0) | limited(int, ge=0)),
+    ],
+)
+def test_a_fit_that_no_rule_proves_is_unknown(producer, consumer):
+    assert check_compatible(producer, consumer).verdict == "unknown"
 
 
 def test_every_finding_is_reported_in_words():

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import chain, islice, pairwise, product, zip_longest
-from math import prod
+from itertools import chain, islice, product, zip_longest
 from typing import Any
 
 from atomic_schemas.checks.compatibility.proof.containers import Entries, compare_lists, compare_objects
@@ -17,7 +16,6 @@ from atomic_schemas.checks.compatibility.views import (
     followed,
     has_code,
     input_fields,
-    integer_range,
     is_anything,
     outline,
     rests_on_bounds,
@@ -30,7 +28,6 @@ from atomic_schemas.shapes import (
     MASKED_SECRETS,
     Check,
     Choice,
-    Field,
     Items,
     Map,
     Record,
@@ -48,8 +45,6 @@ _DOUBTS_KEPT = 500
 _WITHIN_ONE_TYPE = {Kind.UNDECIDED: Kind.PRESUMED, Kind.RAW_CODE: Kind.UNTESTED}
 _EXAMPLES_A_MEMBER = 4
 _COMBINATIONS = 24
-# Splitting a record on one field after another multiplies the cases, so it stops at this many.
-_CASES = 256
 _GAP = object()
 
 
@@ -142,9 +137,21 @@ class Prover:
             return self._with_code(producer, consumer)
         if tag_doubts:
             return tag_doubts
-        if cases := _cases(producer, consumer, results):
-            return _merged([doubt for case in cases for doubt in self.compare(case, consumer)], producer, consumer)
+        if len(values := _options(producer)) > 1:
+            return self._value_by_value(values, consumer)
+        if isinstance(producer, Record) and (cases := _cases(producer, consumer, results)):
+            return [doubt for case in cases for doubt in self.compare(case, consumer)]
         return _blame(producer, consumer, results)
+
+    def _value_by_value(self, values: Sequence[Any], consumer: Union) -> list[Doubt]:
+        """Each value may fit another member. Those that fit none make one doubt."""
+        results = [self.compare(Choice(values=(value,)), consumer) for value in values]
+        refused = [value for value, found in zip(values, results, strict=True) if not holds(found)]
+        doubts = list(chain.from_iterable(results))
+        if not refused:
+            return doubts
+        kind = Kind.MISMATCH if any(doubt.kind is Kind.MISMATCH for doubt in doubts) else Kind.UNDECIDED
+        return [Doubt(kind, not_taken(listed(map(value_text, refused)), consumer), lambda sampler: refused)]
 
     def _as_written(self, producer: Shape, written: Shape, consumer: Shape) -> list[Doubt]:
         """Compare what a serializer writes. Which input makes it write a given value is not known."""
@@ -259,86 +266,23 @@ def _has_other_tag(member: Shape, tags: dict[str, Any]) -> bool:
     return any(all(value not in taken[key] for value in tags[key]) for key in taken.keys() & tags.keys())
 
 
-def _cases(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Shape]:
-    """Split a producer that fits no one member into narrower shapes, each of which may."""
-    rivals = [doubts for member, doubts in results.items() if _is_same_json_kind(producer, followed(member))]
-    if isinstance(producer, Record | Items):
-        blamed = [doubt.path[0] for doubts in rivals for doubt in doubts if doubt.is_open and doubt.path]
-        records = [member for member in alternatives(consumer) if isinstance(member, Record)]
-        return _split_container(producer, blamed) if len(rivals) > 1 or len(records) > 1 else []
-    if (values := few_values(producer)) is not None:
-        return [Choice(values=(value,)) for value in values] if len(values) > 1 else []
-    return _split_range(producer, consumer) if isinstance(producer, Scalar) and producer.kind == "integer" else []
+def _cases(producer: Record, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Record]:
+    """Split a record by the values of its tag: the one field with few values that the members have doubts about."""
+    blamed = {doubt.path[0] for doubts in results.values() for doubt in doubts if doubt.is_open and doubt.path}
+    tags = [field for field in producer.fields if field.written_key in blamed and len(_options(field.shape)) > 1]
+    # Splitting by one field after another would multiply the cases.
+    if len(tags) != 1 or sum(isinstance(member, Record) for member in alternatives(consumer)) < 2:
+        return []
+    tag, values = tags[0], _options(tags[0].shape)
+    # A default that is one of the values belongs to that case, and to no other.
+    is_covered = tag.validates_default or tag.default in values
+    narrowed = (replace(tag, shape=Choice(values=(value,)), validates_default=is_covered) for value in values)
+    return [replace(producer, fields=tuple(new if old is tag else old for old in producer.fields)) for new in narrowed]
 
 
-def _split_range(producer: Scalar, consumer: Union) -> list[Shape]:
-    low, high = integer_range(producer)
-    ranges = [
-        integer_range(each) for each in alternatives(consumer) if isinstance(each, Scalar) and each.kind == "integer"
-    ]
-    starts = {
-        edge for first, last in ranges for edge in (first, None if last is None else last + 1) if edge is not None
-    }
-    cuts = sorted(cut for cut in starts if (low is None or low < cut) and (high is None or cut <= high))
-    step = {name: value for name, value in producer.constraints.items() if name == "multipleOf"}
-    edges = [low, *cuts, None if high is None else high + 1] if cuts else []
-    bounds = [{"minimum": start, "exclusiveMaximum": end} for start, end in pairwise(edges)]
-    return [replace(producer, constraints=step | {k: v for k, v in each.items() if v is not None}) for each in bounds]
-
-
-def _split_container(producer: Record | Items, blamed: list[str | int]) -> list[Shape]:
-    parts = {step: _part(producer, step) for step in blamed}
-    options = {step: _options(part) for step, part in parts.items() if part is not None}
-    splittable = {step: each for step, each in options.items() if len(each) > 1}
-    if not splittable or prod(map(len, splittable.values())) > _CASES:
-        # Too many to try in full; a choice, which is likely to be the tag, still tells the members apart.
-        splittable = {step: each for step, each in splittable.items() if _is_plain_choice(parts[step] or producer)}
-        splittable = splittable if len(splittable) == 1 else {}
-    for step, each in splittable.items():
-        return [_with_part(producer, step, option) for option in each]
-    return []
-
-
-def _part(container: Record | Items, step: str | int) -> Shape | None:
-    if isinstance(container, Items):
-        return container.prefix[step] if isinstance(step, int) and step < len(container.prefix) else None
-    return next((field.shape for field in container.fields if field.written_key == step), None)
-
-
-def _with_part(container: Record | Items, step: str | int, part: Shape) -> Shape:
-    if isinstance(container, Items):
-        return replace(container, prefix=tuple(part if at == step else old for at, old in enumerate(container.prefix)))
-    fields = (_narrowed(field, part) if field.written_key == step else field for field in container.fields)
-    return replace(container, fields=tuple(fields))
-
-
-def _narrowed(field: Field, part: Shape) -> Field:
-    """Narrow a field to one of its options. A default that is another of the options belongs to that case."""
-    is_option = any(isinstance(each, Choice) and field.default in each.values for each in _options(field.shape))
-    return replace(field, shape=part, validates_default=field.validates_default or is_option)
-
-
-def _options(shape: Shape) -> list[Shape]:
-    shape = followed(shape)
-    if has_code(shape):
-        return [shape]
-    if isinstance(shape, Union):
-        return [option for member in shape.members for option in _options(member)]
-    values = few_values(shape)
-    return [shape] if values is None else [Choice(values=(value,)) for value in values]
-
-
-def _merged(doubts: list[Doubt], producer: Shape, consumer: Union) -> list[Doubt]:
-    """Say once what several cases have in common."""
-    if isinstance(producer, Scalar | Choice) and not holds(doubts):
-        kind = Kind.MISMATCH if any(doubt.kind is Kind.MISMATCH for doubt in doubts) else Kind.UNDECIDED
-        refused = [value for doubt in doubts if doubt.is_open for value in doubt.examples(Sampler())]
-        given = listed(map(value_text, refused)) if isinstance(producer, Choice) else type_text(producer)
-        return [Doubt(kind, not_taken(given, consumer), partial(_interleaved, doubts))]
-    groups: dict[object, list[Doubt]] = {}
-    for doubt in doubts:
-        groups.setdefault((doubt.kind, doubt.path, doubt.message), []).append(doubt)
-    return [replace(group[0], examples=partial(_interleaved, group)) for group in groups.values()]
+def _options(shape: Shape) -> tuple[Any, ...]:
+    """Return every value of a type that has few of them, and no code."""
+    return () if has_code(followed(shape)) else few_values(followed(shape)) or ()
 
 
 def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Doubt]:
