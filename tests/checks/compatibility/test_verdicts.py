@@ -278,7 +278,7 @@ def test_different_patterns_are_unknown_unless_a_sample_tells_them_apart():
         (limited(int, ge=-500), limited(int, lt=0) | limited(int, ge=0)),
     ],
 )
-def test_a_fit_that_no_rule_proves_is_unknown(producer, consumer):
+def test_a_pair_with_neither_proof_nor_witness_is_unknown(producer, consumer):
     assert check_compatible(producer, consumer).verdict == "unknown"
 
 

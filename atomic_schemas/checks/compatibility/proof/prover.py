@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
-from itertools import chain, islice, product, zip_longest
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from atomic_schemas.checks.compatibility.proof.containers import Entries, compare_lists, compare_objects
@@ -43,9 +43,7 @@ type Pair = tuple[Shape, Shape]
 # A record that is used in many places repeats its doubts for each, which can multiply with every level.
 _DOUBTS_KEPT = 500
 _WITHIN_ONE_TYPE = {Kind.UNDECIDED: Kind.PRESUMED, Kind.RAW_CODE: Kind.UNTESTED}
-_EXAMPLES_A_MEMBER = 4
-_COMBINATIONS = 24
-_GAP = object()
+_EXAMPLES_A_DOUBT = 8
 
 
 class Prover:
@@ -305,7 +303,7 @@ def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
         place = f" at {'.'.join(map(str, nearest[0].path))}" if nearest[0].path else ""
         message = phrase("{}; for the nearest of these{}, {}", message, place, nearest[0].message)
     everyone = [doubt for doubts in results.values() for doubt in doubts if doubt.is_open]
-    return [Doubt(kind, message, partial(_against_all, producer, opened, everyone))]
+    return [Doubt(kind, message, partial(_against_each, producer, everyone))]
 
 
 def _is_same_json_kind(producer: Shape, member: Shape) -> bool:
@@ -325,30 +323,8 @@ def _json_kind(shape: Shape) -> str:
     return "unread"
 
 
-def _against_all(producer: Shape, opened: list[list[Doubt]], everyone: list[Doubt], sampler: Sampler) -> Iterator[Any]:
-    """Yield values that join an example against each member, then those against single members."""
-    if isinstance(producer, Record | Map | Items):
-        base = sampler.one(producer)
-        each = [list(islice(_interleaved(doubts, sampler), _EXAMPLES_A_MEMBER)) for doubts in opened]
-        for examples in islice(product(*each), _COMBINATIONS):
-            yield reduce(partial(_joined, base), examples)
-    yield from _interleaved(everyone, sampler)
+def _against_each(producer: Shape, doubts: list[Doubt], sampler: Sampler) -> Iterator[Any]:
+    """Yield a few values against each member, in the hope that no other takes them, and then any."""
+    for doubt in doubts:
+        yield from islice(doubt.examples(sampler), _EXAMPLES_A_DOUBT)
     yield from sampler.variants(producer)
-
-
-def _interleaved(doubts: Sequence[Doubt], sampler: Sampler) -> Iterator[Any]:
-    rounds = zip_longest(*(doubt.examples(sampler) for doubt in doubts), fillvalue=_GAP)
-    return (example for example in chain.from_iterable(rounds) if example is not _GAP)
-
-
-def _joined(base: Any, first: Any, second: Any) -> Any:
-    """Return a value that departs from ``base`` wherever ``first`` or ``second`` does."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        base = base if isinstance(base, dict) else {}
-        both = {key: _joined(base.get(key, _GAP), first[key], second[key]) for key in first.keys() & second.keys()}
-        return first | second | both
-    if isinstance(first, list) and isinstance(second, list) and base not in (first, second):
-        if isinstance(base, list) and len(base) == len(first) == len(second) > 1:
-            return list(map(_joined, base, first, second))
-        return [*first, *second]
-    return second if first == base else first
