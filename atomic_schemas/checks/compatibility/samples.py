@@ -6,12 +6,9 @@ The scalars are those that tell two types apart: the ones at the bounds, and a f
 import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
-
-from pydantic_core import to_jsonable_python
 
 from atomic_schemas.checks.compatibility.texts import COMMON_FORMATS, matching_texts, text_in_format
 from atomic_schemas.checks.compatibility.views import (
@@ -19,7 +16,6 @@ from atomic_schemas.checks.compatibility.views import (
     TEMPORAL,
     accepts,
     alternatives,
-    bound_value,
     few_values,
     followed,
     input_fields,
@@ -124,11 +120,6 @@ class Sampler:
             extras = {f"extra{at}": self.one(shape.extras) for at in range(length) if isinstance(shape.extras, Shape)}
             yield {field.key: self.one(field.shape) for field in input_fields(shape)} | extras
 
-    def repetitive(self, shape: Items) -> Iterator[Any]:
-        """Yield a shortest list whose items are equal wherever they can be."""
-        items = (item_at(shape, position) for position in range(length_range(shape)[0]))
-        yield [self.one(item) for item in items if item is not None]
-
     def list_with(self, item: Any, shape: Items, position: int) -> Any:
         """Return a list that has ``item`` at ``position``."""
         items = self._list(shape, max(length_range(shape)[0], position + 1), self.one)
@@ -214,7 +205,7 @@ class Sampler:
 
     def _distinct(self, shape: Shape, count: int) -> list[Any]:
         found: dict[object, Any] = {}
-        for value in chain(self.variants(shape), _spread(followed(shape), count)) if count else ():
+        for value in self.variants(shape) if count else ():
             # As members of a set, 1, 1.0 and True are one value.
             found.setdefault(repr(value) if isinstance(value, list | dict) else value, value)
             if len(found) == count:
@@ -271,18 +262,6 @@ def telling_values(producer: Shape, consumer: Shape) -> Iterator[Any]:
     yield from accepted
 
 
-def _spread(shape: Shape, count: int) -> Iterator[Any]:
-    """Yield up to ``count`` further values of a number or a text, to fill a set or the keys of a map."""
-    start = _first_value(shape)
-    for index in range(1, count + 1) if isinstance(shape, Scalar) else ():
-        if type(start) in (int, float):
-            step = index * shape.constraints.get("multipleOf", 1 if type(start) is int else 1 / (count + 1))
-            candidates = [start + step, start - step]
-        else:
-            candidates = [f"{start}{index}", f"{str(start)[:-1]}{chr(ord('a') + index % 26)}"]
-        yield from (value for value in candidates if accepts(shape, value))
-
-
 def _admitted(shape: Scalar, *others: Shape) -> Iterator[Any]:
     kind = scalar_type(shape)
     usual = _USUAL.get(kind, [])
@@ -302,8 +281,7 @@ def _near_limits(shape: Scalar, source: Shape) -> Iterator[Any]:
     is_temporal = isinstance(source, Scalar) and source.format in TEMPORAL
     bounds = [limits[name] for name in BOUNDS if name in limits]
     if kind in TEMPORAL:
-        for bound in bounds if isinstance(source, Scalar) and source.format == kind else ():
-            yield from _moments_around(bound_value(kind, bound), kind)
+        yield from bounds if is_temporal else ()
     elif kind in ("integer", "number", "decimal"):
         step = Decimal(str(shape.constraints.get("multipleOf", 1)))
         points = [Decimal(str(bound)) for bound in bounds if not is_temporal]
@@ -338,11 +316,3 @@ def _numbers_around(point: Decimal, kind: str, step: Decimal) -> Iterator[Any]:
         else:
             yield from map(float, nearby)
             yield from (math.nextafter(float(point), toward) for toward in (math.inf, -math.inf))
-
-
-def _moments_around(moment: Any, kind: str) -> Iterator[Any]:
-    yield to_jsonable_python(moment)
-    unit = timedelta(days=1) if kind == "date" else timedelta(seconds=1)
-    for shift in (unit, -unit) if kind != "time" else ():
-        with suppress(OverflowError):
-            yield to_jsonable_python(moment + shift)

@@ -77,7 +77,7 @@ def _as_set(producer: Items, consumer: Items) -> Iterator[Doubt]:
     needed = consumer.constraints.get("minItems", 0)
     if 1 < needed <= length_range(producer)[0] and not _stay_distinct(producer, taken):
         message = phrase("{consumer} needs {} different items, but {producer}'s can be equal", needed)
-        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.repetitive(producer))
+        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, length_range(producer)[0]))
 
 
 def _stay_distinct(producer: Items, taken: Shape) -> bool:
