@@ -19,6 +19,7 @@ from atomic_schemas.checks.compatibility.views import is_too_slow
 from atomic_schemas.checks.compatibility.wording import phrase, value_text
 from atomic_schemas.display import Path, at_path
 from atomic_schemas.errors import locate_error, message_of
+from atomic_schemas.reading.syntax.values import value_at
 from atomic_schemas.shapes import Opaque, descendants
 from atomic_schemas.sources.scope import unchecked
 
@@ -185,7 +186,7 @@ class _Trials:
             except Exception:  # noqa: BLE001  The user's code, on a value that it was not written for.
                 return _REFUSED
             else:
-                self._stand_ins |= {path: _value_at(json.loads(text), path) for path in attempts}
+                self._stand_ins |= {path: value_at(json.loads(text), path) for path in attempts}
                 return _REFUSED if is_too_slow(data, self._handover.taken) else data
         return _REFUSED
 
@@ -194,10 +195,10 @@ class _Trials:
         is_changed = False
         for path in filter(None, refused):
             known = [self._stand_ins[path]] if path in self._stand_ins else []
-            options = known or _STAND_INS.get(type(_value_at(example, path)), ())
+            options = known or _STAND_INS.get(type(value_at(example, path)), ())
             if (value := next(attempts.setdefault(path, iter(options)), _REFUSED)) is _REFUSED:
                 continue
-            _value_at(example, path[:-1])[path[-1]] = value
+            value_at(example, path[:-1])[path[-1]] = value
             is_changed = True
         return is_changed
 
@@ -229,12 +230,6 @@ class _Trials:
             return False
         further_in = (path for path in self._open_paths if len(path) > len(doubt.path))
         return doubt.kind is Kind.MISMATCH or not any(_leads_to(path, place) for path in further_in)
-
-
-def _value_at(data: Any, path: Path) -> Any:
-    for step in path:
-        data = data[step]
-    return data
 
 
 def _leads_to(path: Path, place: Path) -> bool:

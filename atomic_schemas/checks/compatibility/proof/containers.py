@@ -1,12 +1,14 @@
 """The rules for lists, records and maps, and for data that goes missing between them."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from atomic_schemas.checks.compatibility.proof.doubts import Comparer, Doubt, Kind, holds, variants_of
+from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, holds, variants_of
 from atomic_schemas.checks.compatibility.samples import ANY_KEY, Sampler
 from atomic_schemas.checks.compatibility.views import (
     accepts,
@@ -30,10 +32,13 @@ from atomic_schemas.display import closest_name
 from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Items, Map, Opaque, Record, Scalar, Shape, Union
 from atomic_schemas.shapes.exact.built import LEFT_OUT
 
+if TYPE_CHECKING:
+    from atomic_schemas.checks.compatibility.proof.prover import Prover
+
 _TEXT = Scalar(kind="string")
 
 
-def compare_lists(comparer: Comparer, producer: Items, consumer: Items) -> list[Doubt]:
+def compare_lists(prover: Prover, producer: Items, consumer: Items) -> list[Doubt]:
     """Compare the lengths, and the items at each position."""
     shortest, longest = _size_range(producer)
     doubts = list(_compare_sizes((shortest, longest), producer, consumer))
@@ -41,7 +46,7 @@ def compare_lists(comparer: Comparer, producer: Items, consumer: Items) -> list[
         given, taken = item_at(producer, position), item_at(consumer, position)
         if given is not None and taken is not None:
             wrap = partial(Sampler.list_with, shape=producer, position=position)
-            doubts += [doubt.inside(position, wrap) for doubt in comparer.compare(given, taken)]
+            doubts += [doubt.inside(position, wrap) for doubt in prover.compare(given, taken)]
     if consumer.constraints.get("uniqueItems") and longest > 0:
         doubts += _as_set(producer, consumer)
     return doubts
@@ -123,11 +128,11 @@ class Entry:
         """Yield an input for the producer that lacks the entry's field."""
         yield sampler.object_without(self.owner, self.field.keys if self.field else ())
 
-    def compare(self, comparer: Comparer, taken: Shape) -> list[Doubt]:
+    def compare(self, prover: Prover, taken: Shape) -> list[Doubt]:
         """Return the doubts that ``taken`` accepts what the entry holds, as seen from the object."""
-        doubts = [doubt.inside(self.key, self.put) for doubt in comparer.compare(self.shape, taken)]
-        if self.field is not None and not comparer.as_input and holds(doubts):
-            about_default = _default_doubts(comparer, self.field, taken)
+        doubts = [doubt.inside(self.key, self.put) for doubt in prover.compare(self.shape, taken)]
+        if self.field is not None and not prover.as_input and holds(doubts):
+            about_default = _default_doubts(prover, self.field, taken)
             doubts += [replace(doubt, path=(self.key, *doubt.path), examples=self.absent) for doubt in about_default]
         return doubts
 
@@ -184,7 +189,7 @@ def _entries_of(owner: Record, field: Field, *, as_input: bool) -> Iterator[Entr
         yield Entry(owner, field.written_key, field.shape, not field.omissible, field, next(iter(field.keys), None))
 
 
-def _default_doubts(comparer: Comparer, field: Field, taken: Shape) -> Iterator[Doubt]:
+def _default_doubts(prover: Prover, field: Field, taken: Shape) -> Iterator[Doubt]:
     """Pydantic does not validate a default, so ``count: int = None`` gives null."""
     if field.validates_default or (field.omissible and field.factory == LEFT_OUT):
         return
@@ -194,7 +199,7 @@ def _default_doubts(comparer: Comparer, field: Field, taken: Shape) -> Iterator[
     elif field.default is not NO_DEFAULT and any(each.written_as for each in (field.shape, *alternatives(field.shape))):
         yield Doubt(Kind.UNTESTED, phrase("{producer}'s default is not validated before it is serialized"))
     elif field.default is not NO_DEFAULT:
-        for doubt in comparer.compare(constant(field.default), taken):
+        for doubt in prover.compare(constant(field.default), taken):
             if doubt.kind is not Kind.LOSS:
                 shown = value_text(field.default)
                 message = phrase("{producer}'s default {} is not validated: {}", shown, doubt.message)
@@ -202,18 +207,18 @@ def _default_doubts(comparer: Comparer, field: Field, taken: Shape) -> Iterator[
                 yield replace(doubt, kind=kind, message=message)
 
 
-def compare_objects(comparer: Comparer, producer: Record | Map, consumer: Record | Map) -> list[Doubt]:
+def compare_objects(prover: Prover, producer: Record | Map, consumer: Record | Map) -> list[Doubt]:
     """Compare two shapes that are JSON objects."""
-    entries = Entries(producer, as_input=comparer.as_input)
+    entries = Entries(producer, as_input=prover.as_input)
     if isinstance(consumer, Map):
-        return list(_into_map(comparer, entries, consumer))
+        return list(_into_map(prover, entries, consumer))
     fields = input_fields(consumer)
     sources = {field: _sources(entries, field) for field in fields}
     unread = _unread_entries(entries, sources)
-    doubts = [doubt for field in fields for doubt in _into_field(comparer, entries, field, sources[field], unread)]
-    doubts += _into_extras(comparer, entries, consumer, unread)
+    doubts = [doubt for field in fields for doubt in _into_field(prover, entries, field, sources[field], unread)]
+    doubts += _into_extras(prover, entries, consumer, unread)
     doubts += _losses(entries, consumer, unread, [field for field in fields if not sources[field]])
-    return [*doubts, *_lost_aliases(sources)] if comparer.as_input else doubts
+    return [*doubts, *_lost_aliases(sources)] if prover.as_input else doubts
 
 
 def _sources(entries: Entries, field: Field) -> list[Entry]:
@@ -237,11 +242,11 @@ def _unread_entries(entries: Entries, sources: dict[Field, list[Entry]]) -> list
 
 
 def _into_field(
-    comparer: Comparer, entries: Entries, field: Field, sources: list[Entry], unread: list[Entry]
+    prover: Prover, entries: Entries, field: Field, sources: list[Entry], unread: list[Entry]
 ) -> Iterator[Doubt]:
     for entry in sources:
-        yield from entry.compare(comparer, field.shape)
-    if any(entry.is_certain for entry in sources) or (comparer.as_input and _is_always_sent(field, sources)):
+        yield from entry.compare(prover, field.shape)
+    if any(entry.is_certain for entry in sources) or (prover.as_input and _is_always_sent(field, sources)):
         return
     absent = partial(_without, entries.owner, field, sources)
     if field.required:
@@ -282,12 +287,12 @@ def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
     return same_name or ([similar] if similar else same_type if is_telling else [])
 
 
-def _into_extras(comparer: Comparer, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:
+def _into_extras(prover: Prover, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:
     if consumer.extras == "ignore":
         return
     for entry in [*unread, *_unnamed_entries(entries, consumer)]:
         if isinstance(consumer.extras, Shape):
-            yield from entry.compare(comparer, consumer.extras)
+            yield from entry.compare(prover, consumer.extras)
         else:
             what = "any key" if entry.key == ANY_KEY else "this field"
             message = phrase("{producer} can give {}, but {consumer} forbids extra fields", what)
@@ -338,15 +343,15 @@ def _falls_back(fields: Sequence[Field]) -> Phrase:
     return phrase("{consumer}'s {} falls back to its default{}", fields[0].key, default)
 
 
-def _into_map(comparer: Comparer, entries: Entries, consumer: Map) -> Iterator[Doubt]:
+def _into_map(prover: Prover, entries: Entries, consumer: Map) -> Iterator[Doubt]:
     for entry in (entry for named in entries.named.values() for entry in named):
-        yield from entry.compare(comparer, consumer.values)
-        for doubt in _key_doubts(comparer, Choice(values=(entry.key,)), consumer.keys):
+        yield from entry.compare(prover, consumer.values)
+        for doubt in _key_doubts(prover, Choice(values=(entry.key,)), consumer.keys):
             yield replace(doubt, path=(entry.key,), examples=entry.present)
     if entries.others is not None:
         keys, values = entries.others
-        yield from Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY).compare(comparer, consumer.values)
-        for doubt in _key_doubts(comparer, keys, consumer.keys):
+        yield from Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY).compare(prover, consumer.values)
+        for doubt in _key_doubts(prover, keys, consumer.keys):
             yield doubt.inside(
                 ANY_KEY, lambda sampler, key: sampler.object_with(entries.owner, key_text(key), sampler.one(values))
             )
@@ -365,11 +370,11 @@ def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
     return fewest if stay_distinct or is_anything(taken) else min(fewest, 1), most
 
 
-def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
+def _key_doubts(prover: Prover, given: Shape, taken: Shape) -> list[Doubt]:
     """Compare the keys of maps, which are text in JSON whatever their type."""
     few = _few_keys(given)
     if few is None and isinstance(union := followed(given), Union) and not has_code(union):
-        return [doubt for member in union.members for doubt in _key_doubts(comparer, member, taken)]
+        return [doubt for member in union.members for doubt in _key_doubts(prover, member, taken)]
     givers, takers = alternatives(given), alternatives(taken)
     if few is not None and not any(each.checks for each in (followed(taken), *takers)):
         return list(_refused_keys(few, given, taken))
@@ -381,7 +386,7 @@ def _key_doubts(comparer: Comparer, given: Shape, taken: Shape) -> list[Doubt]:
     elif not gives_scalars and not is_anything(followed(taken)):
         message = phrase("keys of type {} may not be read back from text", type_text(given))
         return [Doubt(Kind.RAW_CODE, message, variants_of(given))]
-    doubts = comparer.compare(Choice(values=tuple(few)) if few is not None else given, taken)
+    doubts = prover.compare(Choice(values=tuple(few)) if few is not None else given, taken)
     return [replace(doubt, message=phrase("for a key, {}", doubt.message)) for doubt in doubts]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any
 
 from atomic_schemas.checks.compatibility.samples import Sampler
 from atomic_schemas.checks.compatibility.wording import Phrase
@@ -52,16 +52,6 @@ class Doubt:
             path=(step, *self.path),
             examples=lambda sampler: (wrap(sampler, example) for example in self.examples(sampler)),
         )
-
-
-class Comparer(Protocol):
-    """What the rules for one kind of shape need of the prover."""
-
-    as_input: bool
-    """The producer's values are what its schema accepts, not what its dumps hold."""
-
-    def compare(self, producer: Shape, consumer: Shape) -> list[Doubt]:
-        """Return every doubt that ``consumer`` accepts all the values of ``producer``."""
 
 
 def holds(doubts: Iterable[Doubt]) -> bool:

@@ -47,7 +47,10 @@ _EXAMPLES_A_DOUBT = 8
 
 
 class Prover:
-    """Compares shapes, each pair once. The pairs in ``assumed`` are taken to fit."""
+    """Compares shapes, each pair once. The pairs in ``assumed`` are taken to fit.
+
+    With ``as_input``, the producer's values are what its schema accepts, not what its dumps hold.
+    """
 
     def __init__(self, *, as_input: bool = False, assumed: Iterable[Pair] = ()) -> None:
         self.as_input = as_input
