@@ -4,7 +4,7 @@ Nodes compare by identity and do not keep the classes they describe alive.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from types import NoneType
 from typing import Any, Literal
@@ -225,9 +225,17 @@ def per_shape[S: Shape, T](derive: Callable[[S], T]) -> Callable[[S], T]:
 
 def resolve(shape: Shape) -> Shape:
     """Return what ``shape`` stands for: itself, unless it is a reference."""
-    while isinstance(shape, Reference):
-        shape = shape.definitions[shape.name]
-    return shape
+    return _referred(shape) if isinstance(shape, Reference) else shape
+
+
+@per_shape
+def _referred(reference: Reference) -> Shape:
+    """The code that is attached to a reference runs around that of its target."""
+    target = resolve(reference.definitions[reference.name])
+    if not reference.checks and reference.written_as is None:
+        return target
+    written_as = reference.written_as or target.written_as
+    return replace(target, checks=target.checks + reference.checks, written_as=written_as)
 
 
 @per_shape

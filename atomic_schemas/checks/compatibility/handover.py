@@ -7,11 +7,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from atomic_schemas.checks.compatibility.views import alternatives, followed
 from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import did_you_mean, printable
 from atomic_schemas.errors import DefinitionError
-from atomic_schemas.shapes import Map, Opaque, Record, Shape, Union, require_type
+from atomic_schemas.shapes import Map, Opaque, Record, Shape, Union, members_of, require_type, resolve
 from atomic_schemas.shapes.exact import exact_shape_of
 from atomic_schemas.shapes.exact.built import source_of
 
@@ -64,9 +63,9 @@ def read_shape(target: Any, role: str) -> Shape:
 
 
 def _check_renames(shape: Shape, renames: Mapping[str, str | None]) -> None:
-    members = alternatives(shape)
+    members = members_of(shape)
     records = [member for member in members if isinstance(member, Record)]
-    if not records or any(map(_has_open_keys, (followed(shape), *members))):
+    if not records or any(map(_has_open_keys, (resolve(shape), *members))):
         raise DefinitionError(f"only a fixed set of fields can be renamed, which {type_text(shape)} does not have")
     keys = {field.written_key: field for each in records for field in each.fields if field.written_key is not None}
     for old in renames:
@@ -84,7 +83,7 @@ def _has_open_keys(shape: Shape) -> bool:
 
 
 def _renamed(shape: Shape, renames: Mapping[str, str | None]) -> Shape:
-    shape = followed(shape)
+    shape = resolve(shape)
     if isinstance(shape, Union):
         return replace(shape, members=tuple(_renamed(member, renames) for member in shape.members))
     if not isinstance(shape, Record):

@@ -15,9 +15,7 @@ from atomic_schemas.checks.compatibility.views import (
     BOUNDS,
     TEMPORAL,
     accepts,
-    alternatives,
     few_values,
-    followed,
     input_fields,
     is_constant,
     item_at,
@@ -25,7 +23,19 @@ from atomic_schemas.checks.compatibility.views import (
     length_range,
     scalar_type,
 )
-from atomic_schemas.shapes import Field, Items, Map, Opaque, Record, Scalar, Shape, Union, per_shape
+from atomic_schemas.shapes import (
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Scalar,
+    Shape,
+    Union,
+    members_of,
+    per_shape,
+    resolve,
+)
 
 ANY_KEY = "*"
 """The step of a path that stands for every key of a map."""
@@ -95,7 +105,7 @@ class Sampler:
 
     def variants(self, shape: Shape, depth: int = _VARIANT_DEPTH) -> Iterator[Any]:
         """Yield samples that each differ from the plain one in one place."""
-        shape = followed(shape)
+        shape = resolve(shape)
         if isinstance(shape, Union):
             yield from map(self.one, shape.members)
             yield from (value for member in shape.members for value in islice(self.variants(member, depth), 1, None))
@@ -147,7 +157,7 @@ class Sampler:
         return {key: value for key, value in (self.one(shape) or {}).items() if key not in keys}
 
     def _one(self, shape: Shape) -> Any:
-        shape = followed(shape)
+        shape = resolve(shape)
         if shape in self._made:
             return self._made[shape]
         if shape in self._open:
@@ -252,7 +262,7 @@ def telling_values(producer: Shape, consumer: Shape) -> Iterator[Any]:
     """Yield values of a scalar ``producer``, those that ``consumer`` seems to refuse first."""
     if not isinstance(producer, Scalar):
         return
-    takers = alternatives(consumer)
+    takers = members_of(consumer)
     accepted = []
     for value in _admitted(producer, *takers):
         if any(accepts(taker, value) for taker in takers):

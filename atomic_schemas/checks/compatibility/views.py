@@ -1,4 +1,4 @@
-"""What a proof asks of one exact shape: what it stands for, whether it equals another, and which values it takes."""
+"""What a proof asks of one exact shape: whether it equals another, and which values it takes."""
 
 import json
 import math
@@ -29,6 +29,7 @@ from atomic_schemas.shapes import (
     Union,
     descendants,
     per_shape,
+    resolve,
 )
 
 # These change the value, where other constraints only judge it.
@@ -53,19 +54,8 @@ _STRIDE = 32
 
 
 @per_shape
-def followed(shape: Shape) -> Shape:
-    """Return what ``shape`` stands for. Unlike `resolve`, it keeps the code that is attached to a reference."""
-    if not isinstance(shape, Reference):
-        return shape
-    target = followed(shape.definitions[shape.name])
-    if not has_code(shape):
-        return target
-    return replace(target, checks=target.checks + shape.checks, written_as=shape.written_as or target.written_as)
-
-
-@per_shape
 def without_code(shape: Shape) -> Shape:
-    """Return a followed shape without its own validators and serializer; those of its parts stay."""
+    """Return a resolved shape without its own validators and serializer; those of its parts stay."""
     return replace(shape, checks=(), written_as=None) if has_code(shape) else shape
 
 
@@ -77,15 +67,6 @@ def has_code(shape: Shape) -> bool:
 def is_anything(shape: Shape) -> bool:
     """Say whether ``shape`` accepts every value."""
     return isinstance(shape, Opaque) and not shape.checks
-
-
-@per_shape
-def alternatives(shape: Shape) -> tuple[Shape, ...]:
-    """Return the followed members of nested unions, whatever code is attached to the unions."""
-    shape = followed(shape)
-    if not isinstance(shape, Union):
-        return (shape,)
-    return tuple(leaf for member in shape.members for leaf in alternatives(member))
 
 
 @per_shape
@@ -152,15 +133,15 @@ def signature(shape: Shape) -> Hashable:
 @per_shape
 def outline(shape: Shape) -> Hashable:
     """Like `signature`, but equal too where only bounds differ, so that a validator sees the same values in both."""
-    return _signature(without_code(followed(shape)), with_bounds=False)
+    return _signature(without_code(resolve(shape)), with_bounds=False)
 
 
 def _signature(shape: Shape, *, with_bounds: bool) -> Hashable:
     def of(part: Shape | None) -> Hashable:
         return part and (signature(part) if with_bounds else _signature(part, with_bounds=False))
 
-    if isinstance(shape, Reference) and isinstance(followed(shape), Record):
-        shape = followed(shape)
+    if isinstance(shape, Reference) and isinstance(resolve(shape), Record):
+        shape = resolve(shape)
     parts: Hashable = None
     match shape:
         case Scalar():
@@ -227,7 +208,7 @@ def few_values(shape: Shape) -> tuple[Any, ...] | None:
 
 def is_constant(shape: Shape) -> bool:
     """Say whether ``shape`` has one possible value, as a tag does."""
-    return len(few_values(followed(shape)) or ()) == 1
+    return len(few_values(resolve(shape)) or ()) == 1
 
 
 def scalar_type(shape: Scalar) -> str:

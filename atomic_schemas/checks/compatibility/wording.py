@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from atomic_schemas.checks.compatibility.views import followed
 from atomic_schemas.display import first_few, printable
-from atomic_schemas.shapes import Choice, Items, Map, Record, Reference, Scalar, Shape, Union
+from atomic_schemas.shapes import Choice, Items, Map, Record, Reference, Scalar, Shape, Union, resolve
 
 _LISTED = 6
 _VALUE_LENGTH = 80
@@ -55,9 +54,9 @@ def phrase(template: str, *values: object) -> Phrase:
 
 def type_text(shape: Shape) -> str:
     """Return a short text for a type, with its constraints: ``list[int (>= 0)]``. A record is only named."""
-    if isinstance(shape, Reference) and not isinstance(followed(shape), Record):
+    if isinstance(shape, Reference) and not isinstance(resolve(shape), Record):
         return alias_name(shape.name)
-    shape = followed(shape)
+    shape = resolve(shape)
     goes_without_saying = ("minItems", len(shape.prefix)) if isinstance(shape, Items) else None
     limits = [constraint_text(*each) for each in shape.constraints.items() if each != goes_without_saying]
     if isinstance(shape, Scalar) and shape.allows_nan != _ALLOWS_NAN.get(shape.kind, shape.allows_nan):

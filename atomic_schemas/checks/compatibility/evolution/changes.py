@@ -14,7 +14,7 @@ from atomic_schemas.checks.compatibility.evolution.document import Restored
 from atomic_schemas.checks.compatibility.fingerprints.remainder import Fingerprints
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.checks.compatibility.proof.prover import Pair, Prover
-from atomic_schemas.checks.compatibility.views import followed, is_anything, without_code
+from atomic_schemas.checks.compatibility.views import is_anything, without_code
 from atomic_schemas.checks.compatibility.wording import constraint_text, listed, type_text, value_text
 from atomic_schemas.display import at_path
 from atomic_schemas.shapes import (
@@ -31,6 +31,7 @@ from atomic_schemas.shapes import (
     Union,
     children_of,
     descendants,
+    resolve,
 )
 
 _ABOUT_CODE = (Kind.UNDECIDED, Kind.RAW_CODE)
@@ -66,7 +67,7 @@ def changes_between(old: Restored, new: Restored) -> list[Change]:
     if old.version != new.version:
         old, new = (Restored(each.snapshot, min(old.version, new.version)) for each in (old, new))
     names = old.definitions.keys() & new.definitions.keys()
-    namesakes = {name: (followed(old.definitions[name]), followed(new.definitions[name])) for name in sorted(names)}
+    namesakes = {name: (resolve(old.definitions[name]), resolve(new.definitions[name])) for name in sorted(names)}
     comparison = _Comparison(list(namesakes.values()))
     changes = [change for name, pair in namesakes.items() for change in comparison.definition(name, *pair)]
     for name in namesakes:
@@ -153,7 +154,7 @@ class _Comparison:
 
     def whole(self, name: str, old: Shape, new: Shape) -> Iterator[Change]:
         if differences := list(_type_differences(old, new)):
-            yield Change(name, None, _joined(differences), *self._doubts(followed(old), followed(new)).effects())
+            yield Change(name, None, _joined(differences), *self._doubts(resolve(old), resolve(new)).effects())
 
     def _doubts(self, old: Shape, new: Shape) -> _Doubts:
         # What the old schema could not read of its own dumps is no fault of the change.

@@ -13,7 +13,7 @@ import pydantic
 from pydantic import BaseModel, ConfigDict, JsonValue, NonNegativeInt, ValidationError
 from pydantic.alias_generators import to_camel
 
-from atomic_schemas.checks.compatibility.views import BOUNDS, TEMPORAL, alternatives, bound_value
+from atomic_schemas.checks.compatibility.views import BOUNDS, TEMPORAL, bound_value
 from atomic_schemas.display import excerpt
 from atomic_schemas.errors import AtomicSchemasError, problems_of
 from atomic_schemas.shapes import (
@@ -29,6 +29,7 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    members_of,
 )
 from atomic_schemas.stored_json import RepeatedKeyError, json_decoder
 
@@ -230,7 +231,7 @@ class Restored:
         self.schemas = {name: self._shape(part, name) for name, part in snapshot.schemas.items()}
         for name, shape in self.definitions.items():
             try:
-                alternatives(shape)
+                members_of(shape)
             except RecursionError:
                 raise _damaged(f"{excerpt(name)} is defined as itself") from None
 

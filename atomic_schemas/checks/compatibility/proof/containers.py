@@ -12,10 +12,8 @@ from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, holds,
 from atomic_schemas.checks.compatibility.samples import ANY_KEY, Sampler
 from atomic_schemas.checks.compatibility.views import (
     accepts,
-    alternatives,
     constant,
     few_values,
-    followed,
     has_code,
     input_fields,
     is_anything,
@@ -29,7 +27,20 @@ from atomic_schemas.checks.compatibility.views import (
 )
 from atomic_schemas.checks.compatibility.wording import Phrase, listed, phrase, type_text, value_text
 from atomic_schemas.display import closest_name
-from atomic_schemas.shapes import NO_DEFAULT, Choice, Field, Items, Map, Opaque, Record, Scalar, Shape, Union
+from atomic_schemas.shapes import (
+    NO_DEFAULT,
+    Choice,
+    Field,
+    Items,
+    Map,
+    Opaque,
+    Record,
+    Scalar,
+    Shape,
+    Union,
+    members_of,
+    resolve,
+)
 from atomic_schemas.shapes.exact.built import LEFT_OUT
 
 if TYPE_CHECKING:
@@ -56,7 +67,7 @@ def _size_range(shape: Items | Map) -> tuple[int, float]:
     """Return the fewest and the most entries, given that a set or a map cannot repeat its few values."""
     shortest, longest = length_range(shape)
     distinct = shape.keys if isinstance(shape, Map) else shape.rest if shape.constraints.get("uniqueItems") else None
-    values = [few_values(member) for member in alternatives(distinct)] if distinct else [None]
+    values = [few_values(member) for member in members_of(distinct)] if distinct else [None]
     return shortest, min(longest, sum(math.inf if each is None else len(each) for each in values))
 
 
@@ -86,18 +97,18 @@ def _as_set(producer: Items, consumer: Items) -> Iterator[Doubt]:
 
 
 def _stay_distinct(producer: Items, taken: Shape) -> bool:
-    given, taken = followed(producer.rest or Opaque()), followed(taken)
+    given, taken = resolve(producer.rest or Opaque()), resolve(taken)
     if not producer.constraints.get("uniqueItems") or taken.checks or "trimmed" in taken.constraints:
         return False
     return isinstance(given, Scalar) and isinstance(taken, Scalar) and scalar_type(given) == scalar_type(taken)
 
 
 def _is_scalar(shape: Shape) -> bool:
-    return all(isinstance(member, Scalar | Choice) and not member.written_as for member in alternatives(shape))
+    return all(isinstance(member, Scalar | Choice) and not member.written_as for member in members_of(shape))
 
 
 def _is_hashable(shape: Shape) -> bool:
-    return all(_is_scalar(member) or _is_flat_tuple(member) for member in alternatives(shape))
+    return all(_is_scalar(member) or _is_flat_tuple(member) for member in members_of(shape))
 
 
 def _is_flat_tuple(shape: Shape) -> bool:
@@ -169,15 +180,15 @@ class Entries:
 
 def _few_keys(keys: Shape) -> list[str] | None:
     """Return every key of a map as it is written, if there are few."""
-    values = [None if member.written_as else few_values(member) for member in alternatives(keys)]
+    values = [None if member.written_as else few_values(member) for member in members_of(keys)]
     return None if None in values else [key_text(value) for each in values for value in each or ()]
 
 
 def _may_be_key(keys: Shape, key: str) -> bool:
     if (few := _few_keys(keys)) is not None:
         return key in few
-    members = alternatives(keys)
-    is_plain = not followed(keys).checks and all(isinstance(each, Scalar) and not has_code(each) for each in members)
+    members = members_of(keys)
+    is_plain = not resolve(keys).checks and all(isinstance(each, Scalar) and not has_code(each) for each in members)
     return not is_plain or any(accepts(each, key, as_key=True) is not False for each in members)
 
 
@@ -196,7 +207,7 @@ def _default_doubts(prover: Prover, field: Field, taken: Shape) -> Iterator[Doub
     if field.factory:
         kind = Kind.UNDECIDED if is_constrained(taken) else Kind.PRESUMED
         yield Doubt(kind, phrase("{producer}'s default comes from {}, and is not validated", field.factory))
-    elif field.default is not NO_DEFAULT and any(each.written_as for each in (field.shape, *alternatives(field.shape))):
+    elif field.default is not NO_DEFAULT and any(each.written_as for each in (field.shape, *members_of(field.shape))):
         yield Doubt(Kind.UNTESTED, phrase("{producer}'s default is not validated before it is serialized"))
     elif field.default is not NO_DEFAULT:
         for doubt in prover.compare(constant(field.default), taken):
@@ -282,7 +293,7 @@ def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
     same_name = [entry.key for entry in unread if entry.field and entry.field.name == field.name]
     same_type = [entry.key for entry in unread if type_text(entry.shape) == type_text(field.shape)]
     # That two fields are both text says little; that both are the same list or model says a lot.
-    is_telling = len(same_type) == 1 and not all(isinstance(each, Scalar) for each in alternatives(field.shape))
+    is_telling = len(same_type) == 1 and not all(isinstance(each, Scalar) for each in members_of(field.shape))
     similar = closest_name(field.key, [entry.key for entry in unread])
     return same_name or ([similar] if similar else same_type if is_telling else [])
 
@@ -364,7 +375,7 @@ def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
     else:
         keys, most = _TEXT, math.inf if entries.others else len(entries.named)
         fewest = sum(any(entry.is_certain for entry in named) for named in entries.named.values())
-    taken = followed(consumer.keys)
+    taken = resolve(consumer.keys)
     is_text = isinstance(taken, Scalar) and scalar_type(taken) == "string" and not taken.checks
     stay_distinct = signature(keys) == signature(taken) or (is_text and "trimmed" not in taken.constraints)
     return fewest if stay_distinct or is_anything(taken) else min(fewest, 1), most
@@ -373,17 +384,17 @@ def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
 def _key_doubts(prover: Prover, given: Shape, taken: Shape) -> list[Doubt]:
     """Compare the keys of maps, which are text in JSON whatever their type."""
     few = _few_keys(given)
-    if few is None and isinstance(union := followed(given), Union) and not has_code(union):
+    if few is None and isinstance(union := resolve(given), Union) and not has_code(union):
         return [doubt for member in union.members for doubt in _key_doubts(prover, member, taken)]
-    givers, takers = alternatives(given), alternatives(taken)
-    if few is not None and not any(each.checks for each in (followed(taken), *takers)):
+    givers, takers = members_of(given), members_of(taken)
+    if few is not None and not any(each.checks for each in (resolve(taken), *takers)):
         return list(_refused_keys(few, given, taken))
     takes_text = all(isinstance(each, Scalar) and scalar_type(each) == "string" for each in takers)
     gives_numbers = all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in givers)
     gives_scalars = all(isinstance(each, Scalar | Choice) for each in givers)
-    if takes_text and (gives_numbers or is_anything(followed(given))):
+    if takes_text and (gives_numbers or is_anything(resolve(given))):
         given = replace(_TEXT, constraints={"minLength": 1} if gives_numbers else {})
-    elif not gives_scalars and not is_anything(followed(taken)):
+    elif not gives_scalars and not is_anything(resolve(taken)):
         message = phrase("keys of type {} may not be read back from text", type_text(given))
         return [Doubt(Kind.RAW_CODE, message, variants_of(given))]
     doubts = prover.compare(Choice(values=tuple(few)) if few is not None else given, taken)
@@ -391,7 +402,7 @@ def _key_doubts(prover: Prover, given: Shape, taken: Shape) -> list[Doubt]:
 
 
 def _refused_keys(keys: list[str], given: Shape, taken: Shape) -> Iterator[Doubt]:
-    takers = alternatives(taken)
+    takers = members_of(taken)
     refused = [key for key in keys if not any(is_anything(each) or accepts(each, key, as_key=True) for each in takers)]
     if refused and isinstance(takers[0], Choice) and signature(given) == signature(taken):
         # An enum of numbers reads its keys back, but a Literal does not.

@@ -11,9 +11,7 @@ from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind, holds,
 from atomic_schemas.checks.compatibility.proof.scalars import compare_scalars, compare_values, not_taken, wrong_type
 from atomic_schemas.checks.compatibility.samples import Sampler
 from atomic_schemas.checks.compatibility.views import (
-    alternatives,
     few_values,
-    followed,
     has_code,
     input_fields,
     is_anything,
@@ -34,7 +32,9 @@ from atomic_schemas.shapes import (
     Scalar,
     Shape,
     Union,
+    members_of,
     per_shape,
+    resolve,
 )
 from atomic_schemas.shapes.exact.built import SchemaPart
 
@@ -59,7 +59,7 @@ class Prover:
 
     def compare(self, producer: Shape, consumer: Shape) -> list[Doubt]:
         """Return every doubt that ``consumer`` accepts all the values of ``producer``."""
-        pair = followed(producer), followed(consumer)
+        pair = resolve(producer), resolve(consumer)
         if (known := self._results.get(pair)) is not None:
             self._reentered.add(pair)
             return known
@@ -78,7 +78,7 @@ class Prover:
         return doubts
 
     def examine(self, producer: Shape, consumer: Shape) -> list[Doubt]:
-        """Compare two followed shapes, even if they are assumed to fit."""
+        """Compare two resolved shapes, even if they are assumed to fit."""
         if is_anything(consumer):
             return list(self._masked_secret(producer))
         if signature(producer) == signature(consumer):
@@ -157,8 +157,8 @@ class Prover:
     def _as_written(self, producer: Shape, written: Shape, consumer: Shape) -> list[Doubt]:
         """Compare what a serializer writes. Which input makes it write a given value is not known."""
         doubts = self.compare(written, consumer)
-        if followed(written).checks:
-            doubts = [_softened(doubt, followed(written).checks) for doubt in doubts]
+        if resolve(written).checks:
+            doubts = [_softened(doubt, resolve(written).checks) for doubt in doubts]
         return [*(replace(doubt, examples=variants_of(producer)) for doubt in doubts), *self._masked_secret(producer)]
 
     def _masked_secret(self, producer: Shape) -> Iterator[Doubt]:
@@ -216,14 +216,14 @@ def _tagged_members(union: Union) -> tuple[Shape, ...]:
 
     def with_tag(member: Shape) -> Shape:
         if isinstance(member, Union):
-            return replace(member, members=tuple(with_tag(followed(inner)) for inner in member.members))
+            return replace(member, members=tuple(with_tag(resolve(inner)) for inner in member.members))
         if not isinstance(member, Record):
             return member
         defaulted = [field for field in member.fields if not field.required and set(field.keys) & set(union.tag_keys)]
         fields = tuple(replace(field, required=field.required or field in defaulted) for field in member.fields)
         return replace(member, fields=fields) if defaulted else member
 
-    return tuple(with_tag(followed(member)) for member in union.members)
+    return tuple(with_tag(resolve(member)) for member in union.members)
 
 
 def _tag_doubts(entries: Entries, consumer: Union) -> list[Doubt]:
@@ -231,7 +231,7 @@ def _tag_doubts(entries: Entries, consumer: Union) -> list[Doubt]:
     given = [key for key in consumer.tag_keys if entries.under(key)]
     tags = [entry for key in given for entry in entries.under(key)]
     # The members look for the tag on their own, and must find the one by which they were picked.
-    is_shared = all(_reads_key(member, given[0]) for member in alternatives(consumer)) if given else False
+    is_shared = all(_reads_key(member, given[0]) for member in members_of(consumer)) if given else False
     was_tagged = entries.as_input and any(entry.field and entry.field.required for entry in tags)
     is_certain = was_tagged or any(entry.is_certain for entry in tags)
     has_one_source = len({entry.field for entry in tags}) == 1
@@ -251,19 +251,19 @@ def _plausible_members(entries: Entries | None, consumer: Union) -> list[Shape]:
     """Return the members but for those whose tag plainly is another, which saves comparing all with all."""
     if entries is None or isinstance(entries.owner, Map) or has_code(entries.owner):
         return list(consumer.members)
-    shapes = {key: followed(entry.shape) for key, (entry, *_) in entries.named.items()}
+    shapes = {key: resolve(entry.shape) for key, (entry, *_) in entries.named.items()}
     tags = {key: few_values(shape) for key, shape in shapes.items() if _is_plain_choice(shape)}
-    members = [member for member in consumer.members if not _has_other_tag(followed(member), tags)]
+    members = [member for member in consumer.members if not _has_other_tag(resolve(member), tags)]
     return members or ([] if consumer.tag_keys else list(consumer.members))
 
 
 def _is_plain_choice(shape: Shape) -> bool:
-    return isinstance(followed(shape), Choice) and not has_code(followed(shape))
+    return isinstance(resolve(shape), Choice) and not has_code(resolve(shape))
 
 
 def _has_other_tag(member: Shape, tags: dict[str, Any]) -> bool:
     fields = input_fields(member) if isinstance(member, Record) else []
-    taken = {field.key: few_values(followed(field.shape)) or () for field in fields if _is_plain_choice(field.shape)}
+    taken = {field.key: few_values(resolve(field.shape)) or () for field in fields if _is_plain_choice(field.shape)}
     return any(all(value not in taken[key] for value in tags[key]) for key in taken.keys() & tags.keys())
 
 
@@ -272,7 +272,7 @@ def _cases(producer: Record, consumer: Union, results: dict[Shape, list[Doubt]])
     blamed = {doubt.path[0] for doubts in results.values() for doubt in doubts if doubt.is_open and doubt.path}
     tags = [field for field in producer.fields if field.written_key in blamed and len(_options(field.shape)) > 1]
     # Splitting by one field after another would multiply the cases.
-    if len(tags) != 1 or sum(isinstance(member, Record) for member in alternatives(consumer)) < 2:
+    if len(tags) != 1 or sum(isinstance(member, Record) for member in members_of(consumer)) < 2:
         return []
     tag, values = tags[0], _options(tags[0].shape)
     # A default that is one of the values belongs to that case, and to no other.
@@ -283,7 +283,7 @@ def _cases(producer: Record, consumer: Union, results: dict[Shape, list[Doubt]])
 
 def _options(shape: Shape) -> tuple[Any, ...]:
     """Return every value of a type that has few of them, and no code."""
-    return () if has_code(followed(shape)) else few_values(followed(shape)) or ()
+    return () if has_code(resolve(shape)) else few_values(resolve(shape)) or ()
 
 
 def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) -> list[Doubt]:
@@ -293,7 +293,7 @@ def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
             "the tag {} of {} picks none of {}", consumer.tag_keys[-1], type_text(producer), type_text(consumer)
         )
         return [Doubt(Kind.MISMATCH, message, variants_of(producer))]
-    rivals = {member: doubts for member, doubts in results.items() if _is_same_json_kind(producer, followed(member))}
+    rivals = {member: doubts for member, doubts in results.items() if _is_same_json_kind(producer, resolve(member))}
     if len(rivals) == 1 and not isinstance(producer, Scalar | Choice):
         return next(iter(rivals.values()))
     opened = [[doubt for doubt in doubts if doubt.is_open] for doubts in (rivals or results).values()]
@@ -311,7 +311,7 @@ def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
 
 def _is_same_json_kind(producer: Shape, member: Shape) -> bool:
     """Say whether two shapes are both objects, both arrays, or both scalars other than null."""
-    kinds = [{_json_kind(each) for each in alternatives(shape)} for shape in (producer, member)]
+    kinds = [{_json_kind(each) for each in members_of(shape)} for shape in (producer, member)]
     return not kinds[0].isdisjoint(kinds[1]) or "unread" in kinds[1]
 
 
