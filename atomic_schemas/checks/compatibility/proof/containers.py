@@ -84,35 +84,21 @@ def _compare_sizes(given: tuple[int, float], producer: Shape, consumer: Items | 
 
 def _as_set(producer: Items, consumer: Items) -> Iterator[Doubt]:
     given, taken = producer.parts, consumer.rest or Opaque()
-    is_same_set = bool(producer.constraints.get("uniqueItems")) and signature(given[0]) == signature(taken)
-    if is_same_set:
+    is_set = producer.constraints.get("uniqueItems")
+    if is_set and signature(given[0]) == signature(taken):
         return
-    if not _is_hashable(taken) and not all(map(_is_scalar, given)):
+    if not _is_scalar(taken) and not all(map(_is_scalar, given)):
         message = phrase("{consumer} is a set, and these items may not be hashable")
         yield Doubt(Kind.UNDECIDED, message, variants_of(producer))
     needed = consumer.constraints.get("minItems", 0)
-    if 1 < needed <= length_range(producer)[0] and not _stay_distinct(producer, taken):
-        message = phrase("{consumer} needs {} different items, but {producer}'s can be equal", needed)
-        yield Doubt(Kind.MISMATCH, message, lambda sampler: sampler.sized(producer, length_range(producer)[0]))
-
-
-def _stay_distinct(producer: Items, taken: Shape) -> bool:
-    given, taken = resolve(producer.rest or Opaque()), resolve(taken)
-    if not producer.constraints.get("uniqueItems") or taken.checks or "trimmed" in taken.constraints:
-        return False
-    return isinstance(given, Scalar) and isinstance(taken, Scalar) and scalar_type(given) == scalar_type(taken)
+    if 1 < needed <= length_range(producer)[0]:
+        message = phrase("{consumer} needs {} different items, but may take {producer}'s as equal", needed)
+        kind = Kind.UNDECIDED if is_set else Kind.MISMATCH
+        yield Doubt(kind, message, lambda sampler: sampler.sized(producer, length_range(producer)[0]))
 
 
 def _is_scalar(shape: Shape) -> bool:
     return all(isinstance(member, Scalar | Choice) and not member.written_as for member in members_of(shape))
-
-
-def _is_hashable(shape: Shape) -> bool:
-    return all(_is_scalar(member) or _is_flat_tuple(member) for member in members_of(shape))
-
-
-def _is_flat_tuple(shape: Shape) -> bool:
-    return isinstance(shape, Items) and shape.rest is None and all(map(_is_scalar, shape.prefix))
 
 
 @dataclass(frozen=True)
@@ -301,23 +287,14 @@ def _likely_sources(field: Field, unread: list[Entry]) -> list[str]:
 def _into_extras(prover: Prover, entries: Entries, consumer: Record, unread: list[Entry]) -> Iterator[Doubt]:
     if consumer.extras == "ignore":
         return
-    for entry in [*unread, *_unnamed_entries(entries, consumer)]:
+    unnamed = [Entry(entries.owner, ANY_KEY, entries.others[1], input_key=ANY_KEY)] if entries.others else []
+    for entry in [*unread, *unnamed]:
         if isinstance(consumer.extras, Shape):
             yield from entry.compare(prover, consumer.extras)
         else:
             what = "any key" if entry.key == ANY_KEY else "this field"
             message = phrase("{producer} can give {}, but {consumer} forbids extra fields", what)
             yield Doubt(Kind.MISMATCH, message, entry.present, (entry.key,))
-
-
-def _unnamed_entries(entries: Entries, consumer: Record) -> list[Entry]:
-    if entries.others is None:
-        return []
-    keys, values = entries.others
-    first_keys = {field.key for field in input_fields(consumer)}
-    if (few := _few_keys(keys)) is not None:
-        return [Entry(entries.owner, key, values, input_key=key) for key in few if key not in first_keys]
-    return [Entry(entries.owner, ANY_KEY, values, input_key=ANY_KEY)]
 
 
 def _losses(entries: Entries, consumer: Record, unread: list[Entry], unfed: list[Field]) -> Iterator[Doubt]:
