@@ -28,11 +28,13 @@ from atomic_schemas.shapes import (
     Choice,
     Items,
     Map,
+    Opaque,
     Record,
     Scalar,
     Shape,
     Union,
     members_of,
+    non_null_members,
     per_shape,
     resolve,
 )
@@ -293,7 +295,7 @@ def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
             "the tag {} of {} picks none of {}", consumer.tag_keys[-1], type_text(producer), type_text(consumer)
         )
         return [Doubt(Kind.MISMATCH, message, variants_of(producer))]
-    rivals = {member: doubts for member, doubts in results.items() if _is_same_json_kind(producer, resolve(member))}
+    rivals = {member: doubts for member, doubts in results.items() if _is_rival(producer, member)}
     if len(rivals) == 1 and not isinstance(producer, Scalar | Choice):
         return next(iter(rivals.values()))
     opened = [[doubt for doubt in doubts if doubt.is_open] for doubts in (rivals or results).values()]
@@ -309,21 +311,10 @@ def _blame(producer: Shape, consumer: Union, results: dict[Shape, list[Doubt]]) 
     return [Doubt(kind, message, partial(_against_each, producer, everyone))]
 
 
-def _is_same_json_kind(producer: Shape, member: Shape) -> bool:
-    """Say whether two shapes are both objects, both arrays, or both scalars other than null."""
-    kinds = [{_json_kind(each) for each in members_of(shape)} for shape in (producer, member)]
-    return not kinds[0].isdisjoint(kinds[1]) or "unread" in kinds[1]
-
-
-def _json_kind(shape: Shape) -> str:
-    match shape:
-        case Record() | Map():
-            return "object"
-        case Items():
-            return "array"
-        case Scalar() | Choice():
-            return "null" if few_values(shape) == (None,) else "scalar"
-    return "unread"
+def _is_rival(producer: Shape, member: Shape) -> bool:
+    """Say whether two shapes may be both objects, both arrays, or both scalars other than null."""
+    sort = next((each for each in (Record | Map, Items, Scalar | Choice) if isinstance(producer, each)), Opaque)
+    return _options(producer) != (None,) and any(isinstance(each, sort | Opaque) for each in non_null_members(member))
 
 
 def _against_each(producer: Shape, doubts: list[Doubt], sampler: Sampler) -> Iterator[Any]:
