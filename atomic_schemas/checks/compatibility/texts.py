@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -43,6 +44,7 @@ _TEXTS = {
 }
 # The standard library has no public parser for patterns. All that it yields here is validated before it is used.
 _parser = importlib.import_module("re._parser")
+_compiler = importlib.import_module("re._compiler")
 
 _CHARACTERS = "a0A z9Z_-.@/:+"
 _REPEATS = (0, 1, 3, 12)
@@ -95,7 +97,7 @@ class _Writer:
             case "ANY" | "NOT_LITERAL":
                 self.text += "b" if argument == ord("a") else "a"
             case "IN":
-                self.text += self.choose(_members(argument) or [""])
+                self.text += self.choose(_members(*argument) or [""])
             case "BRANCH":
                 self.write(self.choose(argument[1]), repeats)
             case "ATOMIC_GROUP":
@@ -116,21 +118,9 @@ class _Writer:
                         self.write(nodes, max(repeats // count, min(repeats, 2)))
 
 
-def _members(items: list[tuple[Any, Any]]) -> list[str]:
+@lru_cache
+def _members(*items: tuple[Any, Any]) -> list[str]:
     """Return some of the characters of a class."""
-    candidates = dict.fromkeys([*_CHARACTERS, *(chr(code) for item in items for code in _ends(*item))])
-    is_negated = items[0][0].name == "NEGATE"
-    return [char for char in candidates if any(_is_in(char, *item) for item in items) != is_negated]
-
-
-def _ends(operation: Any, argument: Any) -> tuple[int, ...]:
-    return tuple({"LITERAL": (argument,), "RANGE": argument}.get(operation.name, ()))
-
-
-def _is_in(char: str, operation: Any, argument: Any) -> bool:
-    if operation.name == "CATEGORY":
-        name: str = argument.name.removeprefix("CATEGORY_")
-        found = {"DIGIT": char.isdigit(), "SPACE": char.isspace(), "WORD": char.isalnum() or char == "_"}
-        return found.get(name.removeprefix("NOT_"), False) != name.startswith("NOT_")
-    ends = _ends(operation, argument)
-    return bool(ends) and ends[0] <= ord(char) <= ends[-1]
+    ends = [code for operation, each in items for code in {"LITERAL": [each], "RANGE": each}.get(operation.name, ())]
+    pattern = _compiler.compile(_parser.SubPattern(_parser.State(), [(_parser.IN, items)]))
+    return list(filter(pattern.match, dict.fromkeys([*_CHARACTERS, *map(chr, ends)])))
