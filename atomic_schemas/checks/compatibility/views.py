@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 import pydantic
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import SchemaError
 
 from atomic_schemas.shapes import (
@@ -175,10 +175,6 @@ def accepts(shape: Shape, value: Any, *, as_key: bool = False) -> bool | None:
     has_the_type = type(value) is _TYPES.get(scalar_type(shape)) and not isinstance(value, float)
     if has_the_type and not shape.constraints:
         return True
-    if shape.constraints.get("trimmed") and isinstance(value, str):
-        if re.search(r"[\x1c-\x1f]", value):
-            return None  # Python takes these for white space, and Pydantic does not.
-        value = value.strip()
     adapter = _adapter(scalar_type(shape), shape.allows_nan, json.dumps(shape.constraints), as_key=as_key)
     if adapter is None or is_too_slow(value, shape):
         return None
@@ -227,7 +223,7 @@ def integer_range(shape: Scalar) -> tuple[int | None, int | None]:
 
 def bound_value(kind: str, bound: Any) -> Any:
     """Return a bound, which shapes hold as JSON data, as a value that can be compared. ``kind`` may be a format."""
-    return _plain_adapter(kind).validate_python(bound) if kind in TEMPORAL else Decimal(str(bound))
+    return TypeAdapter(TEMPORAL[kind]).validate_python(bound) if kind in TEMPORAL else Decimal(str(bound))
 
 
 def key_text(value: Any) -> str:
@@ -235,15 +231,10 @@ def key_text(value: Any) -> str:
     return value if isinstance(value, str) else "None" if value is None else json.dumps(value)
 
 
-@lru_cache
-def _plain_adapter(kind: str) -> TypeAdapter[Any]:
-    return TypeAdapter(_TYPES[kind])
-
-
 @lru_cache(maxsize=512)
 def _adapter(kind: str, allows_nan: bool, constraints: str, *, as_key: bool) -> TypeAdapter[Any] | None:
     limits = json.loads(constraints)
-    limits.pop("trimmed", None)
+    config = ConfigDict(str_strip_whitespace=limits.pop("trimmed", False), allow_inf_nan=allows_nan)
     if (flags := limits.pop("patternFlags", None)) is not None:
         limits["pattern"] = re.compile(limits["pattern"], flags)
     if kind not in _TYPES or limits.keys() - _ARGUMENTS.keys():
@@ -252,11 +243,9 @@ def _adapter(kind: str, allows_nan: bool, constraints: str, *, as_key: bool) -> 
         exact = limits.keys() & {*BOUNDS, "multipleOf"}
         limits |= {name: bound_value(kind, limits[name]) for name in exact}
     arguments = {_ARGUMENTS[name]: value for name, value in limits.items()}
-    if kind in ("number", "decimal"):
-        arguments["allow_inf_nan"] = allows_nan
     target: Any = Annotated[_TYPES[kind], pydantic.Field(**arguments)]
     try:
-        return TypeAdapter(dict[target, int] if as_key else target)
+        return TypeAdapter(dict[target, int] if as_key else target, config=config)
     except SchemaError:
         return None  # A pattern that only Python's engine reads.
 
