@@ -77,21 +77,16 @@ def is_constrained(shape: Shape) -> bool:
 
 def rests_on_bounds(producer: Shape, consumer: Shape) -> bool:
     """Say whether ``producer`` may fit only thanks to its bounds, as an int from 0 to 1 fits a choice of those."""
-    is_narrow = (_is_fixed_tuple(part) or _is_listed(part) for part in descendants(consumer))
-    return is_constrained(consumer) or (is_constrained(producer) and any(is_narrow))
+    return is_constrained(consumer) or (is_constrained(producer) and any(map(_is_listed, descendants(consumer))))
 
 
 def _has_bounds(shape: Shape) -> bool:
     is_finite = isinstance(shape, Scalar) and shape.kind == "number" and not shape.allows_nan
-    return is_finite or bool(shape.constraints.keys() - {"strict"} and not _is_fixed_tuple(shape))
+    return is_finite or bool(shape.constraints.keys() - {"strict"})
 
 
 def _is_listed(shape: Shape) -> bool:
     return isinstance(shape, Choice) or (isinstance(shape, Scalar) and shape.kind == "boolean")
-
-
-def _is_fixed_tuple(shape: Shape) -> bool:
-    return isinstance(shape, Items) and shape.rest is None and shape.constraints == {"minItems": len(shape.prefix)}
 
 
 def length_range(shape: Items | Map) -> tuple[int, float]:

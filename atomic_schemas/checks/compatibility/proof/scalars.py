@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
 from itertools import chain
 from typing import Any
 
@@ -28,8 +27,6 @@ _ALSO_READ_AS = {"integer": ("number", "decimal"), "number": ("decimal",), "stri
 _UNLESS_STRICT = {"decimal": ("number",), "date": ("date-time",)}
 _TEXT_LENGTHS = {"date": (10, 10), "uuid": (36, 36), "bytes": (0, math.inf), "hex": (0, math.inf)}
 _TEXT_LENGTHS["base64"] = _TEXT_LENGTHS["hex"]
-# Below this, an integer is exact as a float, and its remainder is within Decimal's precision.
-_SMALL = 10**9
 
 
 def wrong_type(producer: Shape, consumer: Shape) -> Doubt:
@@ -109,9 +106,8 @@ def _implies(producer: Scalar, consumer: Scalar, name: str) -> bool:
     if scalar_type(consumer) == "string":
         return _text_implies(producer, consumer, name)
     match name:
-        case "multipleOf" if producer.kind == "integer":
-            is_exact = consumer.kind == "integer" or _magnitude(producer) < _SMALL
-            return is_exact and producer.constraints.get(name, 1) % Fraction(needed) == 0
+        case "multipleOf" if producer.kind == consumer.kind == "integer":
+            return bool(producer.constraints.get(name, 1) % needed == 0)
         case "maxDigits" | "decimalPlaces":
             return all(map(operator.le, _digits(producer), _digits(consumer)))
         case "minLength" | "maxLength" if is_alike and given is not None:
@@ -172,10 +168,7 @@ def _own_ends(shape: Scalar, *, is_lower: bool) -> Iterator[tuple[Any, bool]]:
         return
     for name in LOWER_BOUNDS if is_lower else UPPER_BOUNDS:
         if name in shape.constraints:
-            value, is_open = bound_value(scalar_type(shape), shape.constraints[name]), name.startswith("exclusive")
-            yield value, is_open
-            if is_open and shape.format == "date":
-                yield value + (value.resolution if is_lower else -value.resolution), False
+            yield bound_value(scalar_type(shape), shape.constraints[name]), name.startswith("exclusive")
 
 
 def _magnitude(shape: Scalar) -> float:
