@@ -7,7 +7,8 @@ schema what the new one dumps. A definition is compared with its namesake once; 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from functools import reduce
+from itertools import groupby
 from typing import Any, Literal
 
 from atomic_schemas.checks.compatibility.evolution.document import Restored
@@ -71,7 +72,7 @@ def changes_between(old: Restored, new: Restored) -> list[Change]:
     comparison = _Comparison(list(namesakes.values()))
     changes = [change for name, pair in namesakes.items() for change in comparison.definition(name, *pair)]
     for name in namesakes:
-        changes = _with_hidden(changes, _hidden_changes(name, old, old.definitions[name], new, new.definitions[name]))
+        changes += _hidden_changes(name, old, old.definitions[name], new, new.definitions[name])
     for name in sorted(old.schemas.keys() | new.schemas.keys()):
         if name not in new.schemas:
             gone = Effect("breaking", "the schema is gone")
@@ -80,12 +81,16 @@ def changes_between(old: Restored, new: Restored) -> list[Change]:
             changes.append(Change(name, None, "schema added", _SAFE, _SAFE))
         else:
             changes += comparison.whole(name, old.schemas[name], new.schemas[name])
-            changes = _with_hidden(changes, _hidden_changes(name, old, old.schemas[name], new, new.schemas[name]))
+            changes += _hidden_changes(name, old, old.schemas[name], new, new.schemas[name])
     sides = old.snapshot.sides | new.snapshot.sides
     # A client only writes a tool's input, and only reads its output.
     changes = [replace(each, readers=_SAFE) if sides.get(each.schema) == "writers" else each for each in changes]
     changes = [replace(each, writers=_SAFE) if sides.get(each.schema) == "readers" else each for each in changes]
-    return sorted(changes, key=lambda change: (change.schema, change.field or ""))
+    return [reduce(_merged, group) for _, group in groupby(sorted(changes, key=_place), key=_place)]
+
+
+def _place(change: Change) -> tuple[str, str]:
+    return change.schema, change.field or ""
 
 
 def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, after: Shape) -> Iterator[Change]:
@@ -95,7 +100,7 @@ def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, afte
         return
     earlier_fields = {field.name: field for field in before.fields}
     kept = earlier_fields.keys() & {field.name for field in after.fields}
-    for was, now in product(before.fields, after.fields):
+    for was, now in _related_fields(before, after):
         is_read = not set(was.keys).isdisjoint(now.keys)
         is_written = was.written_key is not None and was.written_key == now.written_key
         if was.name == now.name or (kept.isdisjoint((was.name, now.name)) and (is_read or is_written)):
@@ -111,15 +116,21 @@ def _hidden_changes(name: str, old: Restored, before: Shape, new: Restored, afte
             yield Change(name, was.name, f"key given to {now.name}", writers, readers)
 
 
-def _with_hidden(changes: list[Change], hidden: Iterable[Change]) -> list[Change]:
-    """Merge each hidden change into the one that is listed for its place, whose verdicts it can only make worse."""
-    for extra in hidden:
-        listed = next((each for each in changes if (each.schema, each.field) == (extra.schema, extra.field)), extra)
-        description = _joined([*listed.description.split("; "), extra.description])
-        writers, readers = _worse(listed.writers, extra.writers), _worse(listed.readers, extra.readers)
-        merged = replace(listed, description=description, writers=writers, readers=readers)
-        changes = [*(each for each in changes if each is not listed), merged]
-    return changes
+def _related_fields(old: Record, new: Record) -> Iterator[tuple[Field, Field]]:
+    """Yield the pairs of fields that share a name or a key."""
+    holders: dict[str, list[Field]] = {}
+    for now in new.fields:
+        for key in (now.name, *_keys([now])):
+            holders.setdefault(key, []).append(now)
+    for was in old.fields:
+        yield from dict.fromkeys((was, now) for key in (was.name, *_keys([was])) for now in holders.get(key, ()))
+
+
+def _merged(first: Change, second: Change) -> Change:
+    """Return one change for two at the same place, with the worse verdict for each side."""
+    description = _joined([*first.description.split("; "), second.description])
+    writers, readers = _worse(first.writers, second.writers), _worse(first.readers, second.readers)
+    return replace(first, description=description, writers=writers, readers=readers)
 
 
 def _worse(first: Effect, second: Effect) -> Effect:
