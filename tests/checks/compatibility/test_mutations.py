@@ -189,7 +189,10 @@ def test_an_edit_without_effect_is_no_change(load, edit):
 def test_a_safe_change_does_not_hide_another_beside_it(load):
     old, new = map(load, versions("T = Annotated[str, Field(max_length=«5|9», coerce_numbers_to_str=«True|False»)]"))
     [change] = changes(old, new)
-    assert change.description == "now length <= 9, was length <= 5; option coerce_numbers_to_str removed"
+    assert change.description.split("; ") == [
+        "type was str (length <= 5), now str (length <= 9)",
+        "option coerce_numbers_to_str removed",
+    ]
     assert (change.writers.verdict, change.readers.verdict) == ("unknown", "breaking")
 
 

@@ -16,7 +16,7 @@ from atomic_schemas.checks.compatibility.fingerprints.remainder import Fingerpri
 from atomic_schemas.checks.compatibility.proof.doubts import Doubt, Kind
 from atomic_schemas.checks.compatibility.proof.prover import Pair, Prover
 from atomic_schemas.checks.compatibility.views import is_anything, without_code
-from atomic_schemas.checks.compatibility.wording import constraint_text, listed, type_text, value_text
+from atomic_schemas.checks.compatibility.wording import listed, type_text, value_text
 from atomic_schemas.display import at_path
 from atomic_schemas.shapes import (
     NO_DEFAULT,
@@ -272,10 +272,8 @@ def _type_differences(old: Shape, new: Shape) -> Iterator[str]:
     if not _have_one_outline(old, new):
         yield from _replacement(old, new)
         return
-    for name in dict.fromkeys([*old.constraints, *new.constraints]):
-        before, after = (shape.constraints.get(name) for shape in (old, new))
-        if before != after:
-            yield _constraint_change(name, before, after)
+    if old.constraints != new.constraints:
+        yield f"type was {type_text(old)}, now {type_text(new)}"
     if isinstance(old, Items | Map | Union):
         for old_part, new_part in zip(children_of(old), children_of(new), strict=True):
             yield from _type_differences(old_part, new_part)
@@ -351,13 +349,6 @@ def _replacement(old: Shape, new: Shape) -> Iterator[str]:
         yield f"tag was {listed(old.tag_keys) or 'none'}, now {listed(new.tag_keys) or 'none'}"
     else:
         yield f"type was {type_text(old)}, now {type_text(new)}"
-
-
-def _constraint_change(name: str, before: Any, after: Any) -> str:
-    if after is None:
-        return f"no longer {constraint_text(name, before)}"
-    was = "" if before is None else f", was {constraint_text(name, before)}"
-    return f"now {constraint_text(name, after)}{was}"
 
 
 def _unknown_changes(
