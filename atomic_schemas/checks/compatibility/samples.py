@@ -4,7 +4,7 @@ The scalars are those that tell two types apart: the ones at the bounds, and a f
 """
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -27,13 +27,11 @@ from atomic_schemas.shapes import (
     Field,
     Items,
     Map,
-    Opaque,
     Record,
     Scalar,
     Shape,
     Union,
     members_of,
-    per_shape,
     resolve,
 )
 
@@ -116,7 +114,7 @@ class Sampler:
             yield from _values_of(shape)
 
     def sized(self, shape: Shape, length: int) -> Iterator[Any]:
-        """Yield a list, map or record with ``length`` entries, if one can be made."""
+        """Yield lists, maps or records that may have ``length`` entries."""
         if length > _LONGEST_SAMPLE:
             return
         if isinstance(shape, Items):
@@ -125,10 +123,8 @@ class Sampler:
                 yield self._distinct(shape.rest, length)  # For a set, which counts equal items once.
         elif isinstance(shape, Map):
             yield dict.fromkeys(self._keys(shape, length), self.one(shape.values))
-        elif isinstance(shape, Record):
-            yield self.one(shape)
-            extras = {f"extra{at}": self.one(shape.extras) for at in range(length) if isinstance(shape.extras, Shape)}
-            yield {field.key: self.one(field.shape) for field in input_fields(shape)} | extras
+        else:
+            yield from self.variants(shape)
 
     def list_with(self, item: Any, shape: Items, position: int) -> Any:
         """Return a list that has ``item`` at ``position``."""
@@ -144,16 +140,10 @@ class Sampler:
         if key is None:
             return self.one(shape)
         others = self.object_without(shape, instead_of.keys if instead_of else (key,))
-        if isinstance(shape, Map) and len(others) >= length_range(shape)[1]:
-            others = dict(list(others.items())[1:])
         return {**self.one(shape), key: value} if key in (self.one(shape) or ()) else {**others, key: value}
 
     def object_without(self, shape: Record | Map, keys: Collection[str]) -> dict[str, Any]:
         """Return an object that has none of ``keys``."""
-        if isinstance(shape, Map):
-            fewest = length_range(shape)[0]
-            others = [key for key in self._keys(shape, fewest + len(keys)) if key not in keys]
-            return dict.fromkeys(others[:fewest], self.one(shape.values))
         return {key: value for key, value in (self.one(shape) or {}).items() if key not in keys}
 
     def _one(self, shape: Shape) -> Any:
@@ -180,7 +170,7 @@ class Sampler:
                 return {key: self._one(shape.values) for key in keys}
             case Union():
                 return self._member(shape)
-        return _first_value(shape)
+        return next(iter(_values_of(shape)), None)
 
     def _record(self, shape: Record) -> dict[str, Any]:
         fields = input_fields(shape)
@@ -188,10 +178,8 @@ class Sampler:
         for count, field in enumerate(field for field in fields if not field.required):
             # A tag may have a default, yet a tagged union demands it.
             if count < self._optional_fields or is_constant(field.shape):
-                try:
+                with suppress(_Endless):
                     sample[field.key] = self._field(field)
-                except _Endless:
-                    continue
         return sample
 
     def _field(self, field: Field) -> Any:
@@ -199,10 +187,8 @@ class Sampler:
 
     def _member(self, shape: Union) -> Any:
         for member in shape.members:
-            try:
+            with suppress(_Endless):
                 return self._one(member)
-            except _Endless:
-                continue
         raise _Endless
 
     def _list(self, shape: Items, length: int, make: Callable[[Shape], Any]) -> list[Any]:
@@ -240,22 +226,11 @@ class Sampler:
         yield from self.sized(shape, length_range(shape)[0] + 2)
 
 
-@per_shape
-def _values_of(shape: Shape) -> tuple[Any, ...]:
+def _values_of(shape: Shape) -> Iterable[Any]:
     """Return values of a shape that is not a container, the plainest first."""
-    if isinstance(shape, Opaque):
-        return _ANYTHING
     if (few := few_values(shape)) is not None:
         return few
-    return tuple(_admitted(shape)) if isinstance(shape, Scalar) else ()
-
-
-@per_shape
-def _first_value(shape: Shape) -> Any:
-    """Return one value of a shape that is not a container, without working out the others."""
-    if isinstance(shape, Scalar) and few_values(shape) is None:
-        return next(_admitted(shape), None)
-    return next(iter(_values_of(shape)), None)
+    return _admitted(shape) if isinstance(shape, Scalar) else _ANYTHING
 
 
 def telling_values(producer: Shape, consumer: Shape) -> Iterator[Any]:
@@ -321,8 +296,4 @@ def _numbers_around(point: Decimal, kind: str, step: Decimal) -> Iterator[Any]:
             yield from map(int, multiples)
             return
         nearby = [point, *multiples, *(point + Decimal(shift) for shift in ("0.5", "-0.5", "0.001", "-0.001"))]
-        if kind == "decimal":
-            yield from map(str, [*nearby, point + Decimal("1E-20"), point - Decimal("1E-20")])
-        else:
-            yield from map(float, nearby)
-            yield from (math.nextafter(float(point), toward) for toward in (math.inf, -math.inf))
+        yield from map(str if kind == "decimal" else float, nearby)

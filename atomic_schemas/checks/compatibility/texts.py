@@ -100,8 +100,6 @@ class _Writer:
                 self.text += self.choose(_members(*argument) or [""])
             case "BRANCH":
                 self.write(self.choose(argument[1]), repeats)
-            case "ATOMIC_GROUP":
-                self.write(argument, repeats)
             case "ASSERT" if self.choose((True, False)):  # What a look-around asks for may or may not come anyway.
                 self.write(argument[1], repeats=0)
             case "SUBPATTERN":
