@@ -176,7 +176,7 @@ class _Trials:
         attempts: dict[Path, Iterator[Any]] = {}
         while not is_too_slow(json.loads(text), self._handover.given):
             try:
-                data = self._handover.emit(text)
+                data = self._handover.write(self._handover.producer.validate_json(text))
             except ValidationError as error:
                 example = json.loads(text)
                 refused = {locate_error(each, example)[0] for each in error.errors() if each["type"] != "missing"}

@@ -38,10 +38,6 @@ class Handover:
             _check_renames(self.given, self.renames)
             self.given = _renamed(self.given, self.renames)
 
-    def emit(self, text: str) -> Any:
-        """Return the data that the producer hands over once it has accepted the JSON ``text``."""
-        return self.write(self.producer.validate_json(text))
-
     def write(self, value: Any) -> Any:
         """Return the data that is handed over for a value of the producer."""
         data = self.producer.dump_python(value, mode="json", by_alias=True, warnings=False)

@@ -166,10 +166,6 @@ def accepts(shape: Shape, value: Any, *, as_key: bool = False) -> bool | None:
         return False
     if shape.kind == "null" or value is None:
         return shape.kind == "null" and value is None
-    # A float may be NaN, which not every float type takes.
-    has_the_type = type(value) is _TYPES.get(scalar_type(shape)) and not isinstance(value, float)
-    if has_the_type and not shape.constraints:
-        return True
     adapter = _adapter(scalar_type(shape), shape.allows_nan, json.dumps(shape.constraints), as_key=as_key)
     if adapter is None or is_too_slow(value, shape):
         return None

@@ -14,7 +14,6 @@ from atomic_schemas.checks.compatibility.views import (
     accepts,
     constant,
     few_values,
-    has_code,
     input_fields,
     is_anything,
     is_constant,
@@ -170,11 +169,8 @@ def _few_keys(keys: Shape) -> list[str] | None:
 
 
 def _may_be_key(keys: Shape, key: str) -> bool:
-    if (few := _few_keys(keys)) is not None:
-        return key in few
-    members = members_of(keys)
-    is_plain = not resolve(keys).checks and all(isinstance(each, Scalar) and not has_code(each) for each in members)
-    return not is_plain or any(accepts(each, key, as_key=True) is not False for each in members)
+    few = _few_keys(keys)
+    return few is None or key in few
 
 
 def _entries_of(owner: Record, field: Field, *, as_input: bool) -> Iterator[Entry]:
