@@ -14,6 +14,7 @@ from atomic_schemas.checks.compatibility.views import (
     accepts,
     constant,
     few_values,
+    has_code,
     input_fields,
     is_anything,
     is_constant,
@@ -36,6 +37,7 @@ from atomic_schemas.shapes import (
     Record,
     Scalar,
     Shape,
+    Union,
     members_of,
     resolve,
 )
@@ -169,8 +171,11 @@ def _few_keys(keys: Shape) -> list[str] | None:
 
 
 def _may_be_key(keys: Shape, key: str) -> bool:
-    few = _few_keys(keys)
-    return few is None or key in few
+    if (few := _few_keys(keys)) is not None:
+        return key in few
+    members = members_of(keys)
+    is_plain = not resolve(keys).checks and all(isinstance(each, Scalar) and not has_code(each) for each in members)
+    return not is_plain or any(accepts(each, key, as_key=True) is not False for each in members)
 
 
 def _entries_of(owner: Record, field: Field, *, as_input: bool) -> Iterator[Entry]:
@@ -356,13 +361,14 @@ def _size(entries: Entries, consumer: Map) -> tuple[int, float]:
 def _key_doubts(prover: Prover, given: Shape, taken: Shape) -> list[Doubt]:
     """Compare the keys of maps, which are text in JSON whatever their type."""
     few = _few_keys(given)
+    if few is None and isinstance(union := resolve(given), Union) and not has_code(union):
+        return [doubt for member in union.members for doubt in _key_doubts(prover, member, taken)]
     givers, takers = members_of(given), members_of(taken)
     if few is not None and not any(each.checks for each in (resolve(taken), *takers)):
         return list(_refused_keys(few, given, taken))
     takes_text = all(isinstance(each, Scalar) and scalar_type(each) == "string" for each in takers)
     gives_numbers = all(isinstance(each, Scalar) and each.kind in ("integer", "number") for each in givers)
-    # A bool is read back as an int, but not from the key "true"; so a union with such a member proves nothing.
-    gives_scalars = few is not None or all(isinstance(each, Scalar) and few_values(each) is None for each in givers)
+    gives_scalars = all(isinstance(each, Scalar | Choice) for each in givers)
     if takes_text and (gives_numbers or is_anything(resolve(given))):
         given = replace(_TEXT, constraints={"minLength": 1} if gives_numbers else {})
     elif not gives_scalars and not is_anything(resolve(taken)):
