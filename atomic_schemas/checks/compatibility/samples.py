@@ -23,17 +23,7 @@ from atomic_schemas.checks.compatibility.views import (
     length_range,
     scalar_type,
 )
-from atomic_schemas.shapes import (
-    Field,
-    Items,
-    Map,
-    Record,
-    Scalar,
-    Shape,
-    Union,
-    members_of,
-    resolve,
-)
+from atomic_schemas.shapes import Field, Items, Map, Record, Scalar, Shape, Union, members_of, resolve
 
 ANY_KEY = "*"
 """The step of a path that stands for every key of a map."""
@@ -139,8 +129,8 @@ class Sampler:
             key = next(iter(self._keys(shape, 1)), "extra") if isinstance(shape, Map) else "extra"
         if key is None:
             return self.one(shape)
-        others = self.object_without(shape, instead_of.keys if instead_of else (key,))
-        return {**self.one(shape), key: value} if key in (self.one(shape) or ()) else {**others, key: value}
+        other_keys = set(instead_of.keys if instead_of else ()) - {key}
+        return {**self.object_without(shape, other_keys), key: value}
 
     def object_without(self, shape: Record | Map, keys: Collection[str]) -> dict[str, Any]:
         """Return an object that has none of ``keys``."""
