@@ -99,7 +99,7 @@ def check_compatible(producer: Any, consumer: Any) -> Compatibility:
 
 def check_handover(handover: Handover) -> Compatibility:
     """Check a hand-over, renames included."""
-    if handover.is_direct or handover.has_one_source:
+    if handover.is_direct:
         return Compatibility()
     try:
         doubts = [*Prover().compare(handover.given, handover.taken), *_unwritable(handover)]

@@ -12,7 +12,6 @@ from atomic_schemas.display import did_you_mean, printable
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.shapes import Map, Opaque, Record, Shape, Union, members_of, require_type, resolve
 from atomic_schemas.shapes.exact import exact_shape_of
-from atomic_schemas.shapes.exact.built import source_of
 
 
 class Handover:
@@ -28,9 +27,6 @@ class Handover:
         self.renames = dict(renames or {})
         self.is_direct = not self.renames and producer == consumer
         """Both sides are one type, so the value is passed on as it is."""
-        source = source_of(producer)
-        self.has_one_source = not self.renames and source is not None and source == source_of(consumer)
-        """Both sides were built from one JSON Schema."""
         self.given, self.taken = read_shape(producer, "producer"), read_shape(consumer, "consumer")
         self.producer: TypeAdapter[Any] = TypeAdapter(producer)
         self.consumer: TypeAdapter[Any] = TypeAdapter(consumer)
