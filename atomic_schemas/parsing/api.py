@@ -1,8 +1,8 @@
 """``parse`` and ``try_parse``."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing_extensions import TypeForm
 
 from atomic_schemas.errors import ParseError
 from atomic_schemas.notation.locales import current_locale, using_locale
@@ -18,27 +18,20 @@ from atomic_schemas.parsing.options import (
 from atomic_schemas.parsing.results import KeepsSpelling, Outcome, Parsed, ParseResult, Refused
 from atomic_schemas.shapes import Record
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
-
 # The body of every provider's response has one of these.
 _BODY_KEYS = frozenset({"choices", "candidates", "output", "usage", "done", "finish_reason", "stop_reason"})
 
 
-@overload
-def parse[T](reply: object, target: TypeForm[T], **options: Unpack[ParseOptions]) -> T: ...
-@overload
-def parse(reply: object, target: Any, **options: Unpack[ParseOptions]) -> Any: ...
-def parse(
+def parse[T](
     reply: object,
-    target: Any,
+    target: TypeForm[T],
     *,
     mode: ParseMode | None = None,
     context: Any = None,
     keys: KeyMatching | None = None,
     unknown_keys: UnknownKeys | None = None,
     locale: str | None = None,
-) -> Any:
+) -> T:
     """Return the value of type ``target`` that a model's reply plainly says.
 
     >>> parse("Sure! [1, '2', 3,]", list[int])
@@ -63,23 +56,20 @@ def parse(
         ParseError: The reply does not hold exactly one valid answer.
         DefinitionError: ``target`` is not a type that Pydantic validates.
     """
-    return outcome_of(reply, target_for(target, context, mode, keys, unknown_keys, locale)).value
+    value: T = outcome_of(reply, target_for(target, context, mode, keys, unknown_keys, locale)).value
+    return value
 
 
-@overload
-def try_parse[T](reply: object, target: TypeForm[T], **options: Unpack[ParseOptions]) -> ParseResult[T]: ...
-@overload
-def try_parse(reply: object, target: Any, **options: Unpack[ParseOptions]) -> ParseResult[Any]: ...
-def try_parse(
+def try_parse[T](
     reply: object,
-    target: Any,
+    target: TypeForm[T],
     *,
     mode: ParseMode | None = None,
     context: Any = None,
     keys: KeyMatching | None = None,
     unknown_keys: UnknownKeys | None = None,
     locale: str | None = None,
-) -> ParseResult[Any]:
+) -> ParseResult[T]:
     """Do as ``parse`` does, but return the value with its repairs, or the error, instead of raising.
 
     >>> [repair.kind for repair in try_parse("[1, 2,]", list[int]).repairs]

@@ -1,17 +1,16 @@
 """``ask``: describe the target, send, parse, and ask again, for a JSON Patch (RFC 6902) where little is wrong."""
 
-from __future__ import annotations
-
 import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, Unpack, overload
+from typing import Any, Protocol, Unpack
 
 from jsonpatch import JsonPatchException, apply_patch
 from jsonpointer import JsonPointer, JsonPointerException
+from typing_extensions import TypeForm
 
 from atomic_schemas.display import Path, printable
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
@@ -29,9 +28,6 @@ from atomic_schemas.reading.syntax.scanner import read_document
 from atomic_schemas.reading.syntax.values import value_at
 from atomic_schemas.repairs import Repair
 from atomic_schemas.sources.scope import answering
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 type Message = dict[str, Any]
 type Prompt = str | Sequence[Mapping[str, Any]]
@@ -67,17 +63,9 @@ class Answer[T]:
     usage: Usage | None
 
 
-@overload
 def ask[T](
     send: Send, prompt: Prompt, target: TypeForm[T], *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[T]: ...
-@overload
-def ask(
-    send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[Any]: ...
-def ask(
-    send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[Any]:
+) -> Answer[T]:
     """Ask a model for a value of type ``target``, and ask again with feedback while its reply cannot be used.
 
     Where a small part of a long answer is wrong, only a patch of that part is asked for.
@@ -101,17 +89,9 @@ def ask(
     return _answer(exchange.run(send, if_async="send is asynchronous; use ask_async"), exchange)
 
 
-@overload
 async def ask_async[T](
     send: Send, prompt: Prompt, target: TypeForm[T], *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[T]: ...
-@overload
-async def ask_async(
-    send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[Any]: ...
-async def ask_async(
-    send: Send, prompt: Prompt, target: Any, *, max_retries: int = 2, **options: Unpack[ParseOptions]
-) -> Answer[Any]:
+) -> Answer[T]:
     """Do as ``ask`` does without blocking the event loop. A ``send`` that is not async runs in a thread."""
     exchange = _exchange_for(prompt, target, max_retries, options)
     return _answer(await exchange.run_async(send), exchange)

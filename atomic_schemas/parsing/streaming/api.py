@@ -1,10 +1,10 @@
 """``StreamParser``, and streams of drafts and items as iterators."""
 
-from __future__ import annotations
-
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import Any, Unpack, overload
+
+from typing_extensions import TypeForm
 
 from atomic_schemas.notation.locales import current_locale
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
@@ -17,9 +17,6 @@ from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.reading.syntax.limits import LimitError
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 type _Feed = Callable[[object], Iterable[Any]]
 type _Close = Callable[[], Iterable[Any]]
@@ -35,11 +32,7 @@ class StreamParser[T]:
     ['tea', 'coffee']
     """
 
-    @overload
-    def __init__(self, target: TypeForm[T], **options: Unpack[ParseOptions]) -> None: ...
-    @overload
-    def __init__(self: StreamParser[Any], target: Any, **options: Unpack[ParseOptions]) -> None: ...
-    def __init__(self, target: Any, **options: Unpack[ParseOptions]) -> None:
+    def __init__(self, target: TypeForm[T], **options: Unpack[ParseOptions]) -> None:
         check_options(options)
         self._target, self._options = target, options
         self._shape = shape_of(target)
@@ -105,11 +98,7 @@ class StreamParser[T]:
             self._draft = draft
 
 
-@overload
-def stream_drafts[T](chunks: Iterable[object], target: TypeForm[T], **options: Unpack[ParseOptions]) -> Iterator[T]: ...
-@overload
-def stream_drafts(chunks: Iterable[object], target: Any, **options: Unpack[ParseOptions]) -> Iterator[Any]: ...
-def stream_drafts(chunks: Iterable[object], target: Any, **options: Unpack[ParseOptions]) -> Iterator[Any]:
+def stream_drafts[T](chunks: Iterable[object], target: TypeForm[T], **options: Unpack[ParseOptions]) -> Iterator[T]:
     """Yield a draft for each chunk, and last the validated value. Raises ``ParseError`` at the end if there is none.
 
     ``chunks`` are pieces of text, or the stream that a provider's SDK returned.
@@ -118,17 +107,9 @@ def stream_drafts(chunks: Iterable[object], target: Any, **options: Unpack[Parse
     return _follow(chunks, lambda chunk: [parser.feed(chunk)], lambda: [parser.close()])
 
 
-@overload
 def stream_drafts_async[T](
     chunks: AsyncIterable[object], target: TypeForm[T], **options: Unpack[ParseOptions]
-) -> AsyncIterator[T]: ...
-@overload
-def stream_drafts_async(
-    chunks: AsyncIterable[object], target: Any, **options: Unpack[ParseOptions]
-) -> AsyncIterator[Any]: ...
-def stream_drafts_async(
-    chunks: AsyncIterable[object], target: Any, **options: Unpack[ParseOptions]
-) -> AsyncIterator[Any]:
+) -> AsyncIterator[T]:
     """Do as ``stream_drafts`` does, for an asynchronous stream."""
     parser = StreamParser(target, **options)
     return _follow_async(chunks, lambda chunk: [parser.feed(chunk)], lambda: [parser.close()])
