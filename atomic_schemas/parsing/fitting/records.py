@@ -7,11 +7,12 @@ from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.fitting.dropping import reason_to_keep
 from atomic_schemas.parsing.fitting.keys import (
     KeyIndex,
-    KeyPlan,
+    Renaming,
     key_index,
     known_keys,
     listed,
-    plan_keys,
+    match_keys,
+    renaming_for,
     renaming_repair,
     unfilled_fields,
 )
@@ -56,7 +57,7 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
     index = key_index(record)
     if index.main_keys.issuperset(value):
         return _fit_members(fit, value, index, path)
-    matches, renaming = fit.cached((record, *value), _plan, fit, value, index)
+    matches, renaming = fit.cached((record, *value), _plan, fit, value, record)
     if renaming and not fit.under_validator:
         fit.repairs += [Repair(each.kind, path + each.path, each.detail) for each in renaming.repairs]
         return _fit_members(fit, {key: value[written] for written, key in renaming.keys}, index, path)
@@ -84,10 +85,11 @@ def _fit_odd_keys(fit: Fit, value: dict[str, Any], matches: dict[str, list[Field
     return {key: data[key] for key in value if key in data} | data if offered else data
 
 
-def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
-    if not isinstance(index.record.extras, Shape):
-        fit.count_odd_spellings(value.keys() - index.by_key.keys())
-    return plan_keys(tuple(value), index, typos=fit.takes_typos)
+def _plan(fit: Fit, value: dict[str, Any], record: Record) -> tuple[dict[str, list[Field]], Renaming | None]:
+    if not isinstance(record.extras, Shape):
+        fit.count_odd_spellings(value.keys() - key_index(record).by_key.keys())
+    matches = match_keys(value, record, typos=fit.takes_typos)
+    return matches, renaming_for(matches, record) if len(matches) == len(value) else None
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
