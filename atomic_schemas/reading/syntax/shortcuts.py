@@ -7,8 +7,9 @@ import json
 import re
 from typing import Any
 
+from jiter import from_json
+
 from atomic_schemas.reading.syntax.escapes import may_be_misread
-from atomic_schemas.reading.syntax.limits import MAX_DEPTH
 from atomic_schemas.reading.syntax.source import Source
 from atomic_schemas.reading.syntax.tokens import FOREIGN_LITERALS, INTEGER, JSON_NUMBER, LITERALS
 from atomic_schemas.reading.syntax.tree import Tree
@@ -22,38 +23,26 @@ _NAME = r"[A-Za-z_]\w{0,80}+"
 _SPACE = r"[ \n\r\t]*+"
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Even a key that is repeated with the same value is left to the tolerant reader, which reports it."""
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        raise ValueError("repeated key")
-    return members
-
-
-def _reject(constant: str) -> None:
-    raise ValueError(constant)
-
-
-_decode = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=Number, parse_constant=_reject).raw_decode
-_decode_flawless = json.JSONDecoder(parse_float=Number).decode
+_DECODER = json.JSONDecoder(parse_float=Number)
 
 
 def read_spelled(standard: str) -> Any:
     """Return the value of JSON that is known to be flawless, or None if a number in it would lose its spelling."""
-    return None if _MINUS_ZERO.search(standard) else _decode_flawless(standard)
+    return None if _MINUS_ZERO.search(standard) else _DECODER.decode(standard)
 
 
 def read_clean(text: str, start: int) -> tuple[Any, int] | None:
     """Return the JSON value at ``start`` and the position after it, or None if it is not flawless."""
     try:
-        value, end = _decode(text, start)
+        value, end = _DECODER.raw_decode(text, start)
+        if type(value) is not str:
+            # Only this parser objects to NaN, a repeated key and deep nesting, which the tolerant reader reports.
+            from_json(text[start:end].encode(), allow_inf_nan=False, catch_duplicate_keys=True)
     except (ValueError, RecursionError):
         return None
     if not isinstance(value, dict | list):
         return value, end
-    is_misread = may_be_misread(text, start, end) or _MINUS_ZERO.search(text, start, end)
-    could_be_deep = text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH
-    return None if is_misread or (could_be_deep and _is_too_deep(value)) else (value, end)
+    return None if may_be_misread(text, start, end) or _MINUS_ZERO.search(text, start, end) else (value, end)
 
 
 def read_escaped(text: str, start: int) -> tuple[Any, int] | None:
@@ -67,16 +56,6 @@ def read_escaped(text: str, start: int) -> tuple[Any, int] | None:
         return None
     clean = read_clean(decoded, 0)
     return (clean[0], start + len(body)) if clean and clean[1] == len(decoded) else None
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        children = (each.values() if type(each) is dict else each for each in level)
-        level = [child for group in children for child in group if child and type(child) in (dict, list)]
-        if not level:
-            return False
-    return True
 
 
 def _any_string(quote: str) -> str:
