@@ -123,7 +123,6 @@ def _parse_input(reply: Any, target: Target) -> Outcome:
 def _parse_messy_text(text: Any, target: Target, unfitted: Unfitted | None) -> Outcome:
     if len(text) > MAX_LENGTH:
         return refusal("too_large", f"It has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
-    target = replace(target, may_have_reserved_keys="__" in text or "\\u005" in text)
     if may_hold_call(text) and not is_scalar(target.shape) and (outcome := _parse_call_markup(text, target)):
         return outcome
     return (unfitted and _fit_found(unfitted, target)) or find_answer(text, target)

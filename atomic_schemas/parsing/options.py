@@ -52,8 +52,6 @@ class Target:
     takes_typos: bool = False
     drops_unknown_keys: bool = False
     """The caller has asked for it, so a key is dropped even if it may be meant for a field."""
-    may_have_reserved_keys: bool = True
-    """False spares a walk over the value, where the text shows that it has none."""
     doubtful_items: DoubtfulItems | None = None
 
 

@@ -108,7 +108,7 @@ def _is_mended(outcome: Outcome, target: Target) -> bool:
 
 
 def _run_round(value: Any, target: Target, declined: Container[Path]) -> tuple[Attempt, Outcome]:
-    attempt = fit_value(value, target.shape, target, declined=declined, decode=target.may_have_reserved_keys)
+    attempt = fit_value(value, target.shape, target, declined=declined)
     failed = {fault.path for fault in attempt.faults}
     outcome = Outcome(data=attempt.data) if () in failed else validate(attempt.data, target, attempt.chosen_records)
     outcome.repairs = attempt.repairs

@@ -248,7 +248,7 @@ class ScalarMaker:
 
 def _fits(value: Any, shape: Shape) -> list[tuple[Shape, Attempt]]:
     members = [member for member in non_null_members(shape) if not is_container(member)]
-    attempts = [(member, fit_value(value, member, declined=EVERYWHERE, decode=False)) for member in members]
+    attempts = [(member, fit_value(value, member, declined=EVERYWHERE)) for member in members]
     return [(member, attempt) for member, attempt in attempts if not attempt.faults]
 
 
