@@ -1,5 +1,8 @@
 """Salvage: giving up part of an answer to keep the rest. Every loss is recorded."""
 
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from atomic_schemas.display import Path
@@ -28,8 +31,8 @@ def drop_invalid(outcome: Outcome, target: Target) -> Outcome:
             outermost = [path for path in losses if not any(path[:end] in losses for end in range(len(path)))]
             retry.repairs = outcome.repairs + [Repair("dropped_value", at, losses[at]) for at in reversed(outermost)]
             return retry if retry.data else outcome
-        positions = _Positions(outcome.data, losses)
-        faults = [fault._replace(path=positions.before_pruning(fault.path)) for fault in retry.faults]
+        gaps = _gaps_in_lists(losses)
+        faults = [fault._replace(path=_before_pruning(fault.path, gaps)) for fault in retry.faults]
     return outcome
 
 
@@ -57,26 +60,18 @@ def _droppable(data: Any, path: Path, losses: dict[Path, str]) -> Path:
     return found
 
 
-class _Positions:
-    """Finds where an item of the pruned data stood in the answer."""
+def _gaps_in_lists(losses: Iterable[Path]) -> dict[Path, list[int]]:
+    """Return, by the path of each list, how many items are kept before each one that is lost."""
+    gaps: dict[Path, list[int]] = defaultdict(list)
+    items = [(path[-1], path[:-1]) for path in losses if isinstance(path[-1], int)]
+    for index, parent in sorted(items, key=lambda item: item[0]):
+        gaps[parent].append(index - len(gaps[parent]))
+    return gaps
 
-    def __init__(self, data: Any, losses: dict[Path, str]) -> None:
-        self._data = data
-        self._losses = losses
-        self._kept: dict[Path, list[int]] = {}
 
-    def before_pruning(self, path: Path) -> Path:
-        original: Path = ()
-        data = self._data
-        for step in path:
-            if isinstance(data, list | tuple) and isinstance(step, int):
-                if original not in self._kept:
-                    self._kept[original] = [n for n in range(len(data)) if (*original, n) not in self._losses]
-                if step >= len(self._kept[original]):
-                    break
-                step = self._kept[original][step]
-                data = data[step]
-            else:
-                data = data.get(step) if isinstance(data, dict) else None
-            original = (*original, step)
-        return original
+def _before_pruning(path: Path, gaps: dict[Path, list[int]]) -> Path:
+    """Return where a place in the pruned data stood in the answer."""
+    original: Path = ()
+    for step in path:
+        original += (step + bisect_right(gaps.get(original, ()), step) if isinstance(step, int) else step,)
+    return original
