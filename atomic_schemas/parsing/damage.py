@@ -65,6 +65,8 @@ def _damage(text: str, keys: frozenset[str], given: Collection[str]) -> str | No
     from atomic_schemas.reading.calls.markup import swallowed_markup
     from atomic_schemas.reading.syntax.escapes import escape_in_doubt
 
+    if not text.isascii() and re.search("[\ud800-\udfff]", text):
+        return "This text is not valid Unicode"
     if "\x00" in text and re.search(_NUL_IN_A_WORD, text):
         return "This text has a NUL inside a word; write each character as itself, without an escape"
     if not text.isprintable() and (escape := escape_in_doubt(text)):

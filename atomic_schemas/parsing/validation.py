@@ -1,7 +1,6 @@
 """The last word on every value is Pydantic's, with the user's own validators."""
 
-import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from types import NoneType
@@ -75,8 +74,8 @@ def validate(data: Any, target: Target, chosen_records: Sequence[ChosenRecord] =
     try:
         text = to_json(data)
     except (PydanticSerializationError, UnicodeError):
-        faults = [Fault("invalid", path, "This text is not valid Unicode") for path in _surrogates(data, ())]
-        return Outcome(data=data, faults=faults or [Fault("too_large", (), "The value is nested too deeply")])
+        fault = Fault("invalid", (), "A key is not valid Unicode, or the value is nested too deeply")
+        return Outcome(data=data, faults=list(damage_in(data, target.shape)) or [fault])
     if has_costly_union(target.shape) and is_too_costly(data, target.shape, len(text)):
         raise LimitError("It is nested too deeply for a union that has no discriminator")
     try:
@@ -157,15 +156,6 @@ def _portable(error: ErrorDetails) -> ErrorDetails:
 def _kind_of(error: ErrorDetails, path: Path) -> FaultKind:
     is_too_deep = error["type"] in ("json_invalid", "recursion_loop") and not path
     return "too_large" if is_too_deep else "missing" if error["type"] == "missing" else "invalid"
-
-
-def _surrogates(data: Any, path: Path) -> Iterator[Path]:
-    if isinstance(data, str) and re.search("[\ud800-\udfff]", data):
-        yield path
-    elif isinstance(data, dict | list | tuple):
-        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _surrogates(step, path)
-            yield from _surrogates(item, (*path, step))
 
 
 def mark_doubtful_items(value: Any, data: Any, shape: Shape, error: ValidationError) -> DoubtfulItems:
