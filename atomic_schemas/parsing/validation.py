@@ -1,7 +1,6 @@
 """The last word on every value is Pydantic's, with the user's own validators."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from types import NoneType
 from typing import Any
@@ -47,11 +46,6 @@ def fit_and_validate(value: Any, target: Target) -> Outcome:
     for _ in range(_OFFER_ROUNDS):
         attempt, outcome = _run_round(value, target, declined)
         if not (unwanted := _unwanted(attempt.offers, outcome, check)):
-            break
-        if not outcome.faults and all(offer.kind == "digits" for offer in unwanted):
-            # Nothing needs repairing, so there is no need to fit the value again.
-            with_digits = check(replaced(outcome.data, {offer.path: offer.stand_in for offer in unwanted}))
-            outcome = replace(with_digits, repairs=outcome.repairs)
             break
         # What holds a declined value cannot go as it was written either.
         declined.update(prefix for offer in unwanted for prefix in prefixes(offer.path))

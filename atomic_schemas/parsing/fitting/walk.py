@@ -38,7 +38,7 @@ type ChosenRecord = tuple[Path, str]
 """The place of a union, and the name of the record that was chosen there."""
 type Enclosing = tuple[Record, dict[str, Any], Path]
 """A record that is being fitted, with its members as they were written, and its place."""
-type OfferKind = Literal["value", "digits", "similar_key", "unknown_key"]
+type OfferKind = Literal["value", "similar_key", "unknown_key"]
 
 _COERCED_TYPES = {
     **{"integer": int, "number": float, "decimal": Decimal, "boolean": bool},
@@ -212,7 +212,7 @@ class Fit:
         elif not (attempt.repairs or attempt.faults) and _is_same_decimal(attempt.data, written.data):
             # A Decimal goes as text to keep its zeros, but only if the validator treats text as it does a number.
             if repr(written.data) != value:
-                self.offer("digits", path, stand_in=attempt.data)
+                self.offer("value", path, stand_in=attempt.data)
         elif not (coerced := coercions(written.data, shape)):
             self.offer("value", path)
         elif not attempt.faults and repr(coerced) == repr(coercions(attempt.data, shape)):
