@@ -25,15 +25,6 @@ from atomic_schemas.shapes import Items, Record, Shape, knows_every_key, sole_me
 _OFFER_ROUNDS = 6
 
 
-class _Everywhere:
-    def __contains__(self, path: object) -> bool:
-        return True
-
-
-EVERYWHERE = _Everywhere()
-"""As the declined paths, it has everything repaired and nothing left to a validator."""
-
-
 def fit_and_validate(value: Any, target: Target) -> Outcome:
     """Fit ``value`` and validate it.
 
@@ -50,7 +41,7 @@ def fit_and_validate(value: Any, target: Target) -> Outcome:
         # What holds a declined value cannot go as it was written either.
         declined.update(prefix for offer in unwanted for prefix in prefixes(offer.path))
     else:
-        outcome = _run_round(value, target, EVERYWHERE)[1]
+        outcome = _run_round(value, target, None)[1]
     if outcome.repairs and not outcome.faults:
         outcome.faults = misread_decimals(value, outcome, check)
     return outcome
@@ -100,7 +91,7 @@ def _is_mended(outcome: Outcome, target: Target) -> bool:
     return not any(damage_in(comparable(outcome.value), target.shape))
 
 
-def _run_round(value: Any, target: Target, declined: Container[Path]) -> tuple[Attempt, Outcome]:
+def _run_round(value: Any, target: Target, declined: Container[Path] | None) -> tuple[Attempt, Outcome]:
     attempt = fit_value(value, target.shape, target, declined=declined)
     failed = {fault.path for fault in attempt.faults}
     outcome = Outcome(data=attempt.data) if () in failed else validate(attempt.data, target, attempt.chosen_records)

@@ -25,8 +25,10 @@ _FITTERS: dict[type, Fitter] = {
 }
 
 
-def fit_value(value: Any, shape: Shape, options: Target | None = None, *, declined: Container[Path] = ()) -> Attempt:
-    """Fit a whole answer. ``declined`` holds the paths at which the user's validators did not take the raw value."""
+def fit_value(
+    value: Any, shape: Shape, options: Target | None = None, *, declined: Container[Path] | None = ()
+) -> Attempt:
+    """Fit a whole answer. ``declined`` holds the paths at which no validator took the raw value; None means all."""
     fit = Fit(_FITTERS, options, declined)
     try:
         return fit.isolate(lambda: fit.apply(decode_reserved_keys(fit, value, ()), shape, ()))

@@ -72,7 +72,9 @@ class Attempt(NamedTuple):
 class Fit:
     """The state of one walk."""
 
-    def __init__(self, fitters: Mapping[type, Fitter], options: Target | None, declined: Container[Path]) -> None:
+    def __init__(
+        self, fitters: Mapping[type, Fitter], options: Target | None, declined: Container[Path] | None
+    ) -> None:
         self._fitters = fitters
         self._declined = declined
         self._attempts: dict[tuple[int, Shape, Path, bool], tuple[Any, Attempt]] = {}
@@ -163,7 +165,7 @@ class Fit:
     ) -> bool:
         """Leave what is at ``path`` to the user's validator, if there is one and it has not declined already."""
         has_validator = self.under_validator or (shape and shape.takes_raw)
-        if not has_validator or path in self._declined:
+        if not has_validator or self._declined is None or path in self._declined:
             return False
         self.offers.append(Offer(kind, path, stand_in))
         return True
@@ -197,7 +199,7 @@ class Fit:
         outer, self.under_validator = self.under_validator, True
         attempt = self.isolate(lambda: fitter(self, value, shape, path))
         is_changed = attempt.repairs or attempt.faults or (type(value) is Number and type(attempt.data) is not float)
-        is_offered = is_changed and path not in self._declined
+        is_offered = is_changed and self._declined is not None and path not in self._declined
         data = self._offer_as_written(value, shape, path, attempt) if is_offered else self.adopt(attempt)
         self.under_validator = outer
         return data

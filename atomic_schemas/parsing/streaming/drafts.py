@@ -20,7 +20,6 @@ from atomic_schemas.parsing.fitting.keys import fields_named, key_index
 from atomic_schemas.parsing.fitting.scalars import matching_members
 from atomic_schemas.parsing.fitting.walk import Attempt, coercions
 from atomic_schemas.parsing.fitting.wrappers import names_a_failure
-from atomic_schemas.parsing.validation import EVERYWHERE
 from atomic_schemas.reading.syntax.limits import MAX_FAULTS, MAX_ODD_SPELLINGS, LimitError
 from atomic_schemas.shapes import (
     Choice,
@@ -248,7 +247,7 @@ class ScalarMaker:
 
 def _fits(value: Any, shape: Shape) -> list[tuple[Shape, Attempt]]:
     members = [member for member in non_null_members(shape) if not is_container(member)]
-    attempts = [(member, fit_value(value, member, declined=EVERYWHERE)) for member in members]
+    attempts = [(member, fit_value(value, member, declined=None)) for member in members]
     return [(member, attempt) for member, attempt in attempts if not attempt.faults]
 
 
