@@ -31,7 +31,6 @@ from atomic_schemas.shapes import (
     Union,
     is_container,
     non_null_members,
-    only_field_shape,
     ready_types,
     resolve,
     sole_member,
@@ -78,8 +77,6 @@ class Drafter:
             if member is not self._shape:
                 self._start(member)
         shape = self._shape
-        if isinstance(shape, Record) and type(self.raw) is list:
-            return self._record_from_list(shape, progress)
         if isinstance(shape, Items) and type(self.raw) is dict and shape.rest and is_item(self.raw, shape):
             return [self._follow(self.raw, shape.rest, progress)]
         entries = self._entries(progress)
@@ -138,12 +135,6 @@ class Drafter:
             self._child = Drafter(raw, shape, self._make_scalar)
         return self._child.draft(progress)
 
-    def _record_from_list(self, record: Record, progress: Progress) -> Any:
-        if isinstance(only_field_shape(record), Items):
-            field = record.fields[0]
-            return _make_record(record, {field.name: self._follow(self.raw, field.shape, progress)})
-        return self._follow(self.raw[0], record, progress) if self.raw and type(self.raw[0]) is dict else None
-
 
 def empty_draft(shape: Shape) -> Any:
     """Return the draft of a reply of which nothing has arrived."""
@@ -187,7 +178,7 @@ def _member_for(raw: Any, shape: Shape) -> Shape | None:
             members = tuple(record for record, names in tag.choices.items() if matching_members(raw[tag.key], names))
         else:
             members = _knowing_most(raw, members)
-    holders = (Record, Items, Opaque, Map) if type(raw) is dict else (Record, Items, Opaque)
+    holders = (Record, Items, Opaque, Map) if type(raw) is dict else (Items, Opaque)
     return members[0] if len(members) == 1 and isinstance(members[0], holders) else None
 
 

@@ -107,7 +107,7 @@ class Path(TypedDict):
             {"name": None, "points": [Point(1, 2), Point(3, None)]},
         ),
         ('{"result": {"fullName": "An', Person, Person(full_name="An")),
-        ('[{"full_name": "An', People, People(people=[Person(full_name="An")])),
+        ('[{"full_name": "An', People, People.model_construct(people=None)),
         ('{"people": [{"full_name": "An', PersonList, [Person(full_name="An")]),
         ('{"full_name": "A"}\n{"full_name": "B', PersonList, [Person(full_name="A"), Person(full_name="B")]),
         ('{"content": {"type": "image", "url": "ht', Message, Message(content=Image(url="ht"))),
