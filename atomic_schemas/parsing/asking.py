@@ -104,26 +104,19 @@ class Attempt(Protocol):
     def error(self) -> ParseError | None: ...
 
 
+@dataclass
 class Exchange[A: Attempt]:
     """The messages between a program and a model, up to a reply that ``read`` accepts or the last one allowed.
 
     ``follow_up`` gives what the model is to see as its refused reply, and the request after it.
     """
 
-    def __init__(
-        self,
-        messages: list[Message],
-        read: Callable[[object], A],
-        *,
-        max_retries: int,
-        follow_up: Callable[[ParseError], tuple[str, str]] = lambda error: (error.text, error.feedback()),
-    ) -> None:
-        self.requests = 0
-        self.usage: Usage | None = None
-        self._messages = messages
-        self._read = read
-        self._follow_up = follow_up
-        self._max_retries = max_retries
+    messages: list[Message]
+    read: Callable[[object], A]
+    max_retries: int
+    follow_up: Callable[[ParseError], tuple[str, str]] = lambda error: (error.text, error.feedback())
+    requests: int = 0
+    usage: Usage | None = None
 
     def run(self, send: Send, *, if_async: str) -> A:
         """Return the last attempt. Raises ``DefinitionError``, in the words ``if_async``, for an async ``send``."""
@@ -153,7 +146,7 @@ class Exchange[A: Attempt]:
         """Return a copy, since clients add to the list that they are given."""
         if not callable(send):
             raise DefinitionError(f"a function from messages to a reply is needed, not {type(send).__name__}")
-        return [dict(message) for message in self._messages]
+        return [dict(message) for message in self.messages]
 
     def _receive(self, reply: object) -> A:
         if isinstance(reply, Iterator | AsyncIterator):
@@ -163,13 +156,13 @@ class Exchange[A: Attempt]:
         with suppress(ParseError):
             self.usage = total_usage([self.usage, read_reply(reply).usage])
         # An SDK gives None for a message without content, which is not the answer "null".
-        attempt = self._read("" if reply is None else reply)
+        attempt = self.read("" if reply is None else reply)
         if attempt.error and not self._is_last(attempt):
-            self._messages += asking_again(*self._follow_up(attempt.error))
+            self.messages += asking_again(*self.follow_up(attempt.error))
         return attempt
 
     def _is_last(self, attempt: A) -> bool:
-        return attempt.error is None or self.requests > self._max_retries
+        return attempt.error is None or self.requests > self.max_retries
 
 
 def asking_again(said: str, request: str, *, assistant: str = "assistant") -> list[Message]:
