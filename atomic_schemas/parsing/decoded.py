@@ -15,6 +15,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from atomic_schemas.display import Path
 from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.parsing.fitting.reserved_keys import key_text
 from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepError
 from atomic_schemas.reading.syntax.values import Number, Word
 
@@ -75,12 +76,8 @@ def to_plain_data(value: Any) -> Any:
 def _members(mapping: dict[Any, Any], path: Path) -> dict[str, Any]:
     members = {}
     for key, item in mapping.items():
-        name = key if type(key) is str else _key_text(to_json_values(key, path))
+        name = key if type(key) is str else key_text(to_json_values(key, path))
         if name in members:
             raise ParseError("ambiguous", [Problem((*path, name), "Two keys are spelled alike in JSON")])
         members[name] = to_json_values(item, (*path, name))
     return members
-
-
-def _key_text(key: Any) -> str:
-    return str(key).lower() if isinstance(key, bool) else str(key)

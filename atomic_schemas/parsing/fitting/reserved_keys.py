@@ -26,7 +26,7 @@ def decode_reserved_keys(fit: Fit, value: Any, path: Path) -> Any:
 
 
 def key_text(key: Any) -> str:
-    """Return the scalar in a pair's ``key`` as the key of a JSON object."""
+    """Return a single value as the key of a JSON object."""
     return str(key) if isinstance(key, str) else json.dumps(key)
 
 
