@@ -24,7 +24,7 @@ from atomic_schemas.reading.calls.markers import may_hold_call
 from atomic_schemas.reading.providers.formats import is_response, read_body, read_reply
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, has_arguments
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH, LimitError
-from atomic_schemas.reading.syntax.shortcuts import read_spelled
+from atomic_schemas.reading.syntax.shortcuts import read_clean, read_spelled
 from atomic_schemas.reading.syntax.values import Candidate, Fault
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Items, Map, Opaque, Record, is_scalar, members_of, sole_member
@@ -199,18 +199,12 @@ def _parse_reasoning(reply: Reply, target: Target) -> Outcome:
     """A server that looks in vain for the end of the thinking files the whole reply under reasoning."""
     text = reply.reasoning.strip()
     text = fenced[1].strip() if (fenced := _FENCED.fullmatch(text)) else text
-    if reply.cut_off or not _is_json_container(text):
+    clean = read_clean(text, 0) if text.startswith(("{", "[")) else None
+    if reply.cut_off or clean is None or clean[1] < len(text):
         return refusal("no_answer", "The content is empty: all of the text is in the reasoning, which is not an answer")
     outcome = _parse_input(text, target)
     outcome.repairs.append(Repair("reasoning", (), "the content was empty, and the reasoning was the answer"))
     return outcome
-
-
-def _is_json_container(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
-        return False
 
 
 def _parse_calls(calls: tuple[ToolCall, ...], target: Target) -> Outcome:

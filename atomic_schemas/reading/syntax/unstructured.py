@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from atomic_schemas.reading.syntax.brackets import BracketReader
+from atomic_schemas.reading.syntax.scanner import Scanner
 from atomic_schemas.reading.syntax.shortcuts import read_clean
-from atomic_schemas.reading.syntax.source import Source, finish
+from atomic_schemas.reading.syntax.source import Source
 from atomic_schemas.reading.syntax.tokens import TYPE_NAMES, read_word
 from atomic_schemas.reading.syntax.values import Candidate, Word
 from atomic_schemas.repairs import Repair, RepairKind
@@ -85,14 +85,10 @@ def read_tuple(text: str) -> Candidate | None:
     text = _unfenced(text).strip()
     if not text.startswith("(") or "," not in text:
         return None
-    source = Source(text, ended=True)
-    source.pos = 1
-    reader = BracketReader(source, "(")
-    finish(reader.read())
-    tree = reader.tree
-    if tree.fault or tree.stack or reader.mistake or source.pos < len(text):
+    found = Scanner(Source(text, ended=True)).read_at(0)
+    if found is None or found.fault or found.unclosed or found.end < len(text):
         return None
-    return Candidate(tree.root.items, repairs=[Repair("python_literal"), *tree.repairs()])
+    return Candidate(found.value, repairs=[Repair("python_literal"), *found.repairs])
 
 
 def _unfenced(text: str) -> str:
