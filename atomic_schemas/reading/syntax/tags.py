@@ -19,29 +19,21 @@ _LONGEST_REPLY = 200_000
 _DEEPEST = 12
 
 
-class Tagged(NamedTuple):
-    """What a run of tags spells, and the text on either side of it."""
-
-    members: dict[str, Any]
-    before: str
-    after: str
-
-
 class _Element(NamedTuple):
     name: str
     content: str
     end: int
 
 
-def read_tags(text: str) -> Tagged | None:
-    """Return the one run of whole elements in ``text``. None if there is none, or if any other tag is outside it."""
+def read_tags(text: str) -> tuple[dict[str, Any], str, str] | None:
+    """Return what the one run of elements spells, and the text before and after it. None if any tag is outside it."""
     if "</" not in text or len(text) > _LONGEST_REPLY:
         return None
     first = _ANY_TAG.search(text)
     elements = list(_elements(text, first.start())) if first else []
     if not (first and elements) or "<" in (after := text[elements[-1].end :]):
         return None
-    return Tagged(_members(elements, 0), text[: first.start()], after)
+    return _members(elements, 0), text[: first.start()], after
 
 
 def _elements(text: str, pos: int) -> Iterator[_Element]:
