@@ -54,6 +54,7 @@ _AFTER_REASONING = [Repair("reasoning"), *_IN_PROSE]
 _MOST_SAMPLES = 3
 _END_OF_RESERVED_KEY = '__"'
 _ESCAPED_UNDERSCORE = "\\u005"
+# In some locales it marks thousands.
 _POINT_IN_A_STRING = re.compile(r'\.[0-9]{3}"')
 _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]*")
 
@@ -143,7 +144,7 @@ def _validate_decoded(text: str, encoded: bytes, data: Any, target: Target, plan
         _shows_unknown_key(data, plan)
         or (plan.has_free_keys and (_END_OF_RESERVED_KEY in text or _ESCAPED_UNDERSCORE in text))
         or (may_be_damaged(encoded) and any(damage_in(data, target.shape)))
-        or (target.locale and _may_group_digits(text, target.locale))
+        or (target.locale and _POINT_IN_A_STRING.search(text))
         or (plan.has_floats and _may_overflow(encoded))
         or (plan.has_blind_spot and not _are_clean([data], target.shape))
         or (plan.has_costly_union and is_too_costly(data, target.shape, len(text)))
@@ -170,12 +171,6 @@ def _shows_unknown_key(data: Any, plan: _Plan) -> bool:
 def _may_overflow(encoded: bytes) -> bool:
     zeroed = encoded.translate(_DIGITS_TO_ZERO)
     return b"0e000" in zeroed or _MANY_DIGITS in zeroed
-
-
-def _may_group_digits(text: str, locale: str) -> bool:
-    from atomic_schemas.notation.numbers import groups_with_a_point
-
-    return groups_with_a_point(locale) and _POINT_IN_A_STRING.search(text) is not None
 
 
 def _may_be_misread(text: str) -> bool:
