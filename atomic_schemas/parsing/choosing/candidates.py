@@ -35,15 +35,11 @@ def parse_candidates(text: str, candidates: list[Candidate], target: Target) -> 
     if len(candidates) == 1 and candidates[0].end - candidates[0].start == len(text):
         return [ParsedCandidate(candidates[0], parse_candidate(candidates[0], target))]
     candidates = _join_items(text, _without_asides(text, _without_code(text, candidates, target), target), target)
-    outcomes: dict[str, Outcome] = {}
     parsed = []
     for candidate in candidates:
         if cues.lacks_enclosing_brace(text, candidate):
             candidate = replace(candidate, fault=Fault("invalid", (), "The opening brace of the object is missing"))
-        spelling = text[candidate.start : candidate.end] if len(candidates) > 1 and not candidate.fault else ""
-        if not spelling or spelling not in outcomes:
-            outcomes[spelling] = parse_candidate(candidate, target)
-        parsed.append(ParsedCandidate(candidate, outcomes[spelling]))
+        parsed.append(ParsedCandidate(candidate, parse_candidate(candidate, target)))
     return parsed
 
 
