@@ -24,7 +24,7 @@ from atomic_schemas.reading.syntax.tokens import (
     reads_as_text,
 )
 from atomic_schemas.reading.syntax.tree import Frame, Tree
-from atomic_schemas.reading.syntax.values import Number, Word
+from atomic_schemas.reading.syntax.values import Word
 
 WRONG_CLOSER = "A closing bracket is of the wrong kind, and the others do not show what was meant"
 
@@ -142,14 +142,7 @@ class BracketReader:
                 raise self._stuck(frame.path, 'a second "}"')
         self.tree.close()
         if char == ")" and isinstance(frame.items, list) and len(frame.items) == 1 and not follows_comma:
-            self._drop_parentheses(frame)
-
-    def _drop_parentheses(self, frame: Frame) -> None:
-        """Without a comma, one value in parentheses is no tuple."""
-        if type(value := frame.items[0]) in (int, Number):
-            self.tree.fail("ambiguous", frame.path, "A number in parentheses could be negative, or a list")
-        elif self.tree.stack:
-            self.tree.stack[-1].items[frame.path[-1]] = value
+            self.tree.fail("ambiguous", frame.path, "One value in parentheses could be a list, or a negative number")
 
     def _read_wrong_closer(self, frame: Frame, char: str) -> Resumable[None]:
         source, tree = self._source, self.tree
