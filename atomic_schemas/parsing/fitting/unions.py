@@ -71,17 +71,19 @@ def fit_union(fit: Fit, value: Any, union: Union, path: Path) -> Any:
     # A list of one item may be a wrapper around any member.
     if list_member and type(value) is list and len(value) != 1:
         return fit.apply(value, list_member, path)
-    if tag and len(tag.choices) == len(members):
-        if type(value) is dict and (record := tag.record_named(value.get(tag.key))):
+    if tag and type(value) is dict and (record := tag.record_named(value.get(tag.key))):
+        if len(tag.choices) == len(members):
             fit.chosen_records.append((path, record.name))
             return _fit_record_member(fit, value, record, union, path, fit.apply)
+        members = record, *(each for each in members if isinstance(each, Map | Opaque))
+    elif tag and len(tag.choices) == len(members):
         # The tag has to be seen, so the value is taken out of any wrapping first.
         if holds_json(value) or (type(value) is list and len(value) == 1):
             return fit_wrong_kind(fit, value, union, path, "an object")
         is_foreign = type(value) is dict and tag.key not in value and not any(known_keys(value, r) for r in tag.choices)
         if is_foreign and (key := wrapper_key(value, members[0], path)) is not None:
             return unwrap(fit, _tagged_by_wrapper(fit, value, key, tag, path), key, union, path)
-    trials = [_Trial(each, _try_member(fit, value, each, union, path)) for each in _plausible_members(value, union)]
+    trials = [_Trial(each, _try_member(fit, value, each, union, path)) for each in members]
     trials = [trial for trial in trials if not trial.strains_what_is_hidden()] or trials
     if not isinstance(value, dict | list) and (coerced := _as_pydantic_would(fit, value, trials, path)):
         return _adopt(fit, coerced, path)
@@ -109,15 +111,6 @@ def _may_take_a_list(member: Shape) -> bool:
     if isinstance(member, Choice):
         return any(isinstance(value, list) for value in member.values)
     return isinstance(only_field_shape(member), Items) or isinstance(member, Items | Map | Opaque)
-
-
-def _plausible_members(value: Any, union: Union) -> tuple[Shape, ...]:
-    """Return the members worth trying: the record that the tag names exactly, or else all."""
-    members = non_null_members(union)
-    tag = tag_of(union)
-    if tag and type(value) is dict and (record := tag.record_named(value.get(tag.key))):
-        return record, *(each for each in members if isinstance(each, Map | Opaque))
-    return members
 
 
 def _stands_for_null(text: str, union: Union) -> bool:
