@@ -239,7 +239,8 @@ def _are_clean(values: list[Any], shape: Shape) -> bool:
     match shape:
         case Record():
             objects = _only(dict, values)
-            return all(_are_clean([each[key] for each in objects if key in each], at) for key, at in _watched(shape))
+            watched = [(key, each.shape) for each in shape.fields if _has_blind_spot(each.shape) for key in each.keys]
+            return all(_are_clean([each[key] for each in objects if key in each], at) for key, at in watched)
         case Items(prefix=prefix, rest=rest):
             lists = _only(list, values)
             columns = [([each[n] for each in lists if len(each) > n], item) for n, item in enumerate(prefix)]
@@ -254,11 +255,6 @@ def _are_clean(values: list[Any], shape: Shape) -> bool:
 
 def _only(kind: type, values: list[Any]) -> list[Any]:
     return [value for value in values if type(value) is kind]
-
-
-@per_shape
-def _watched(record: Record) -> list[tuple[str, Shape]]:
-    return [(key, field.shape) for field in record.fields if _has_blind_spot(field.shape) for key in field.keys]
 
 
 @per_shape

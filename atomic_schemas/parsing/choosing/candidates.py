@@ -32,8 +32,6 @@ class ParsedCandidate(NamedTuple):
 
 def parse_candidates(text: str, candidates: list[Candidate], target: Target) -> list[ParsedCandidate]:
     """Parse the candidates that are more than a part of the prose."""
-    if len(candidates) == 1 and candidates[0].end - candidates[0].start == len(text):
-        return [ParsedCandidate(candidates[0], parse_candidate(candidates[0], target))]
     candidates = _join_items(text, _without_asides(text, _without_code(text, candidates, target), target), target)
     parsed = []
     for candidate in candidates:

@@ -9,7 +9,7 @@ from atomic_schemas.parsing.fitting.keys import key_index, listed, unfilled_fiel
 from atomic_schemas.parsing.fitting.wrappers import holds_json, is_schema
 from atomic_schemas.parsing.names import fold, is_remark, stems_of, words_of
 from atomic_schemas.reading.calls.objects import CALL_TYPES, NAME_KEYS
-from atomic_schemas.shapes import Field, Items, Record, Shape, is_scalar, non_null_members, per_shape, ready_types
+from atomic_schemas.shapes import Field, Items, Record, Shape, non_null_members, ready_types
 
 
 def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record) -> str | None:
@@ -29,7 +29,7 @@ def reason_to_keep(key: str, value: Any, members: dict[str, Any], record: Record
         return None
     if _is_another_version(key, value, members):
         return "Unknown key; if it replaces another key's value, give it under that key, and otherwise remove it"
-    for field in _containers_of(record):
+    for field in record.shown_fields:
         if _is_part_of(field, _given(field, members), key, value):
             return f'Unknown key; put what it holds in "{field.key}" if it belongs there, and otherwise remove it'
     return None
@@ -71,11 +71,6 @@ def _holds_record(value: Any, record: Record) -> bool:
     if 2 * sum(fold(key) in by_fold for key in first) > len(first):
         return True
     return len(first) == 1 and _holds_record(next(iter(first.values())), record)
-
-
-@per_shape
-def _containers_of(record: Record) -> list[Field]:
-    return [field for field in record.shown_fields if not is_scalar(field.shape)]
 
 
 def _given(field: Field, members: dict[str, Any]) -> Any:

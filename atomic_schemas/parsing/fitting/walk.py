@@ -28,7 +28,6 @@ from atomic_schemas.shapes import (
     Shape,
     is_container,
     members_of,
-    per_shape,
     resolve,
 )
 
@@ -226,14 +225,8 @@ class Fit:
 
 
 def _fits_by_entries(value: Any, shape: Shape) -> bool:
-    return type(value) in _container_types(shape)
-
-
-@per_shape
-def _container_types(shape: Shape) -> frozenset[type]:
-    return frozenset(
-        list if isinstance(member, Items) else dict for member in members_of(shape) if is_container(member)
-    )
+    containers = filter(is_container, members_of(shape))
+    return type(value) in (list if isinstance(each, Items) else dict for each in containers)
 
 
 def _is_plain_float(value: Any, shape: Shape) -> bool:
