@@ -64,7 +64,8 @@ class StreamParser[T]:
         if self._is_closed:
             raise ValueError("this StreamParser is closed")
         values = self._arrival.feed(chunk)
-        if self._arrival.was_reset:
+        if self._arrival.follower.is_fresh:
+            self._arrival.follower.is_fresh = False
             self._draft = empty_draft(self._shape)
         try:
             for value in values if self._is_drafting else ():

@@ -50,8 +50,8 @@ class Follower:
         self._list_shape = member if isinstance(member := sole_member(shape), Items) else None
         self._consecutive: list[Any] = []
         self.progress = Progress(set())
-        self.was_reset = False
-        """All that came before the latest chunk has proved to be reasoning."""
+        self.is_fresh = True
+        """Nothing earlier is part of the answer. Whoever has acted on that sets it to False."""
 
     def text(self) -> str:
         """Return all that has arrived."""
@@ -71,7 +71,6 @@ class Follower:
                 self._broken_limit = str(error)
         if self._broken_limit:
             raise ParseError("too_large", [Problem((), self._broken_limit)], self.text())
-        self.was_reset = False
         return []
 
     def _read(self, chunk: str) -> list[Any]:
@@ -79,8 +78,8 @@ class Follower:
         self._recent = self._recent[-2 * LOOKAHEAD :] + chunk
         self._source.append(chunk)
         next(self._scanning)
-        self.was_reset = scanner.reasoning is not self._reasoning
-        if self.was_reset:
+        if scanner.reasoning is not self._reasoning:
+            self.is_fresh = True
             self._reasoning, self._candidates_seen, self._consecutive = scanner.reasoning, 0, []
         finished = scanner.candidates[self._candidates_seen :]
         values = [(each.value, each.start) for each in finished if not (each.fault or each.unclosed)]
@@ -155,19 +154,14 @@ class Arrival:
         self._scope, self._locale = current_scope(), current_locale()
         self._is_in_order = True
         self.follower = Follower(shape)
-        self.was_reset = False
-        """All that came before the latest chunk has proved not to be the answer."""
         self.has_grown = False
         """The latest chunk added to the text that is followed."""
 
     def feed(self, chunk: object) -> list[Any]:
         """Return the values that this chunk may have added to, in order. Raises ``ParseError`` beyond a limit."""
-        follower = self.follower
         text = chunk if chunk is None or isinstance(chunk, str) else self._text_in(chunk)
-        values = self.follower.feed(text)
         self.has_grown = bool(text)
-        self.was_reset = self.follower.was_reset or self.follower is not follower
-        return values
+        return self.follower.feed(text)
 
     def reply(self) -> Reply:
         """Return all that has arrived."""
