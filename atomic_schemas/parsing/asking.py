@@ -128,7 +128,7 @@ class Exchange[A: Attempt]:
             if inspect.iscoroutine(reply):
                 reply.close()
                 raise DefinitionError(if_async)
-            if self._is_last(attempt := self._receive(reply)):
+            if (attempt := self._receive(reply)) is not None:
                 return attempt
 
     async def run_async(self, send: Send) -> A:
@@ -139,7 +139,7 @@ class Exchange[A: Attempt]:
                 reply = await sent if inspect.isawaitable(sent) else sent
             except Exception as error:  # noqa: BLE001
                 reply = reply_in_or_raise(error)
-            if self._is_last(attempt := self._receive(reply)):
+            if (attempt := self._receive(reply)) is not None:
                 return attempt
 
     def _messages_for(self, send: Send) -> list[Message]:
@@ -148,7 +148,8 @@ class Exchange[A: Attempt]:
             raise DefinitionError(f"a function from messages to a reply is needed, not {type(send).__name__}")
         return [dict(message) for message in self.messages]
 
-    def _receive(self, reply: object) -> A:
+    def _receive(self, reply: object) -> A | None:
+        """Return the attempt if it is the last, or else prepare the next request."""
         if isinstance(reply, Iterator | AsyncIterator):
             raise DefinitionError("a stream was returned where a reply is needed; return a list of its events")
         self.requests += 1
@@ -157,12 +158,10 @@ class Exchange[A: Attempt]:
             self.usage = total_usage([self.usage, read_reply(reply).usage])
         # An SDK gives None for a message without content, which is not the answer "null".
         attempt = self.read("" if reply is None else reply)
-        if attempt.error and not self._is_last(attempt):
-            self.messages += asking_again(*self.follow_up(attempt.error))
-        return attempt
-
-    def _is_last(self, attempt: A) -> bool:
-        return attempt.error is None or self.requests > self.max_retries
+        if attempt.error is None or self.requests > self.max_retries:
+            return attempt
+        self.messages += asking_again(*self.follow_up(attempt.error))
+        return None
 
 
 def asking_again(said: str, request: str, *, assistant: str = "assistant") -> list[Message]:
