@@ -194,19 +194,8 @@ def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseO
     check_options(options)
     patcher = Patcher(target, options)
     messages = opening_messages(prompt, target)
-    read = partial(answering, "\n\n".join(_texts_in(prompt)), patcher.read)
+    read = partial(answering, prompt, patcher.read)
     return Exchange(messages, read, max_retries=max_retries, follow_up=patcher.follow_up)
-
-
-def _texts_in(content: Any) -> Iterator[str]:
-    """Yield the texts of a prompt, its messages or their blocks. What the model itself said supports no citation."""
-    if isinstance(content, str):
-        yield content
-    elif isinstance(content, Mapping) and content.get("role") != "assistant":
-        yield from _texts_in([content.get("content"), content.get("text")])
-    elif isinstance(content, Sequence):
-        for part in content:
-            yield from _texts_in(part)
 
 
 def _answer[T](result: ParseResult[T], exchange: Exchange[Any]) -> Answer[T]:
