@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from itertools import chain, repeat
 from math import inf
 from typing import Any
 
@@ -123,11 +122,24 @@ def _fit_tuple(fit: Fit, value: Any, shape: Items, path: Path) -> Any:
         return fit.apply(value, _by_name(shape), path)
     if type(value) is not list:
         return fit_wrong_kind(fit, value, shape, path, "a list")
-    if not shape.constraints.get("minItems", 0) <= len(value) <= shape.constraints.get("maxItems", inf):
+    shortest, longest, ready = _tuple_outline(shape)
+    if not shortest <= len(value) <= longest:
         return fit.fail(value, path, f"Expected {len(shape.prefix)} items, but got {len(value)}")
-    shapes = chain(shape.prefix, repeat(shape.rest or Opaque()))
+    data = value.copy()
+    for index, item in enumerate(value):
+        if index >= len(ready):
+            data[index] = fit.apply(item, shape.rest or Opaque(), (*path, index))
+        elif type(item) not in ready[index]:
+            data[index] = fit.apply(item, shape.prefix[index], path + (index,))  # noqa: RUF005  Quicker.
     # A tuple, so that salvage does not drop an item and shift the others.
-    return tuple(fit.apply(item, next(shapes), (*path, index)) for index, item in enumerate(value))
+    return tuple(data)
+
+
+@per_shape
+def _tuple_outline(shape: Items) -> tuple[int, float, list[frozenset[type]]]:
+    """Return, in one look-up, the bounds of a tuple's length and the ready types at each position."""
+    bounds = shape.constraints
+    return bounds.get("minItems", 0), bounds.get("maxItems", inf), [ready_types(item) for item in shape.prefix]
 
 
 def fit_map(fit: Fit, value: Any, shape: Map, path: Path) -> Any:

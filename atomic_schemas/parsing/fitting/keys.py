@@ -12,6 +12,8 @@ from atomic_schemas.shapes import Field, Record, Shape, per_shape, ready_types
 
 # Among so many unknown keys, one that is a letter from a field is no likelier a typo than chance.
 _MOST_TYPOS = 100
+_PLANS_KEPT = 32
+_LONGEST_PLAN = 2_000
 _KEYS_SHOWN = 12
 
 
@@ -25,6 +27,8 @@ class KeyIndex:
     ready_types: dict[str, frozenset[type]]
     main_keys: frozenset[str]
     required_keys: frozenset[str]
+    plans: dict[tuple[tuple[str, ...], bool], "KeyPlan"]
+    """By the keys of an object. A model spells its keys alike in reply after reply."""
 
 
 @per_shape
@@ -41,6 +45,7 @@ def key_index(record: Record) -> KeyIndex:
         ready_types={key: ready_types(field.shape) for key, field in by_key.items()},
         main_keys=frozenset(field.key for field in record.fields),
         required_keys=frozenset(field.key for field in record.fields if field.required),
+        plans={},
     )
 
 
@@ -74,7 +79,25 @@ class Renaming(NamedTuple):
     """Their paths start at the object."""
 
 
-def renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming | None:
+class KeyPlan(NamedTuple):
+    matches: dict[str, list[Field]]
+    renaming: Renaming | None
+
+
+def plan_keys(keys: tuple[str, ...], index: KeyIndex, *, typos: bool) -> KeyPlan:
+    """Return how to read an object that has these keys."""
+    if plan := index.plans.get((keys, typos)):
+        return plan
+    matches = match_keys(keys, index.record, typos=typos)
+    plan = KeyPlan(matches, _renaming_for(matches, index.record) if len(matches) == len(keys) else None)
+    if sum(map(len, keys)) <= _LONGEST_PLAN:
+        if len(index.plans) >= _PLANS_KEPT:
+            index.plans.clear()
+        index.plans[keys, typos] = plan
+    return plan
+
+
+def _renaming_for(matches: dict[str, list[Field]], record: Record) -> Renaming | None:
     """Return the renaming that ``matches`` amount to, or None if a key is unknown, ambiguous or repeated."""
     fields = {key: found[0] for key, found in matches.items() if len(found) == 1}
     if len(set(fields.values())) < len(matches):

@@ -7,12 +7,11 @@ from atomic_schemas.errors import ErrorCode
 from atomic_schemas.parsing.fitting.dropping import reason_to_keep
 from atomic_schemas.parsing.fitting.keys import (
     KeyIndex,
-    Renaming,
+    KeyPlan,
     key_index,
     known_keys,
     listed,
-    match_keys,
-    renaming_for,
+    plan_keys,
     renaming_repair,
     unfilled_fields,
 )
@@ -57,7 +56,7 @@ def fit_record(fit: Fit, value: Any, record: Record, path: Path) -> Any:
     index = key_index(record)
     if index.main_keys.issuperset(value):
         return _fit_members(fit, value, index, path)
-    matches, renaming = fit.cached((record, *value), _plan, fit, value, record)
+    matches, renaming = fit.cached((record, *value), _plan, fit, value, index)
     if renaming and not fit.under_validator:
         fit.repairs += [Repair(each.kind, path + each.path, each.detail) for each in renaming.repairs]
         return _fit_members(fit, {key: value[written] for written, key in renaming.keys}, index, path)
@@ -85,11 +84,10 @@ def _fit_odd_keys(fit: Fit, value: dict[str, Any], matches: dict[str, list[Field
     return {key: data[key] for key in value if key in data} | data if offered else data
 
 
-def _plan(fit: Fit, value: dict[str, Any], record: Record) -> tuple[dict[str, list[Field]], Renaming | None]:
-    if not isinstance(record.extras, Shape):
-        fit.count_odd_spellings(value.keys() - key_index(record).by_key.keys())
-    matches = match_keys(value, record, typos=fit.takes_typos)
-    return matches, renaming_for(matches, record) if len(matches) == len(value) else None
+def _plan(fit: Fit, value: dict[str, Any], index: KeyIndex) -> KeyPlan:
+    if not isinstance(index.record.extras, Shape):
+        fit.count_odd_spellings(value.keys() - index.by_key.keys())
+    return plan_keys(tuple(value), index, typos=fit.takes_typos)
 
 
 def _fit_members(fit: Fit, members: dict[str, Any], index: KeyIndex, path: Path) -> dict[str, Any]:
