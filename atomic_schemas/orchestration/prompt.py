@@ -33,7 +33,6 @@ _CONTEXT_IS_FULL = re.compile(r"context.?(?:length|window|size|limit)", re.IGNOR
 _ABOUT_ATTACHMENTS = re.compile(
     r"image|pdf|document\b|multimodal|download|fetch|for url|content (?:type|must)", re.IGNORECASE
 )
-_MAX_NARROWINGS = 16
 # Less than this would not even hold an error's message.
 _SHORTEST_RESULT = 500
 
@@ -91,44 +90,34 @@ class Window:
                     named += list(_documents_in(_data_in(shown))) or whole
         return (*(given or ()), *(SourceText(name, text, chunk) for chunk, (name, text) in enumerate(named)))
 
-    def narrowed_after(self, error: BaseException) -> list[Self]:
-        """Return the windows to try in turn; none if the failure has nothing to do with what was sent."""
+    def narrowed_after(self, error: BaseException) -> Self | None:
+        """Return the window to try next; None if the failure is not about what was sent, or nothing is left to cut."""
         statuses, said = _what_the_provider_said(error)
         if _RATE_LIMIT in statuses:
-            # One request may be over the limit by itself. More often there were too many, so two tries are all.
-            shorter = list(self._with_less_history())
-            return shorter[:1] + shorter[1:][-1:]
-        starts = list(self._with_fewer_attachments())
-        windows = list(starts) if _ABOUT_ATTACHMENTS.search(said) else []
-        if any(each in _REJECTED for each in statuses) or _CONTEXT_IS_FULL.search(said):
-            # Earlier attachments go before any history does, and those of the current request only after it.
-            if not starts or starts[0].attachments == "none":
-                windows += self._shortened()
-            windows += (each for start in starts for each in (start, *start._shortened()))
-        return windows[:_MAX_NARROWINGS]
+            # One request may be over the limit by itself.
+            return self._with_less_history()
+        is_rejected = any(each in _REJECTED for each in statuses) or _CONTEXT_IS_FULL.search(said)
+        plainer = self._with_fewer_attachments()
+        # Earlier attachments go before any history does, and those of the current request only after it.
+        if plainer and (_ABOUT_ATTACHMENTS.search(said) or (is_rejected and plainer.attachments == "current")):
+            return plainer
+        return (self._with_less_history() or self._with_shorter_results() or plainer) if is_rejected else None
 
-    def _with_less_history(self) -> Iterator[Self]:
-        earlier = self.earlier
-        while earlier:
-            earlier = earlier[(len(earlier) + 1) // 2 :]
-            yield replace(self, earlier=earlier, leaves_out=True)
+    def _with_less_history(self) -> Self | None:
+        newer_half = self.earlier[(len(self.earlier) + 1) // 2 :]
+        return replace(self, earlier=newer_half, leaves_out=True) if self.earlier else None
 
-    def _shortened(self) -> Iterator[Self]:
-        """Halve the history until there is none, and then the results."""
-        window = self
-        for window in self._with_less_history():
-            yield window
+    def _with_shorter_results(self) -> Self | None:
         longest = max((len(as_text(call.outcome.value)) for call in self.current.calls if call.outcome), default=0)
-        length = min(longest, self.result_length or longest) // 2
-        while length >= _SHORTEST_RESULT:
-            yield replace(window, result_length=length)
-            length //= 2
+        half = min(longest, self.result_length or longest) // 2
+        return replace(self, result_length=half) if half >= _SHORTEST_RESULT else None
 
-    def _with_fewer_attachments(self) -> Iterator[Self]:
+    def _with_fewer_attachments(self) -> Self | None:
         if self.attachments == "all" and any(map(_has_attachments, self.earlier)):
-            yield replace(self, attachments="current")
+            return replace(self, attachments="current")
         if self.attachments != "none" and _has_attachments(self.current):
-            yield replace(self, attachments="none")
+            return replace(self, attachments="none")
+        return None
 
 
 def _data_in(outcome: CallOutcome) -> Any:
@@ -155,10 +144,6 @@ def _documents_in(data: Any) -> Iterator[tuple[str, str]]:
         case dict() | list():
             for item in data.values() if isinstance(data, dict) else data:
                 yield from _documents_in(item)
-
-
-def is_rate_limit(error: BaseException) -> bool:
-    return _RATE_LIMIT in _what_the_provider_said(error)[0]
 
 
 def _what_the_provider_said(error: BaseException) -> tuple[list[Any], str]:

@@ -14,7 +14,7 @@ from atomic_schemas.errors import require_count
 from atomic_schemas.orchestration.conversations import Entry, Refusals, claim, uninterrupted
 from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, failure
 from atomic_schemas.orchestration.model import Model, Move
-from atomic_schemas.orchestration.prompt import Window, is_rate_limit, may_be_from
+from atomic_schemas.orchestration.prompt import Window, may_be_from
 from atomic_schemas.orchestration.request import split_attachments
 from atomic_schemas.orchestration.response import (
     ERROR_REPLY,
@@ -154,23 +154,20 @@ class Run:
 
     async def _ask(self) -> Move:
         """If the provider rejects the request, send less of the conversation. Failing that, raise its first error."""
-        window = replace(self._window, current=self.entry.exchange)
-        try:
-            return await self._ask_with(window)
-        except Exception as first:
-            for narrower in window.narrowed_after(first):
-                self._log.warning("The provider refused the conversation, so less of it is sent: %s", first)
-                try:
-                    return await self._ask_with(narrower)
-                except Exception as error:
-                    if not window.narrowed_after(error) or (is_rate_limit(error) and not is_rate_limit(first)):
-                        raise
-            raise
-
-    async def _ask_with(self, window: Window) -> Move:
-        move = await self.setup.model.ask(window, on_usage=self._count, on_draft=self._show if self._listener else None)
-        self._window, self._draft = window, None
-        return move
+        window, errors = replace(self._window, current=self.entry.exchange), []
+        on_draft = self._show if self._listener else None
+        while True:
+            try:
+                move = await self.setup.model.ask(window, on_usage=self._count, on_draft=on_draft)
+            except Exception as error:  # noqa: BLE001 (each provider's SDK has exceptions of its own)
+                errors.append(error)
+                if (narrower := window.narrowed_after(error)) is None:
+                    raise errors[0]  # noqa: B904 (its cause is the provider's own error)
+                self._log.warning("The provider refused the conversation, so less of it is sent: %s", error)
+                window = narrower
+            else:
+                self._window, self._draft = window, None
+                return move
 
     def _show(self, draft: Any) -> None:
         if draft not in (None, "", self._draft):

@@ -161,11 +161,11 @@ def test_the_first_rejection_is_reported_if_nothing_helps():
     assert "Nein 11" in str(ask(bot, "bad", 1).error) and len(bodies) == 15
 
 
-def test_a_picture_that_is_rejected_costs_no_history():
+def test_a_picture_that_is_rejected_in_unknown_words_costs_later_requests_no_history():
     _, bot = behind_a_gate(lambda sent: "image_url" in sent)
     ask(bot, "one", 1)
     picture = HumanMessage(["two", {"type": "image_url", "image_url": "data:image/png;base64,iVBORw0KGgo="}])
-    assert [ask(bot, each, 1).reply for each in (picture, "three")] == ["one two", "one two three"]
+    assert [ask(bot, each, 1).reply for each in (picture, "three")] == ["two", "one two three"]
 
 
 @pytest.mark.parametrize(("max_history", "told"), [(0, [False, True, True]), (1, [False, False, True])])
@@ -199,12 +199,12 @@ def test_a_rejection_costs_later_requests_nothing(tmp_path):
     assert ask(bot, "f", 1).reply == "a b c d e f"
 
 
-@pytest.mark.parametrize(("refusals", "reply"), [(1, "f g h i j busy"), (2, "busy"), (99, ERROR_REPLY)])
-def test_a_rate_limit_costs_at_most_two_more_requests_and_no_later_history(refusals, reply):
+@pytest.mark.parametrize(("refusals", "reply"), [(1, "f g h i j busy"), (4, "busy"), (99, ERROR_REPLY)])
+def test_a_rate_limit_halves_the_history_and_costs_later_requests_nothing(refusals, reply):
     bodies, bot = behind_a_gate(lambda sent: 10 < len(bodies) <= 10 + refusals and "later" not in sent, 429, 429)
     for word in "abcdefghij":
         ask(bot, word, 1)
-    assert ask(bot, "busy", 1).reply == reply and len(bodies) == 10 + min(refusals + 1, 3)
+    assert ask(bot, "busy", 1).reply == reply and len(bodies) == 10 + min(refusals + 1, 5)
     assert "b c d e f g h i j" in ask(bot, "later", 1).reply
 
 
