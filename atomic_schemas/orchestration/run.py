@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Iterable, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
@@ -44,8 +43,6 @@ from atomic_schemas.tools.threads import in_thread, side_by_side
 _MAX_SAVES = 32
 
 _log = logging.getLogger("atomic_schemas.orchestration")
-# Those whose tool asked for the present work, and so pay for it.
-_under_way: ContextVar[tuple["Run", ...]] = ContextVar("runs", default=())
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,12 +91,10 @@ class Run:
         self._draft: Any = None
         self._results: list[ActionResponseModel] = []
         self._usages: list[Usage | None] = []
-        self._has_ended = False
-        self._callers = [each for each in _under_way.get() if not each._has_ended]
 
     async def respond(self, refusals: Refusals | None = None) -> OrchestratorResponse:
         """Act on a person's decisions, if there are any, and go on. A failure gives the standard error reply."""
-        token = _under_way.set((*self._callers, self))
+        final = None
         try:
             goes_on = refusals is None or await self._carry_out(refusals)
             final = await self._converse() if goes_on else None
@@ -108,11 +103,10 @@ class Run:
         except Exception as error:  # noqa: BLE001 (each provider's SDK has exceptions of its own)
             return failed(self.request, error, self._details())
         finally:
-            self._has_ended = True
-            _under_way.reset(token)
-        if final:
-            report_answer(final.answer)
-        return build_response(final and final.answer, replace(self._details(), is_waiting=final is None))
+            response = build_response(final and final.answer, replace(self._details(), is_waiting=final is None))
+            # If a tool asked for this work, its caller pays for it, however it ended.
+            report_answer(response)
+        return response
 
     def tell(self, event: Event[Any]) -> None:
         if self._listener:
@@ -120,12 +114,9 @@ class Run:
 
     def count_agents(self, answers: Iterable[Any]) -> None:
         for answer in answers:
-            if reply := _reply_behind(answer):
-                self._count(reply.usage)
-
-    def _count(self, usage: Usage | None) -> None:
-        for run in (*self._callers, self):
-            run._usages.append(usage)
+            costed = answer if isinstance(answer, OrchestratorResponse) else _reply_behind(answer)
+            if costed:
+                self._usages.append(costed.usage)
 
     def _details(self) -> Details:
         return Details(tuple(self._results), pending=tuple(self.entry.pending), usage=total_usage(self._usages))
@@ -133,8 +124,7 @@ class Run:
     async def _converse(self) -> Move | None:
         """Return the move that holds the final answer, or None if a call waits for approval."""
         for _ in range(self.setup.max_steps):
-            for run in (*self._callers, self):
-                run._require_tokens()
+            self._require_tokens()
             move = await self._ask()
             if not move.calls:
                 await self.entry.update(partial(Exchange.finish, answer=as_json_data(move.answer)))
@@ -144,7 +134,7 @@ class Run:
         raise StepLimitError(f"The model gave no final answer in {self.setup.max_steps} steps")
 
     def _require_tokens(self) -> None:
-        if (budget := self.setup.token_budget) is None or self._has_ended:
+        if (budget := self.setup.token_budget) is None:
             return
         if None in self._usages:
             self._log.warning("The provider did not report its usage, so the token budget misses that reply")
@@ -158,7 +148,7 @@ class Run:
         on_draft = self._show if self._listener else None
         while True:
             try:
-                move = await self.setup.model.ask(window, on_usage=self._count, on_draft=on_draft)
+                move = await self.setup.model.ask(window, on_usage=self._usages.append, on_draft=on_draft)
             except Exception as error:  # noqa: BLE001 (each provider's SDK has exceptions of its own)
                 errors.append(error)
                 if (narrower := window.narrowed_after(error)) is None:

@@ -68,10 +68,15 @@ def test_the_tokens_of_an_agent_that_is_a_tool_count(kind):
     assert (type(response.error), response.usage, len(model.requests)) == (TokenLimitError, Usage(200, 20), 1)
 
 
-def test_an_inner_orchestrator_stops_at_the_budget_of_the_one_that_asked():
-    inner_model, inner = make(lambda _: costing(calls("divide", a=1, b=2)))
-    _, bot = make([costing(calls("assistant", message="Go"))], tools=[inner], token_budget=330)
-    assert (ask(bot, "Go").usage, len(inner_model.requests)) == (Usage(300, 30), 2)
+def test_the_tokens_of_an_inner_orchestrator_that_fails_or_times_out_count():
+    async def wait() -> None:
+        await asyncio.Event().wait()
+
+    for tool, steps in [("missing", 2), ("wait", 1)]:
+        _, inner = make([costing(calls(tool))] * 2, tools=[wait], token_budget=220)
+        _, bot = make([costing(calls("assistant", message="Go"))], tools=Toolbox([inner], timeout=2), token_budget=220)
+        response = ask(bot, "Go")
+        assert (type(response.error), response.usage) == (TokenLimitError, Usage(100 + 100 * steps, 10 + 10 * steps))
 
 
 def test_a_follow_up_that_outlives_a_request_has_a_budget_of_its_own():
