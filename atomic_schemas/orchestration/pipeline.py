@@ -1,6 +1,6 @@
 """`Pipeline`: putting the stages together, and running them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from inspect import Parameter
 from itertools import pairwise, zip_longest
 from types import NoneType
@@ -14,11 +14,10 @@ from atomic_schemas.orchestration.stages import (
     Calling,
     PipelineError,
     Stage,
-    as_stage,
+    as_stages,
     cause_text,
     findings_text,
     require_success,
-    told_apart,
 )
 from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
 from atomic_schemas.tools.parts import Contract, Part
@@ -41,12 +40,11 @@ class Pipeline(Stage):
         description: What a model is told of it as a tool; by default, its stages' descriptions.
 
     Raises:
-        DefinitionError: A stage cannot be read, or a joint can refuse or lose data. It lists every such fault.
+        DefinitionError: A stage cannot be read, or a joint can refuse or lose data. It lists every joint's faults.
     """
 
     def __init__(self, *stages: object, strict: bool = False, name: str = "", description: str = "") -> None:
-        numbered, faults = _read_stages(stages)
-        self.inner = _joined(numbered, faults, strict=strict)
+        self.inner = _joined(_read_stages(stages), strict=strict)
         first, last = self.inner[0], self.inner[-1]
         self.name = name or "_then_".join(each.name for each in self.inner)
         self.description = description or " Then: ".join(each.description for each in self.inner)
@@ -122,32 +120,25 @@ class Pipeline(Stage):
         return Part(self.name, self.description, self.takes, self.gives, function, parameter, caller)
 
 
-def _read_stages(arguments: Sequence[object]) -> tuple[dict[int, Stage], list[str]]:
-    """Return the stages that can be read, by number and each with the joint after it, and the faults."""
+def _read_stages(arguments: Sequence[object]) -> list[Stage]:
+    """Return the stages, each with the joint after it. Raises ``DefinitionError``."""
     if not arguments:
         raise DefinitionError("A pipeline needs at least one stage.")
-    stages: dict[int, Stage] = {}
-    sources, faults, number = [], [], 0
+    stages = as_stages(each for each in arguments if not isinstance(each, Joint))
+    joints = []
     for position, (argument, following) in enumerate(pairwise([*arguments, None]), 1):
-        if isinstance(argument, Joint):
-            if number == 0 or isinstance(following, Joint) or (position == len(arguments) and argument._renames):
-                faults.append(f"Argument {position}: a Joint must stand alone between two stages, or pick at the end.")
-            continue
-        number += 1
-        try:
-            stages[number] = as_stage(argument)._with(joint=following if isinstance(following, Joint) else Joint())
-            sources.append(argument)
-        except DefinitionError as error:
-            faults.append(printable(f"Stage {number}: {error}"))
-    return dict(zip(stages, told_apart(stages.values(), sources), strict=True)), faults
+        if not isinstance(argument, Joint):
+            joints.append(following if isinstance(following, Joint) else Joint())
+        elif position == 1 or isinstance(following, Joint) or (following is None and argument._renames):
+            raise DefinitionError(f"Argument {position}: a Joint goes alone between two stages, or picks last.")
+    return [stage._with(joint=joint) for stage, joint in zip(stages, joints, strict=True)]
 
 
-def _joined(stages: Mapping[int, Stage], faults: list[str], *, strict: bool) -> list[Stage]:
-    """Return each stage, fed by the one before it. Raises ``DefinitionError`` for the ``faults``, and any others."""
-    joined = []
-    for number, stage in stages.items():
-        # The first is fed what it asks for, and so is one after a stage that could not be read.
-        source = stages.get(number - 1)
+def _joined(stages: Sequence[Stage], *, strict: bool) -> list[Stage]:
+    """Return each stage, fed by the one before it. Raises one ``DefinitionError`` for all the faults."""
+    joined, faults = [], []
+    for number, (source, stage) in enumerate(zip([None, *stages], stages, strict=False), 1):
+        # The first is fed what it asks for.
         joint, given = (source.joint, source.gives) if source else (Joint(), stage.takes)
         try:
             given = joint._gives(given)

@@ -151,22 +151,16 @@ class Stage(ABC):
         return changed
 
 
-def as_stage(source: object) -> Stage:
-    """Return the stage for any part. Raises ``DefinitionError``."""
-    return source if isinstance(source, Stage) else _Single(as_part(source, "stage"))
-
-
-def told_apart(stages: Iterable[Stage], sources: Iterable[object]) -> list[Stage]:
-    """Number the later ones of different parts that have one name, as in ``search`` and ``search_2``."""
+def as_stages(parts: Iterable[object]) -> list[Stage]:
+    """Return a stage for each part, with a number after a name that is taken. Raises ``DefinitionError``."""
     counts: Counter[str] = Counter()
-    names: dict[int, str] = {}
-    named = []
-    for stage, source in zip(stages, sources, strict=True):
-        if id(source) not in names:
-            counts[stage.name] += 1
-            names[id(source)] = stage.name if counts[stage.name] == 1 else f"{stage.name}_{counts[stage.name]}"
-        named.append(stage._with(name=names[id(source)]))
-    return named
+    stages = []
+    for part in parts:
+        stage = part if isinstance(part, Stage) else _Single(as_part(part, "stage"))
+        counts[stage.name] += 1
+        name = stage.name if counts[stage.name] == 1 else f"{stage.name}_{counts[stage.name]}"
+        stages.append(stage._with(name=name))
+    return stages
 
 
 def findings_text(fit: Compatibility) -> str:
@@ -253,7 +247,7 @@ class Branch(Stage):
         if not parts:
             raise DefinitionError("A Branch needs at least one part.")
         self.name = "Branch"
-        self.inner = told_apart(map(as_stage, parts), parts)
+        self.inner = as_stages(parts)
         self.description = " Or: ".join(each.description for each in self.inner)
         self.takes = union_of(each.takes for each in self.inner)
         self.gives = union_of(each.gives for each in self.inner)
@@ -354,8 +348,7 @@ class Each(Stage):
 
     def __init__(self, part: object, *, max_concurrency: int = 1) -> None:
         require_count("max_concurrency", max_concurrency, least=1)
-        stage = as_stage(part)
-        self.inner = [stage]
+        [stage] = self.inner = as_stages([part])
         self.name, self.description = "Each", f"For each item: {stage.description}"
         self.takes, self.gives = GenericAlias(list, stage.takes), GenericAlias(list, success_of(stage.gives))
         self._max_concurrency = max_concurrency

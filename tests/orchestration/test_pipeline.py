@@ -92,8 +92,8 @@ def test_agent_tool_agent(asynchronous, run):
 def test_every_fault_is_listed_before_anything_runs():
     model, planner, writer = agents()
     with pytest.raises(DefinitionError) as caught:
-        Pipeline(planner, Search(), writer, Search(), lambda found: found)
-    for part in ("loss: results", "loss: took_ms", "stage 4 (Search_2)", "rejected: queries", "witness: {", "Stage 5"):
+        Pipeline(planner, Search(), writer, Search())
+    for part in ("loss: results", "loss: took_ms", "stage 4 (Search_2)", "rejected: queries", "witness: {"):
         assert part in str(caught.value)
     assert not model.requests
 
@@ -200,6 +200,7 @@ def test_a_sync_stage_does_not_block_the_loop():
         ((), "at least one stage"),
         ((Search,), "Search is a class"),
         ((3,), "not int"),
+        ((find, MENDED, None), "not NoneType"),
         ((lambda: 1,), "needs a type annotation"),
         ((refuse_417,), "needs a type annotation"),
         ((MENDED, read), "between two stages"),

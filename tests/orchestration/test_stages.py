@@ -300,16 +300,16 @@ def test_the_table_and_the_diagram_show_every_stage():
 
     pipeline = Pipeline(giving(Request), Branch(track, cancel), split, Each(Pipeline(double, double, name="twice")))
     assert str(pipeline).splitlines() == [
-        "#      Stage       Takes           Gives           Fits the next",
-        "1      give        Any             Track | Cancel  yes",
-        "2      Branch      Track | Cancel  str             yes",
-        "2.1      track     Track           str",
-        "2.2      cancel    Cancel          str",
-        "3      split       str             list[int]       yes",
-        "4      Each        list[int]       list[int]",
-        "4.1      twice     int             int",
-        "4.1.1      double  int             int             yes",
-        "4.1.2      double  int             int",
+        "#      Stage         Takes           Gives           Fits the next",
+        "1      give          Any             Track | Cancel  yes",
+        "2      Branch        Track | Cancel  str             yes",
+        "2.1      track       Track           str",
+        "2.2      cancel      Cancel          str",
+        "3      split         str             list[int]       yes",
+        "4      Each          list[int]       list[int]",
+        "4.1      twice       int             int",
+        "4.1.1      double    int             int             yes",
+        "4.1.2      double_2  int             int",
     ]
     assert set(map(str.strip, pipeline.mermaid().splitlines())) >= {
         'stage2{"Branch"}',
