@@ -76,9 +76,6 @@ class Pipeline(Stage):
         first = self.inner[0].fed(given, renames)
         return self._with(inner=[first, *self.inner[1:]], fit=first.fit)
 
-    def takes_failure(self, failure: Any) -> bool:
-        return self.inner[0].takes_failure(failure)
-
     async def apply(self, value: Any, calling: Calling) -> Any:
         results: list[Any] = []
         for stage, following in zip_longest(self.inner, self.inner[1:]):
@@ -87,7 +84,7 @@ class Pipeline(Stage):
                 value = stage.joint._carry(output)
                 require_success(value, stage.name)
             except PipelineError as error:
-                if not (following and following.takes_failure(error._failure)):
+                if not (following and following.taken_failure(error._failure)):
                     error.number, error.results = len(results) + 1, tuple(results)
                     raise
                 output = value = error._failure

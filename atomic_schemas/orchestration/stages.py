@@ -142,8 +142,13 @@ class Stage(ABC):
     async def apply(self, value: Any, calling: Calling) -> Any:
         """Return the checked output for a success, or for a failure that it takes. Raises ``PipelineError``."""
 
-    def takes_failure(self, failure: Any) -> bool:
-        return False
+    def taken_failure(self, value: Any) -> Any:
+        """Return a failure in the form that this stage takes; None if it is no failure, or it takes none."""
+        if (error := error_in(value)) is None:
+            return None
+        kinds = failures_in(self.takes)
+        forms = [value, error, *(kind(error=error) for kind in kinds if is_wrapper(kind))]
+        return next((each for each in forms if isinstance(each, tuple(kinds))), None)
 
     def _with(self, **changes: Any) -> Self:
         changed = copy(self)
@@ -181,14 +186,13 @@ class _Single(Stage):
         self._part, self.is_async = part, is_async(part.function)
         self._output = Contract(part.gives, f"output of {part.name}")
         self._wrong_output = f"did not return a valid {text_of(part.gives)}"
-        self._failures = failures_in(part.takes)
-        self._wrapper = next(filter(is_wrapper, self._failures), None)
+        self._wrapper = next(filter(is_wrapper, alternatives_of(part.takes)), None)
         if self._wrapper and len(alternatives_of(part.takes)) > 1:
             raise DefinitionError(f"The stage {part.name} takes a Result or something else; put the union inside it")
 
     def fed(self, given: Any, renames: Renames) -> Self:
         taken = success_of(self.takes)
-        if given is Never and self._failures:
+        if given is Never and failures_in(self.takes):
             return self
         if Never in (given, taken):
             raise DefinitionError("one side has nothing but a failure")
@@ -205,7 +209,7 @@ class _Single(Stage):
     async def apply(self, value: Any, calling: Calling) -> Any:
         fault = "cannot take its input"
         try:
-            argument = self._taken_failure(value) or self._taken_success(unwrapped(value))
+            argument = self.taken_failure(value) or self._taken_success(unwrapped(value))
             fault = "failed"
             returned = await calling.call(self._part, argument)
             fault = self._wrong_output
@@ -215,16 +219,6 @@ class _Single(Stage):
             raise PipelineError(f"{fault}: {cause_text(error)}", self.name) from error
         require_success(output, self.name)
         return output
-
-    def takes_failure(self, failure: Any) -> bool:
-        return self._taken_failure(failure) is not None
-
-    def _taken_failure(self, value: Any) -> Any:
-        """Return a failure in the form that this stage takes; None if it is no failure, or it takes none."""
-        if (error := error_in(value)) is None:
-            return None
-        forms = [value, error, *([self._wrapper(error=error)] if self._wrapper else [])]
-        return next((each for each in forms if isinstance(each, tuple(self._failures))), None)
 
     def _taken_success(self, value: Any) -> Any:
         if self._handover:
@@ -257,7 +251,9 @@ class Branch(Stage):
         members = alternatives_of(given)
         takers = [(member, self._takers(member, members, renames)) for member in members]
         faults = [_not_one(member, stages) for member, stages in takers if len(stages) != 1]
-        faults += _rival_handlers(self.inner)
+        handlers = [stage.name for stage in self.inner if failures_in(stage.takes)]
+        if len(handlers) > 1:
+            faults.append(f"{' and '.join(handlers)} could each take a failure")
         if faults:
             raise DefinitionError(printable("; ".join(faults)))
         inner = {stage: stage for stage in self.inner}
@@ -269,17 +265,15 @@ class Branch(Stage):
         return self._with(inner=list(inner.values()), _routes=routes, fit=fit)
 
     async def apply(self, value: Any, calling: Calling) -> Any:
-        if error_in(value) and self.takes_failure(value):
-            return await next(each for each in self.inner if each.takes_failure(value)).apply(value, calling)
+        for stage in self.inner:
+            if stage.taken_failure(value):
+                return await stage.apply(value, calling)
         success = unwrapped(value)
         literals = [Literal[success]] if isinstance(success, str | int | bytes | NoneType | Enum) else []
         for kind in (*literals, *type(success).__mro__):
             if kind in self._routes:
                 return await self._routes[kind].apply(value, calling)
         raise PipelineError(f"has no part for a {type(success).__name__}", self.name)
-
-    def takes_failure(self, failure: Any) -> bool:
-        return any(each.takes_failure(failure) for each in self.inner)
 
     def _takers(self, member: Any, members: Sequence[Any], renames: Renames) -> list[Stage]:
         named = {stage: alternatives_of(success_of(stage.takes)) for stage in self.inner}
@@ -300,17 +294,6 @@ def _not_one(member: Any, takers: Sequence[Stage]) -> str:
     is_reasoned = inspect.isclass(member) and issubclass(member, Reasoned)
     hint = ' (to branch on its answer, put Joint(pick="answer") first)' if is_reasoned else ""
     return f"{names} could each take {text_of(member)}" if takers else f"no part takes {text_of(member)}{hint}"
-
-
-def _rival_handlers(stages: Sequence[Stage]) -> list[str]:
-    handlers = [
-        (stage, ToolErrorSchema if is_wrapper(each) else each) for stage in stages for each in failures_in(stage.takes)
-    ]
-    return [
-        f"{one.name} and {other.name} could each take a failure"
-        for (one, first), (other, second) in combinations(handlers, 2)
-        if one is not other and (issubclass(first, second) or issubclass(second, first))
-    ]
 
 
 def _routes(takers: Sequence[tuple[Any, Stage]]) -> dict[Hashable, Stage]:
@@ -370,7 +353,7 @@ class Each(Stage):
             if errors:
                 return
             try:
-                if not stage.takes_failure(item):
+                if not stage.taken_failure(item):
                     require_success(item, stage.name, "was handed a failure")
                 finished[position] = unwrapped(await stage.apply(item, calling))
             except PipelineError as error:

@@ -260,15 +260,12 @@ def test_a_branch_can_have_a_part_for_failures():
     assert [pipeline.run(each) for each in (4, 3)] == [4, "sorry"]
 
 
-def test_each_kind_of_failure_can_have_its_own_part():
+def test_a_part_gets_only_the_kind_of_failure_that_it_names():
     class Gone(ToolErrorSchema):
         """It is gone."""
 
-    class Busy(ToolErrorSchema):
-        """It is busy."""
-
-    pipeline = Pipeline(giving(int | Gone | Busy), Branch(double, taking(Gone, "gone"), taking(Busy, "busy")))
-    assert [pipeline.run(each(error="No")) for each in (Gone, Busy)] == ["gone", "busy"]
+    pipeline = Pipeline(giving(int | Gone), Branch(double, taking(Gone, "gone")))
+    assert pipeline.run(Gone(error="No")) == "gone"
     with pytest.raises(PipelineError, match="offline"):
         pipeline.run(OFFLINE)
 
