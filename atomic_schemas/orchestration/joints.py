@@ -3,18 +3,16 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import is_dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Never, TypeAliasType, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Never, TypeAliasType, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel
-from typing_extensions import is_typeddict
 
 from atomic_schemas.catalog import Result, ToolErrorSchema
 from atomic_schemas.checks.compatibility.handover import read_shape
 from atomic_schemas.checks.compatibility.wording import type_text
 from atomic_schemas.display import did_you_mean, printable
-from atomic_schemas.errors import DefinitionError, defining
+from atomic_schemas.errors import DefinitionError
 
 type Renames = Mapping[str, str | None]
 
@@ -27,7 +25,7 @@ class Joint:
         Pipeline(search, Joint(rename={"results": "documents"}, drop=["took_ms"]), summarize)
 
     Args:
-        pick: The name of the one field to hand on, in place of the whole. It comes before ``rename`` and ``drop``.
+        pick: The one field of a model to hand on, in place of the whole. It comes before ``rename`` and ``drop``.
         rename: A new key for a key of the earlier stage's output. Two keys may be swapped.
         drop: Keys that are left out on purpose, and so are not reported as lost.
 
@@ -54,10 +52,7 @@ class Joint:
         return union_of(_field_type(each, self._pick) for each in alternatives_of(success_of(output_type)))
 
     def _carry(self, output: Any) -> Any:
-        if self._pick is None:
-            return output
-        record = unwrapped(output)
-        return record[self._pick] if isinstance(record, dict) else getattr(record, self._pick)
+        return output if self._pick is None else getattr(unwrapped(output), self._pick)
 
     @property
     def _edits(self) -> list[str]:
@@ -120,15 +115,12 @@ def _successes_in(member: Any) -> list[Any]:
 
 
 def _field_type(record: Any, name: str) -> Any:
-    types = {}
-    if _is_subclass(record, BaseModel):
-        types = {key: field.rebuild_annotation() for key, field in record.model_fields.items()}
-    elif is_dataclass(record) or is_typeddict(record):
-        with defining(f"the fields of {text_of(record)} cannot be read"):
-            types = get_type_hints(record)
-    if name not in types or name in getattr(record, "__optional_keys__", ()):
-        raise DefinitionError(printable(f"{text_of(record)} does not always give {name}{did_you_mean(name, types)}"))
-    return Any if any(isinstance(each, TypeVar) for each in alternatives_of(types[name])) else types[name]
+    if not _is_subclass(record, BaseModel):
+        raise DefinitionError(printable(f"{text_of(record)} is no Pydantic model, so pick {name} in a function"))
+    if name not in (fields := record.model_fields):
+        raise DefinitionError(printable(f"{text_of(record)} gives no field {name}{did_you_mean(name, fields)}"))
+    annotation = fields[name].rebuild_annotation()
+    return Any if any(isinstance(each, TypeVar) for each in alternatives_of(annotation)) else annotation
 
 
 def _is_subclass(target: Any, base: Any) -> bool:

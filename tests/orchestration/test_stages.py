@@ -3,8 +3,7 @@ import pickle
 import sqlite3
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal
 
 import pytest
 from atomic_agents import BaseTool
@@ -149,17 +148,15 @@ def test_strict_reaches_into_a_branch():
         Pipeline(*stages, strict=True)
 
 
-@dataclass
-class Note:
+class Note(BaseModel):
     answer: int
 
 
 class Row(TypedDict):
     answer: int
-    extra: NotRequired[int]
 
 
-@pytest.mark.parametrize("record", [Note, Row, Note | Row])
+@pytest.mark.parametrize("record", [Note, Note | Reasoned[int]])
 def test_a_joint_picks_a_field_also_at_the_end(record):
     assert Pipeline(giving(record), PICK, double).run({"answer": 2}) == 4
     assert Pipeline(Pipeline(giving(record), PICK), double).run({"answer": 2}) == 4
@@ -172,10 +169,10 @@ def test_a_picked_field_keeps_its_bounds():
     assert Pipeline(giving(Count), PICK, taking(Annotated[int, Field(ge=0)]), strict=True).run({"answer": 0})
 
 
-@pytest.mark.parametrize(("record", "name"), [(Note, "anser"), (Note | None, "answer"), (Row, "extra"), (int, "real")])
-def test_a_field_that_may_be_missing_cannot_be_picked(record, name):
+@pytest.mark.parametrize(("record", "name"), [(Note, "anser"), (Note | None, "answer"), (Row, "answer"), (int, "real")])
+def test_only_a_field_that_a_model_always_has_can_be_picked(record, name):
     for rest in ([double], []):
-        with pytest.raises(DefinitionError, match=f"does not always give {name}"):
+        with pytest.raises(DefinitionError, match=f"no field {name}|pick {name} in a function"):
             Pipeline(giving(record), Joint(pick=name), *rest)
 
 
