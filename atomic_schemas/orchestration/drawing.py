@@ -32,7 +32,7 @@ def flowchart(pipeline: Stage) -> str:
     """Return a flowchart in which a joint that is not proven is dotted."""
     lines = [f"input([{_label(text_of(pipeline.takes))}])", *_inside(pipeline, "stage")]
     lines += [f"output([{_label(text_of(pipeline.gives))}])", "input --> stage1"]
-    lines += [f"{end} --> output" for end in _ends(pipeline.inner[-1], f"stage{len(pipeline.inner)}")]
+    lines += [f"stage{len(pipeline.inner)} --> output"]
     return "\n    ".join(["flowchart LR", *lines])
 
 
@@ -54,27 +54,20 @@ def _hand_over(stage: Stage, following: Stage | None) -> str:
 
 
 def _inside(outer: Stage, prefix: str) -> Iterator[str]:
+    """Yield the nodes and arrows of the stages inside another. One that holds stages is a box around them."""
+    if isinstance(outer, Branch):
+        yield f"{prefix}0{{{_label(text_of(outer.takes))}}}"
     for number, stage, following in _members(outer):
-        node = f"{prefix}{number}"
-        yield from _node(stage, node)
+        node, label = f"{prefix}{number}", _label(stage.name)
+        if stage.inner:
+            yield from (f"subgraph {node} [{label}]", *_inside(stage, f"{node}_"), "end")
+        else:
+            yield f"{node}[{label}]"
+        if isinstance(outer, Branch):
+            yield f"{prefix}0 {_arrow(stage, text_of(stage.takes))} {node}"
         if following:
             arrow = _arrow(following, f"{text_of(stage.gives)}, {_hand_over(stage, following)}")
-            yield from (f"{end} {arrow} {prefix}{number + 1}" for end in _ends(stage, node))
-
-
-def _node(stage: Stage, node: str) -> list[str]:
-    label, inside = _label(stage.name), list(_inside(stage, f"{node}_"))
-    if isinstance(stage, Branch):
-        routes = [f"{node} {_arrow(each, text_of(each.takes))} {node}_{number}" for number, each, _ in _members(stage)]
-        return [f"{node}{{{label}}}", *inside, *routes]
-    return [f"subgraph {node} [{label}]", *inside, "end"] if inside else [f"{node}[{label}]"]
-
-
-def _ends(stage: Stage, node: str) -> list[str]:
-    """Return the nodes from which a stage's output leaves."""
-    if isinstance(stage, Branch):
-        return [end for number, each, _ in _members(stage) for end in _ends(each, f"{node}_{number}")]
-    return [node]
+            yield f"{node} {arrow} {prefix}{number + 1}"
 
 
 def _arrow(target: Stage, text: str) -> str:

@@ -306,9 +306,9 @@ def test_the_table_and_the_diagram_show_every_stage():
         "4.1.2      double_2  int             int",
     ]
     assert set(map(str.strip, pipeline.mermaid().splitlines())) >= {
-        'stage2{"Branch"}',
-        'stage2 -->|"Cancel"| stage2_2',
-        'stage2_2 -->|"str, yes"| stage3',
+        'subgraph stage2 ["Branch"]',
+        'stage2_0 -->|"Cancel"| stage2_2',
+        'stage2 -->|"str, yes"| stage3',
         'subgraph stage4 ["Each"]',
         'stage4_1_1 -->|"int, yes"| stage4_1_2',
         "stage4 --> output",
