@@ -5,13 +5,11 @@ import inspect
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, partial
 from inspect import Parameter
-from itertools import combinations
 from types import GenericAlias, NoneType
 from typing import Annotated, Any, Literal, Never, Self, cast, get_args, get_origin
 
@@ -233,8 +231,8 @@ class Branch(Stage):
 
         Pipeline(router, Joint(pick="answer"), Branch(search, calculate))
 
-    A member goes to the part that names its very type, or else to the one that it fits among the parts that name no
-    member. If there is none, or there are two, the `Pipeline` raises ``DefinitionError`` when it is built.
+    A member goes to the part whose input names its class, or its ``Literal``. If there is none, or there are two, the
+    `Pipeline` raises ``DefinitionError`` when it is built.
     """
 
     def __init__(self, *parts: object) -> None:
@@ -249,20 +247,20 @@ class Branch(Stage):
 
     def fed(self, given: Any, renames: Renames) -> Self:
         members = alternatives_of(given)
-        takers = [(member, self._takers(member, members, renames)) for member in members]
-        faults = [_not_one(member, stages) for member, stages in takers if len(stages) != 1]
+        faults = list(filter(None, map(self._fault_with, members)))
         handlers = [stage.name for stage in self.inner if failures_in(stage.takes)]
         if len(handlers) > 1:
             faults.append(f"{' and '.join(handlers)} could each take a failure")
         if faults:
             raise DefinitionError(printable("; ".join(faults)))
-        inner = {stage: stage for stage in self.inner}
+        inner = []
+        routes: dict[Hashable, Stage] = {}
         for stage in self.inner:
-            if own := [member for member, [taker] in takers if taker is stage]:
-                inner[stage] = stage.fed(union_of(own), renames)
-        fit = Compatibility(tuple(finding for each in inner.values() for finding in each.fit.findings))
-        routes = _routes([(member, inner[taker]) for member, [taker] in takers])
-        return self._with(inner=list(inner.values()), _routes=routes, fit=fit)
+            own = [member for member in members if _names(stage, member)]
+            inner.append(stage.fed(union_of(own), renames) if own else stage)
+            routes |= dict.fromkeys(map(_kind, own), inner[-1])
+        fit = Compatibility(tuple(finding for each in inner for finding in each.fit.findings))
+        return self._with(inner=inner, _routes=routes, fit=fit)
 
     async def apply(self, value: Any, calling: Calling) -> Any:
         for stage in self.inner:
@@ -275,38 +273,23 @@ class Branch(Stage):
                 return await self._routes[kind].apply(value, calling)
         raise PipelineError(f"has no part for a {type(success).__name__}", self.name)
 
-    def _takers(self, member: Any, members: Sequence[Any], renames: Renames) -> list[Stage]:
-        named = {stage: alternatives_of(success_of(stage.takes)) for stage in self.inner}
-        takers = [stage for stage in self.inner if member in named[stage]]
-        if takers:
-            return takers
-        # A part for `Track` must not get a `Cancel` that happens to have the same fields.
-        for stage in self.inner:
-            if not any(each in members for each in named[stage]):
-                with suppress(DefinitionError):
-                    stage.fed(member, renames)
-                    takers.append(stage)
-        return takers
+    def _fault_with(self, member: Any) -> str | None:
+        if _kind(member) is None:
+            return f"a value does not show if it is {text_of(member)}"
+        takers = [stage.name for stage in self.inner if _names(stage, member)]
+        if len(takers) > 1:
+            return f"{' and '.join(takers)} could each take {text_of(member)}"
+        is_reasoned = inspect.isclass(member) and issubclass(member, Reasoned)
+        hint = ' (to branch on its answer, put Joint(pick="answer") first)' if is_reasoned else ""
+        return None if takers else f"no part takes {text_of(member)}{hint}"
 
 
-def _not_one(member: Any, takers: Sequence[Stage]) -> str:
-    names = " and ".join(each.name for each in takers)
-    is_reasoned = inspect.isclass(member) and issubclass(member, Reasoned)
-    hint = ' (to branch on its answer, put Joint(pick="answer") first)' if is_reasoned else ""
-    return f"{names} could each take {text_of(member)}" if takers else f"no part takes {text_of(member)}{hint}"
-
-
-def _routes(takers: Sequence[tuple[Any, Stage]]) -> dict[Hashable, Stage]:
-    """Return the stage for each kind of value. Raises ``DefinitionError`` unless a value shows which member it is."""
-    for (first, one), (second, other) in combinations(takers, 2):
-        kinds = {_kind(first), _kind(second)}
-        if one is not other and (len(kinds) == 1 or object in kinds):
-            raise DefinitionError(printable(f"a value does not show if it is {text_of(first)} or {text_of(second)}"))
-    return {_kind(member): stage for member, stage in takers}
+def _names(stage: Stage, member: Any) -> bool:
+    return _kind(member) in map(_kind, alternatives_of(success_of(stage.takes)))
 
 
 def _kind(member: Any) -> Hashable:
-    """Return the ``Literal`` or the class that all of a member's values have."""
+    """Return the ``Literal`` or the class that all of a member's values have; None if there is none."""
     origin = get_origin(member) or member
     if origin is Annotated:
         return _kind(get_args(member)[0])
@@ -315,7 +298,7 @@ def _kind(member: Any) -> Hashable:
     if is_typeddict(origin):
         return dict
     is_concrete = inspect.isclass(origin) and origin is not Any and not inspect.isabstract(origin)
-    return origin if is_concrete else object
+    return origin if is_concrete else None
 
 
 class Each(Stage):

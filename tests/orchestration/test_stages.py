@@ -67,8 +67,8 @@ async def cancel(request: Cancel) -> str:
     return f"cancel {request.order}"
 
 
-def talk(words: str, *, loudly: bool = False) -> str:
-    return words
+def talk(chat: Chat) -> str:
+    return chat.words
 
 
 def double(number: int) -> int:
@@ -103,9 +103,9 @@ def test_a_branch_on_literals_and_plain_types():
     assert [pipeline.run(each) for each in ("a", "b", 1, [], None)] == ["first", "second", "first", "third", "third"]
 
 
-def test_a_part_that_takes_anything_gets_the_rest():
-    pipeline = Pipeline(giving(Track | Chat), Branch(taking(Any), track))
-    assert [pipeline.run(each) for each in (Track(order=1), Chat(words="hi"))] == ["track 1", "taken"]
+def test_a_member_with_bounds_goes_to_the_part_for_its_class():
+    pipeline = Pipeline(giving(Track | Annotated[int, Field(ge=0)]), Branch(double, track))
+    assert [pipeline.run(each) for each in (Track(order=1), 2)] == ["track 1", 4]
 
 
 def test_a_member_keeps_its_class_in_a_wider_union():
@@ -125,9 +125,10 @@ def test_a_member_keeps_its_class_in_a_wider_union():
         (list[Request], Each(Branch(track)), "no part takes Cancel"),
         (Track | None, Branch(track), "no part takes None"),
         (Request, Branch(track, cancel, taking(Track)), "track and take could each take Track"),
-        (Chat, Branch(talk, taking(Any)), "talk and take could each take Chat"),
+        (Track | Chat, Branch(track, taking(Any)), "no part takes Chat"),
+        (list[int] | Track, Branch(track, taking(list[str])), "rejected"),
         (int, Branch(or_zero, taking(ToolErrorSchema)), "or_zero and take could each take a failure"),
-        (list[int] | list[str], Branch(taking(list[int]), taking(list[str])), "does not show"),
+        (list[int] | list[str], Branch(taking(list[int]), taking(list[str])), "could each take list"),
         (Sequence[int] | list[str], Branch(taking(Sequence[int]), taking(list[str])), "does not show"),
         (set[int], Each(double), "Each takes a list"),
         (list[int] | None, Each(double), "Each takes a list"),
