@@ -50,8 +50,8 @@ class SqliteStore:
         # One thread does all the waiting for the disk, so writes land in the order in which they were asked for.
         # Each process has its own, since no thread survives a fork.
         self._threads: defaultdict[int, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1, "SqliteStore"))
-        # SQLite gives its side files the same permissions.
-        with self._reporting_failures(), suppress(FileExistsError):
+        # SQLite gives its side files the same permissions. If the file cannot be made, opening it says so.
+        with suppress(OSError):
             self._path.touch(mode=0o600, exist_ok=False)
         self._prepare()
 
@@ -112,15 +112,10 @@ class SqliteStore:
     def _connected(self) -> Iterator[sqlite3.Connection]:
         """A connection is never kept: it must not cross a fork, and closing it leaves the file whole and alone."""
         address = f"{self._path.as_uri()}?mode=rw"
-        with self._reporting_failures():
+        try:
             connection = sqlite3.connect(address, timeout=_SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None, uri=True)
             with closing(connection):
                 connection.executescript(_SETTINGS)
                 yield connection
-
-    @contextmanager
-    def _reporting_failures(self) -> Iterator[None]:
-        try:
-            yield
         except (sqlite3.Error, OSError, UnicodeError) as error:
             raise StoreError(f"The store {self._path} cannot be used: {error}") from error
