@@ -1,6 +1,5 @@
 """How each kind of message is read, with its pictures and PDFs. Neither Discord nor LangChain is imported."""
 
-import logging
 from base64 import b64encode
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -21,8 +20,6 @@ _KINDS = dict.fromkeys(["image/png", "image/jpeg", "image/gif", "image/webp"], "
 _MAX_FILE_BYTES = 10 * 1024 * 1024
 # About a million tokens, which fills the largest contexts.
 _MAX_MESSAGE_LENGTH = 4_000_000
-
-_log = logging.getLogger("atomic_schemas.orchestration")
 
 
 # Saved histories name this class by this module.
@@ -95,11 +92,7 @@ async def _download(file: Any) -> Attachment | None:
     media_type = str(getattr(file, "content_type", None)).partition(";")[0]
     if media_type not in _KINDS or getattr(file, "size", 0) > _MAX_FILE_BYTES:
         return None
-    try:
-        content = await file.read()
-    except Exception:  # noqa: BLE001 (discord.py and aiohttp each have exceptions of their own)
-        _log.warning("An attachment could not be downloaded, so the model is sent its link", exc_info=True)
-        return _attachment_at(_KINDS[media_type], file.url)
+    content = await file.read()
     media_type = filetype.guess_mime(content)
     url = data_url(media_type, b64encode(content).decode())
     return _attachment_at(_KINDS[media_type], url) if media_type in _KINDS else None

@@ -217,6 +217,15 @@ def test_a_picture_is_downloaded_and_has_the_type_of_its_bytes(offline):
     assert contents(model.requests[0])[0]["unreadable_attachments"] == ["page.png", "huge.png", "song.mp3"]
 
 
+def test_a_picture_that_cannot_be_downloaded_gives_the_error_reply(offline):
+    model, orchestrator = make([])
+    offline.client.http.get_from_cdn = AsyncMock(side_effect=OSError("Unreachable"))
+    file = {"id": "1", "size": 3, "url": "https://example.com/file", "proxy_url": ""}
+    message = offline.message("Look", attachments=[file | {"filename": "cat.png", "content_type": "image/png"}])
+    assert isinstance(asyncio.run(handle_message(message, orchestrator)).error, OSError)
+    assert (len(offline.sent), model.requests) == (1, [])
+
+
 def shop(step=None, **options):
     def refund(note: str, request: OrchestratorRequest) -> str:
         paid.append((note, request.message.author.name, request.deps))
