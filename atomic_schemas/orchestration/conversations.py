@@ -215,8 +215,6 @@ def refusals_in(decisions: Decisions, reason: str | None) -> Refusals:
 
 def awaiting(call_id: str, entries: Sequence[Entry]) -> Entry:
     """Return the entry in which a call is pending. Raises ``ApprovalError``."""
-    if not call_id:
-        raise ApprovalError("No call was named, so nothing was done")
     by_call = {call.id: entry for entry in entries for call in entry.exchange.pending}
     _require_pending([call_id], by_call)
     return by_call[call_id]

@@ -318,10 +318,7 @@ class Each(Stage):
         self.name, self.description = "Each", f"For each item: {stage.description}"
         self.takes, self.gives = GenericAlias(list, stage.takes), GenericAlias(list, success_of(stage.gives))
         self._max_concurrency = max_concurrency
-
-    @cached_property
-    def is_async(self) -> bool:
-        return self._max_concurrency > 1 or super().is_async
+        self.is_async = max_concurrency > 1 or stage.is_async
 
     def fed(self, given: Any, renames: Renames) -> Self:
         stage = self.inner[0].fed(success_of(union_of(map(_item_of, alternatives_of(given)))), renames)
