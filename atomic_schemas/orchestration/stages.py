@@ -247,7 +247,7 @@ class Branch(Stage):
 
     def fed(self, given: Any, renames: Renames) -> Self:
         members = alternatives_of(given)
-        faults = list(filter(None, map(self._fault_with, members)))
+        faults = list(filter(None, (self._fault_with(each, members) for each in members)))
         handlers = [stage.name for stage in self.inner if failures_in(stage.takes)]
         if len(handlers) > 1:
             faults.append(f"{' and '.join(handlers)} could each take a failure")
@@ -273,8 +273,9 @@ class Branch(Stage):
                 return await self._routes[kind].apply(value, calling)
         raise PipelineError(f"has no part for a {type(success).__name__}", self.name)
 
-    def _fault_with(self, member: Any) -> str | None:
-        if _kind(member) is None:
+    def _fault_with(self, member: Any, members: Sequence[Any]) -> str | None:
+        # A part for `list[Track]` must not get a `list[Cancel]` that happens to have the same fields.
+        if _kind(member) in (None, *(_kind(other) for other in members if other != member)):
             return f"a value does not show if it is {text_of(member)}"
         takers = [stage.name for stage in self.inner if _names(stage, member)]
         if len(takers) > 1:
