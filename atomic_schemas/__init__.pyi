@@ -6,7 +6,9 @@ from .base import (
     repairs_of as repairs_of,
     with_repair as with_repair,
 )
-from .building import FieldModel as FieldModel, ModelParams as ModelParams, from_json_schema as from_json_schema
+from .building.field_model import FieldModel as FieldModel
+from .building.json_schema.builder import from_json_schema as from_json_schema
+from .building.model_params import ModelParams as ModelParams
 from .catalog import (
     ActionItemSchema as ActionItemSchema,
     AddressSchema as AddressSchema,
@@ -67,28 +69,27 @@ from .catalog import (
     TurnSchema as TurnSchema,
 )
 from .catalog.image_history import ImageChatHistory as ImageChatHistory
-from .checks.compatibility import (
+from .checks.compatibility.check import (
     Compatibility as Compatibility,
     Mismatch as Mismatch,
     Verdict as Verdict,
     check_compatible as check_compatible,
 )
-from .checks.linting import Finding as Finding, Severity as Severity, lint as lint
+from .checks.linting.api import lint as lint
+from .checks.linting.findings import Finding as Finding, Severity as Severity
 from .checks.reconciling import Reconciled as Reconciled, reconcile as reconcile
-from .checks.scoring import FieldScore as FieldScore, Score as Score, ScoreComparison as ScoreComparison, score as score
+from .checks.scoring.api import score as score
+from .checks.scoring.totals import FieldScore as FieldScore, Score as Score, ScoreComparison as ScoreComparison
 from .errors import (
     AtomicSchemasError as AtomicSchemasError,
     DefinitionError as DefinitionError,
     ParseError as ParseError,
     Problem as Problem,
 )
-from .exporting import (
-    ExportError as ExportError,
-    Provider as Provider,
-    export_request as export_request,
-    export_schema as export_schema,
-)
+from .exporting.dialects import ExportError as ExportError, Provider as Provider
 from .exporting.prompting import describe as describe
+from .exporting.requests import export_request as export_request
+from .exporting.schemas import export_schema as export_schema
 from .fields import (
     CalendarDate as CalendarDate,
     Confidence as Confidence,
@@ -131,13 +132,10 @@ from .orchestration.sqlite_store import SqliteStore as SqliteStore
 from .orchestration.stages import Branch as Branch, Each as Each, PipelineError as PipelineError
 from .parsing import ParseOptions as ParseOptions, ParseResult as ParseResult, parse as parse, try_parse as try_parse
 from .parsing.asking import Answer as Answer, ask as ask, ask_async as ask_async
-from .parsing.batches import (
-    BatchResult as BatchResult,
-    BatchSummary as BatchSummary,
-    parse_files as parse_files,
-    parse_many as parse_many,
-)
-from .parsing.streaming import (
+from .parsing.batches.api import parse_files as parse_files, parse_many as parse_many
+from .parsing.batches.records import BatchResult as BatchResult
+from .parsing.batches.summary import BatchSummary as BatchSummary
+from .parsing.streaming.api import (
     StreamParser as StreamParser,
     stream_drafts as stream_drafts,
     stream_drafts_async as stream_drafts_async,

@@ -21,7 +21,7 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.results import Parsed
-from atomic_schemas.parsing.streaming import StreamParser
+from atomic_schemas.parsing.streaming.api import StreamParser
 from atomic_schemas.reading.providers.formats import is_event, read_reply, reply_in_or_raise
 from atomic_schemas.reading.providers.reply import Reply
 from atomic_schemas.repairs import Repair

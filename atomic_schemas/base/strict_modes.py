@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from instructor import Mode, Provider
 from pydantic import BaseModel
 
-from atomic_schemas import exporting
+from atomic_schemas.exporting import dialects, schemas
 from atomic_schemas.exporting.json_schema import Schema
 
 type Request = dict[str, Any]
@@ -18,7 +18,7 @@ _log = logging.getLogger("atomic_schemas")
 
 
 class StrictMode(NamedTuple):
-    dialect: exporting.Provider
+    dialect: dialects.Provider
     put: Callable[[Request, Schema], None]
     """Puts a schema in instructor's request. Raises ``LookupError`` if the request has no place for it."""
     is_chosen_by: tuple[bool | None, ...] = (True, False, None)
@@ -96,11 +96,11 @@ def strict_mode(provider: Provider, mode: Mode, strict: bool | None) -> StrictMo
 
 
 @lru_cache(maxsize=128)
-def exported_json(target: type[BaseModel], dialect: exporting.Provider) -> str | None:
+def exported_json(target: type[BaseModel], dialect: dialects.Provider) -> str | None:
     """Return the export, if there is one. It is kept as text, since an SDK may change the schema that it is given."""
     try:
-        return json.dumps(exporting.export_schema(target, dialect))
-    except exporting.ExportError as error:
+        return json.dumps(schemas.export_schema(target, dialect))
+    except dialects.ExportError as error:
         # Many servers speak a provider's format and do not have its limits.
         _log.warning("%s instructor's own schema is sent instead.", error)
         return None

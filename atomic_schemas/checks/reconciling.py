@@ -1,13 +1,12 @@
 """``reconcile``: one answer from several, each value by majority."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack, cast
 
 from pydantic import BaseModel
+from typing_extensions import TypeForm
 
 from atomic_schemas.checks.scoring.trees import Node, TreeMaker, counterparts
 from atomic_schemas.display import Path
@@ -15,16 +14,13 @@ from atomic_schemas.errors import DefinitionError, ParseError, Problem
 from atomic_schemas.notation.locales import using_locale
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.api import outcome_of
-from atomic_schemas.parsing.batches import BatchResult
+from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.parsing.decoded import to_plain_data
 from atomic_schemas.parsing.fitting.walk import ABSENT
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import Target, target_for
 from atomic_schemas.parsing.results import Outcome, Parsed, Refused
 from atomic_schemas.parsing.validation import validate
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 type _Votes = dict[int, Node]
 """What each reply has at one place, by the reply's position."""

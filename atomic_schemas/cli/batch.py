@@ -29,10 +29,10 @@ from atomic_schemas.cli.reply_options import with_source_checks
 from atomic_schemas.cli.schema_loader import load_schema
 from atomic_schemas.cli.source_files import SourceFolder
 from atomic_schemas.parsing import ParseOptions
-from atomic_schemas.parsing.batches import BatchResult, BatchSummary
 from atomic_schemas.parsing.batches.api import check_all
 from atomic_schemas.parsing.batches.files import Opener, RecordReader
-from atomic_schemas.parsing.batches.records import Checker, Layout, Record, record_error
+from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
+from atomic_schemas.parsing.batches.summary import BatchSummary
 from atomic_schemas.sources.page import INDEX, Page, render_page
 from atomic_schemas.sources.scope import using_scope
 

@@ -10,7 +10,7 @@ from typing import Any
 from atomic_schemas.cli.console import UsageError, failing_as, write_whole
 from atomic_schemas.notation.locales import using_locale
 from atomic_schemas.parsing import ParseOptions, ParseResult
-from atomic_schemas.parsing.batches import BatchResult
+from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.parsing.options import declared_options
 from atomic_schemas.parsing.refused_values import typed
 from atomic_schemas.shapes import shape_of

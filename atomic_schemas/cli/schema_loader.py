@@ -87,7 +87,7 @@ def _load_json_schema(file: str) -> Any:
 def build_reporting(text: str, place: str, *, name: str | None = None) -> Any:
     """Return the class of a JSON Schema, and report what it is built without. Raises ``DefinitionError``."""
     # This imports atomic-agents, which takes seconds; a mistyped path need not wait for that.
-    from atomic_schemas.building import from_json_schema
+    from atomic_schemas.building.json_schema.builder import from_json_schema
 
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         built = from_json_schema(text, name=name)

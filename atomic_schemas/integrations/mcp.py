@@ -11,9 +11,9 @@ from typing import Any
 import jsonschema_rs
 from pydantic_core import from_json, to_json
 
-from atomic_schemas.exporting import ExportError, export_request
+from atomic_schemas.exporting.dialects import ExportError
 from atomic_schemas.exporting.json_schema import with_object_root
-from atomic_schemas.exporting.requests import McpOutput, mcp_output
+from atomic_schemas.exporting.requests import McpOutput, export_request, mcp_output
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.reading.providers.reply import ToolCall
 from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, tool_messages

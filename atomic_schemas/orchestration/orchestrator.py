@@ -1,7 +1,5 @@
 """``Orchestrator``: ask the model, run its tools, and ask again until it answers."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping
@@ -9,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from inspect import Parameter
 from types import NoneType
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 from weakref import WeakValueDictionary
 
 import instructor
 from atomic_agents.context import BaseSystemPromptGenerator
+from typing_extensions import TypeForm
 
 from atomic_schemas.catalog import ChatInputSchema, ConversationSchema
 from atomic_schemas.errors import DefinitionError, require_count
@@ -44,9 +43,6 @@ from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
 from atomic_schemas.tools.parts import Part
 from atomic_schemas.tools.step_schema import Answer
 from atomic_schemas.tools.toolbox import as_toolbox
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 
 class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default)

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typing_extensions import TypeVar
 
-from atomic_schemas.building import FieldModel, ModelParams
 from atomic_schemas.building.definition import require_known
+from atomic_schemas.building.field_model import FieldModel
+from atomic_schemas.building.model_params import ModelParams
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
 from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse

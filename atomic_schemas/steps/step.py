@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from atomic_schemas.building import FieldModel, ModelParams
+from atomic_schemas.building.field_model import FieldModel
+from atomic_schemas.building.model_params import ModelParams
 from atomic_schemas.errors import DefinitionError
 from atomic_schemas.steps.extending import extended, response_recipe, with_step_fields
 from atomic_schemas.steps.operative import Operative, Request

@@ -1,7 +1,5 @@
 """Seeded sample instances of a schema."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -12,7 +10,9 @@ from decimal import Decimal
 from functools import cache
 from itertools import chain
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from typing_extensions import TypeForm
 
 from atomic_schemas.building.json_schema.checking import Checker
 from atomic_schemas.building.json_schema.dialects import plain_pattern
@@ -51,9 +51,6 @@ from atomic_schemas.shapes import (
 from atomic_schemas.shapes.declarations import declared_fields
 from atomic_schemas.shapes.exact.built import SchemaPart, source_of
 from atomic_schemas.sources.scope import unchecked
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 # Validators cannot be read, only tried; a rule such as "exactly one of" passes every few draws.
 _DRAWS = 300

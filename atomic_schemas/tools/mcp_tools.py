@@ -17,8 +17,8 @@ from mcp.client import sse, streamable_http
 from pydantic import BaseModel, Field, RootModel, create_model
 
 from atomic_schemas.base import BaseIOSchema
-from atomic_schemas.building import from_json_schema
 from atomic_schemas.building.definition import require_known
+from atomic_schemas.building.json_schema.builder import from_json_schema
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from atomic_schemas import PersonSchema
-from atomic_schemas.exporting import export_request, export_schema
 from atomic_schemas.exporting.prompting import describe
+from atomic_schemas.exporting.requests import export_request
+from atomic_schemas.exporting.schemas import export_schema
 
 MODELS = '''
 from pydantic import BaseModel

@@ -10,9 +10,8 @@ from pydantic_core import PydanticUndefined
 from atomic_schemas.checks.linting.classes import is_bare_base, is_io_schema, parts_of
 from atomic_schemas.checks.linting.findings import Hit
 from atomic_schemas.display import Path, shortened
-from atomic_schemas.exporting import ExportError, export_request
-from atomic_schemas.exporting.dialects import Dialect
-from atomic_schemas.exporting.requests import ToolboxLike
+from atomic_schemas.exporting.dialects import Dialect, ExportError
+from atomic_schemas.exporting.requests import ToolboxLike, export_request
 from atomic_schemas.exporting.schemas import export_together, read_target
 from atomic_schemas.exporting.walk import Target
 from atomic_schemas.parsing.names import fold, words_of

@@ -12,7 +12,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.errors import DefinitionError, ParseError, Problem, one_line
 from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.api import outcome_of
-from atomic_schemas.parsing.batches import BatchResult
+from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.parsing.batches.summary import CountedField
 from atomic_schemas.parsing.options import target_for
 from atomic_schemas.parsing.results import Parsed, Refused, breaks_a_rule

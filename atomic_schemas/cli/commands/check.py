@@ -23,7 +23,7 @@ def run(
 
     The verdict is yes, no or unknown. The exit status is 0 only for a yes by which no data is lost.
     """
-    from atomic_schemas.checks.compatibility import check_compatible
+    from atomic_schemas.checks.compatibility.check import check_compatible
 
     types = load_schema(producer), load_schema(consumer)
     with running_user_code(f"cannot compare {producer} with {consumer}"):

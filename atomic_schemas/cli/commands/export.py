@@ -25,9 +25,10 @@ def run(
 ) -> None:
     """Print a schema in the form that a provider accepts."""
     from atomic_schemas.checks.linting.classes import is_toolbox
-    from atomic_schemas.exporting import ExportError, export_request, export_schema
-    from atomic_schemas.exporting.dialects import dialect_of
+    from atomic_schemas.exporting.dialects import ExportError, dialect_of
     from atomic_schemas.exporting.prompting import describe
+    from atomic_schemas.exporting.requests import export_request
+    from atomic_schemas.exporting.schemas import export_schema
 
     dialect = None if provider == _DESCRIBE else dialect_of(provider)
     if dialect is None and form not in (None, "schema"):

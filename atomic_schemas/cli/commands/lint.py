@@ -24,8 +24,7 @@ from atomic_schemas.cli.module_loader import is_path, load_module
 from atomic_schemas.cli.schema_loader import is_json_file, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.checks.linting import Finding
-    from atomic_schemas.checks.linting.findings import Settings
+    from atomic_schemas.checks.linting.findings import Finding, Settings
 
 Level = Literal["error", "warning", "info"]
 
@@ -125,7 +124,7 @@ def _settings_for(name: str, config: Path | None, given: Settings) -> Settings:
 
 
 def _lint_target(name: str, settings: Settings) -> list[Finding]:
-    from atomic_schemas.checks.linting import lint
+    from atomic_schemas.checks.linting.api import lint
 
     target = load_module(name) if _names_a_module(name) else load_schema_or_toolbox(name)
     with running_user_code(f"cannot lint {name}"):

@@ -10,7 +10,7 @@ from atomic_schemas.cli.reply_options import parse_options, with_source_checks
 from atomic_schemas.cli.schema_loader import SCHEMA_HELP, load_schema
 
 if TYPE_CHECKING:
-    from atomic_schemas.checks.scoring import Score
+    from atomic_schemas.checks.scoring.totals import Score
 
 _FILE_HELP = "Files or folders of records (JSON Lines, JSON, CSV or TSV, gzipped or not), or - for standard input."
 _EXPECTED_HELP = "The column, key or dotted path under which each record holds its expected value."
