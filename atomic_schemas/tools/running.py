@@ -60,19 +60,19 @@ class Attempt:
                 return started if isinstance(started, ActionResponseModel) else await self._finish(started)
         except TimeoutError:
             _log.warning("The tool %s gave no result within %s seconds", self.tool.name, seconds)
-            return self._response(failures.timed_out(self.tool.name, seconds or 0))
+            return self._response(failures.worded("timeout", self.tool.name, seconds or 0))
 
     def _start(self) -> ActionResponseModel | Awaitable[Any]:
         """Return the result, or what an async tool left to await. The schema's validators are the user's code too."""
         tool = self.tool
         if tool.caller and not isinstance(self.request, tool.caller.accepts):
-            return self._response(failures.no_caller(tool.name))
+            return self._response(failures.worded("no_caller", tool.name))
         try:
             # Approved arguments were checked against their sources when the call was held.
             with nullcontext() if self.approved is None else unchecked():
                 parsed = parse_arguments(self.call.arguments, tool)
             if not parsed.ok:
-                return self._response(failures.bad_arguments(tool.name, parsed.error))
+                return self._response(failures.not_parsed("invalid_arguments", tool.name, parsed.error))
             self._repairs.extend(parsed.repairs)
             if withheld := self._withheld(parsed.value):
                 return withheld
@@ -92,7 +92,7 @@ class Attempt:
             shown = json.loads(arguments.model_dump_json(by_alias=True, exclude=_made_anew(arguments)))
         except (*_TOOL_FAILURES, asyncio.CancelledError) as error:
             _log.exception("The check of whether the tool %s needs approval failed", name)
-            return self._response(failures.approval_failed(name, error, hide_text=self.hide_exceptions))
+            return self._response(failures.raised("approval_failed", name, error, hide_text=self.hide_exceptions))
         if _comparable(shown) == _comparable(self.approved):
             return None
         return self._response(failures.not_approved(name)).model_copy(update={"arguments": shown})
@@ -121,7 +121,7 @@ class Attempt:
 
     def _fail(self, error: BaseException) -> ActionResponseModel:
         _log.error("The tool %s failed", self.tool.name, exc_info=error)
-        return self._end(failures.raised(self.tool.name, error, hide_text=self.hide_exceptions))
+        return self._end(failures.raised("tool_failed", self.tool.name, error, hide_text=self.hide_exceptions))
 
     def _end(self, outcome: Any) -> ActionResponseModel:
         self.ended.set_result(self._response(outcome))

@@ -223,9 +223,9 @@ class Toolbox:
 
     def _refusal(self, call: Call) -> ToolErrorSchema | None:
         if call.fault:
-            return failures.unreadable_call(call.fault)
+            return failures.not_parsed("invalid_call", call.name, call.fault)
         if isinstance(self._by_name.get(call.name), UnlistedTool):
-            return failures.not_listed(call.name)
+            return ToolErrorSchema(code="not_run", error=f"{call.name} was not run: its server could not be asked.")
         return None if call.name in self._by_name else failures.unknown_tool(call.name, self._by_name)
 
 
