@@ -4,10 +4,11 @@ Saved histories name the input schemas by this module.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from inspect import Parameter
 from types import SimpleNamespace
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from docstring_parser import Docstring, parse
 from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
@@ -16,6 +17,7 @@ from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.callables import is_async, open_parameters, unbound
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.shapes import require_type
+from atomic_schemas.shapes.declarations import description_in
 
 _UNRESOLVED = (NameError, AttributeError, SyntaxError, TypeError, ValueError)
 
@@ -32,40 +34,33 @@ def read_function(function: Callable[..., Any], role: str, name: str) -> tuple[l
         raise DefinitionError(f"The {role} {name} is a generator; a {role} returns one result")
     if (parameters := open_parameters(function)) is None:
         raise DefinitionError(f"The {role} {name} has no signature; wrap it in a typed function")
-    types = _resolved_types(function, definition, label)
+    try:
+        parameters = [each.replace(annotation=_type_of(each.annotation, function)) for each in parameters]
+        gives = _type_of(inspect.signature(function).return_annotation, function)
+    except _UNRESOLVED as error:
+        raise DefinitionError(f"The annotations of {label} cannot be resolved: {error}") from error
     for each in parameters:
         if each.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
             raise DefinitionError(f"The {role} {name} takes {each}; a {role} needs each parameter named")
-        if types[each.name] is Parameter.empty:
+        if each.annotation is Parameter.empty:
             raise DefinitionError(f"The parameter {each.name} of {label} needs a type annotation")
-        require_type(types[each.name], f"annotation of the parameter {each.name} of {label}")
-    typed = [each.replace(annotation=types[each.name]) for each in parameters]
-    return typed, types["return"], parse(inspect.getdoc(definition if definition.__doc__ else origin) or "")
+        require_type(each.annotation, f"annotation of the parameter {each.name} of {label}")
+    return parameters, gives, parse(inspect.getdoc(definition if definition.__doc__ else origin) or "")
 
 
-def further_parameters(function: Callable[..., Any]) -> list[Parameter]:
-    """Return the parameters after the first, with those of their types resolved that can be."""
-    scope = getattr(inspect.unwrap(unbound(function)), "__globals__", {})
-    return [_resolved_in(scope, each) for each in (open_parameters(function) or [])[1:]]
+def further_parameters(function: Callable[..., Any]) -> Iterator[Parameter]:
+    """Give those of the parameters after the first whose types can be resolved."""
+    for each in (open_parameters(function) or [])[1:]:
+        with suppress(*_UNRESOLVED):
+            yield each.replace(annotation=_type_of(each.annotation, function))
 
 
-def _resolved_in(scope: dict[str, Any], parameter: Parameter) -> Parameter:
-    holder = SimpleNamespace(__annotations__={"type": parameter.annotation})
-    try:
-        return parameter.replace(annotation=get_type_hints(holder, scope)["type"])
-    except _UNRESOLVED:
-        return parameter
-
-
-def _resolved_types(function: Callable[..., Any], definition: Any, label: str) -> dict[str, Any]:
-    """The signature sees through any decorator, and only the hints resolve a name inside a type: ``list["Pet"]``."""
-    try:
-        signature = inspect.signature(function, eval_str=True)
-        hints = get_type_hints(definition, include_extras=True)
-    except _UNRESOLVED as error:
-        raise DefinitionError(f"The annotations of {label} cannot be resolved: {error}") from error
-    written = {name: each.annotation for name, each in signature.parameters.items()}
-    return {**written, "return": signature.return_annotation, **hints}
+def _type_of(annotation: Any, function: Callable[..., Any]) -> Any:
+    """Resolve the names in an annotation where the function was written, behind any decorator."""
+    origin = inspect.unwrap(unbound(function))
+    definition = origin if inspect.isroutine(origin) else inspect.unwrap(type(origin).__call__)
+    holder = SimpleNamespace(__annotations__={"type": annotation})
+    return get_type_hints(holder, getattr(definition, "__globals__", {}), include_extras=True)["type"]
 
 
 def is_record(annotation: Any) -> bool:
@@ -89,11 +84,9 @@ def argument_in(record: BaseModel, parameter: Parameter) -> Any:
 
 def described(parameter: Parameter, docstring: Docstring) -> Parameter:
     """Words in the annotation, as a text, a ``Doc`` or a ``Field``, come before those in the docstring."""
-    notes = get_args(parameter.annotation)[1:] if get_origin(parameter.annotation) is Annotated else ()
-    texts = [getattr(each, "description", getattr(each, "documentation", each)) for each in notes]
-    texts += [each.description for each in docstring.params if each.arg_name == parameter.name]
-    description = next((each for each in texts if each and isinstance(each, str)), None)
-    if description is None:
+    documented = (each.description for each in docstring.params if each.arg_name == parameter.name)
+    description = description_in(None, getattr(parameter.annotation, "__metadata__", ())) or next(documented, None)
+    if not description:
         return parameter
     return parameter.replace(annotation=Annotated[parameter.annotation, Field(description=description)])
 
