@@ -108,27 +108,13 @@ def adapted(
     function: Callable[..., Any], parameters: list[Parameter], value_of: Callable[[Any, Parameter], Any]
 ) -> Callable[..., Any]:
     """Return ``function`` as one of a single value, in which ``value_of`` finds each argument that is not given."""
-    by_position = [each for each in parameters if each.kind is Parameter.POSITIONAL_ONLY]
-    by_name = parameters[len(by_position) :]
 
     def call(record: Any, /, **given: Any) -> Any:
-        def value(each: Parameter) -> Any:
-            return given[each.name] if each.name in given else value_of(record, each)
+        by_name = {each.name: value_of(record, each) for each in parameters if each.name not in given} | given
+        by_position = [by_name.pop(each.name) for each in parameters if each.kind is Parameter.POSITIONAL_ONLY]
+        return function(*by_position, **by_name)
 
-        return function(*map(value, by_position), **{each.name: value(each) for each in by_name})
+    async def call_async(record: Any, /, **given: Any) -> Any:
+        return await call(record, **given)
 
-    return _like(function, call)
-
-
-def taking_record(function: Callable[..., Any], parameter: Parameter) -> Callable[..., Any]:
-    """Return a function of one value as one that finds that value in an instance of the parameter's `input_schema`."""
-    return _like(function, lambda record, /, **given: function(argument_in(record, parameter), **given))
-
-
-def _like(original: Callable[..., Any], call: Callable[..., Any]) -> Callable[..., Any]:
-    """Return ``call``, which hands on what ``original`` returns, so that it can be seen to be async if that is."""
-
-    async def call_async(value: Any, /, **given: Any) -> Any:
-        return await call(value, **given)
-
-    return call_async if is_async(original) else call
+    return call_async if is_async(function) else call

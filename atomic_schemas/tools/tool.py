@@ -18,7 +18,7 @@ from atomic_schemas.reading.calls.reader import Offered
 from atomic_schemas.shapes import require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
 from atomic_schemas.tools.parts import Contract, Part, as_part, own_form
-from atomic_schemas.tools.signatures import further_parameters, input_schema, is_record, taking_record
+from atomic_schemas.tools.signatures import adapted, argument_in, further_parameters, input_schema, is_record
 from atomic_schemas.tools.threads import wait_for
 
 if TYPE_CHECKING:
@@ -130,7 +130,8 @@ def as_tool(source: Any) -> Tool | UnlistedTool:
                 description = source.tool_description
     takes, function = part.takes, part.function
     if part.parameter and not is_record(takes):
-        takes, function = input_schema(name, description, [part.parameter]), taking_record(function, part.parameter)
+        takes = input_schema(name, description, [part.parameter])
+        function = adapted(function, [part.parameter.replace(kind=inspect.Parameter.POSITIONAL_ONLY)], argument_in)
     gives = Any if part.gives is inspect.Parameter.empty else part.gives
     return Tool(name, description, takes, gives, function, caller=part.caller)
 
