@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import Parameter
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, cast
 
 import instructor
 from atomic_agents import AtomicAgent, BaseIOSchema, BaseTool
@@ -88,24 +88,18 @@ class Contract:
         return any(isinstance(part, Record) for part in descendants(shape)) and not Prover().compare(shape, shape)
 
 
-@runtime_checkable
-class _KnowsItsPart(Protocol):
-    """Our own kinds, which this module cannot import: ``Tool``, ``Pipeline`` and ``Orchestrator``."""
-
-    def _as_part(self) -> Part: ...
-
-
-def as_part(source: object, role: str) -> Part:
+def as_part(source: Any, role: str) -> Part:
     """Read something that is to serve as a ``role``, which is "tool" or "stage". Raises ``DefinitionError``."""
     source = own_form(source)
     if isinstance(source, AtomicAgent):
         return _of_agent(source)
     if isinstance(source, BaseTool):
         return _of_base_tool(source)
-    if isinstance(source, _KnowsItsPart) and not inspect.isclass(source):
-        return source._as_part()
     if inspect.isclass(source):
         raise DefinitionError(f"{source.__name__} is a class; a {role} is {_ALLOWED}")
+    # Our own kinds, which this module cannot import: Tool, Pipeline and Orchestrator.
+    if hasattr(type(source), "_as_part"):
+        return cast(Part, source._as_part())
     if not callable(source):
         raise DefinitionError(f"A {role} is {_ALLOWED}, not {type(source).__name__}")
     return _of_function(source, role)
