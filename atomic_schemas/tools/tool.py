@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from inspect import Parameter
 from typing import TYPE_CHECKING, Any
 
 import atomic_agents
@@ -129,10 +130,12 @@ def as_tool(source: Any) -> Tool | UnlistedTool:
             if source.tool_description != inspect.getdoc(part.takes):
                 description = source.tool_description
     takes, function = part.takes, part.function
-    if part.parameter and not is_record(takes):
-        takes = input_schema(name, description, [part.parameter])
-        function = adapted(function, [part.parameter.replace(kind=inspect.Parameter.POSITIONAL_ONLY)], argument_in)
-    gives = Any if part.gives is inspect.Parameter.empty else part.gives
+    if (lone := part.parameter) and not is_record(takes):
+        takes = input_schema(name, description, [lone])
+        # Not under its own name, which in a pipeline may also be that of the parameter for the request.
+        by_position = Parameter("__input__", Parameter.POSITIONAL_ONLY)
+        function = adapted(function, [by_position], lambda record, _: argument_in(record, lone))
+    gives = Any if part.gives is Parameter.empty else part.gives
     return Tool(name, description, takes, gives, function, caller=part.caller)
 
 

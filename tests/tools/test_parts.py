@@ -126,6 +126,13 @@ def test_a_pipeline_that_is_a_tool_hands_on_the_callers_request():
     assert pipeline.run(["Hi"]) == ["Hi stranger"]
 
 
+def test_a_pipelines_argument_may_be_called_request():
+    def repeat(request: str) -> str:
+        return request
+
+    assert Toolbox([Pipeline(repeat)]).run("repeat(request='tea')").output == "tea"
+
+
 @pytest.mark.parametrize("limit", [1, 2])
 @pytest.mark.parametrize("error", [SystemExit, asyncio.CancelledError])
 def test_an_item_that_exits_or_is_cancelled_fails_only_its_call(error, limit):
