@@ -1,11 +1,11 @@
 """A request to run a tool, its arguments, and what came of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, SerializerFunctionWrapHandler, field_serializer, model_validator
-from pydantic_core import SchemaSerializer, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.base.calls import attach_repairs, repairs_of
@@ -21,12 +21,12 @@ from atomic_schemas.reading.calls.objects import entries_of, is_other_block, rea
 from atomic_schemas.reading.calls.reader import for_tool, read_calls
 from atomic_schemas.reading.providers.reply import Reply, ToolCall
 from atomic_schemas.repairs import Repair
-from atomic_schemas.tools.tool import Tool, json_data
+from atomic_schemas.tools.tool import Tool
 
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.
 _ORIGIN_KEY = "_origin"
 _ANSWERED_KEY = "_answered"
-_SERIALIZER_KEY = "_output_serializer"
+_WRITER_KEY = "_output_writer"
 
 
 class ActionRequestModel(BaseIOSchema, ReadFromCall):
@@ -52,22 +52,20 @@ class ActionRequestModel(BaseIOSchema, ReadFromCall):
     def _from_call(cls, call: Call) -> Self:
         request = cls(**_fields_of(call))
         attach_repairs(request, call.repairs)
-        vars(request)[_ORIGIN_KEY] = call
+        request._remember(call)
         return request
 
     def _remember(self, call: Call) -> None:
-        """Remember ``call`` as the way in which this request was written, if it reads as the same request."""
-        with suppress(ParseError):
-            if self._reads_as(call):
-                vars(self)[_ORIGIN_KEY] = call
-
-    def _reads_as(self, call: Call) -> bool:
-        return all(getattr(self, name) == value for name, value in _fields_of(call).items())
+        """Remember ``call`` as the way in which this request was written. It counts while it reads as the same."""
+        vars(self)[_ORIGIN_KEY] = call
 
     @property
     def _original_call(self) -> Call | None:
         call: Call | None = vars(self).get(_ORIGIN_KEY)
-        return call if call and self._reads_as(call) else None
+        with suppress(ParseError):
+            if call and all(getattr(self, name) == value for name, value in _fields_of(call).items()):
+                return call
+        return None
 
     @model_validator(mode="before")
     @classmethod
@@ -105,13 +103,11 @@ class ActionResponseModel(BaseIOSchema):
     @property
     def output_data(self) -> Any:
         """The output as JSON data of the tool's declared type, without what a subclass adds. Only this is sent."""
-        if serializer := vars(self).get(_SERIALIZER_KEY):
-            return json_data(self.output, serializer)
-        return to_jsonable_python(self.output)
+        return vars(self).get(_WRITER_KEY, to_jsonable_python)(self.output)
 
     @field_serializer("output", mode="wrap")
     def _as_declared(self, output: Any, handler: SerializerFunctionWrapHandler) -> Any:
-        return handler(self.output_data if vars(self).get(_SERIALIZER_KEY) else output)
+        return handler(self.output_data if _WRITER_KEY in vars(self) else output)
 
     @property
     def _answered_call(self) -> Call:
@@ -120,7 +116,7 @@ class ActionResponseModel(BaseIOSchema):
 
 
 def response_to(
-    call: Call, outcome: Any, repairs: Iterable[Repair] = (), serializer: SchemaSerializer | None = None
+    call: Call, outcome: Any, repairs: Iterable[Repair] = (), as_data: Callable[[Any], Any] | None = None
 ) -> ActionResponseModel:
     """Return the result of a call, whose ``outcome`` is an error or else the tool's output."""
     output, error = (None, outcome) if isinstance(outcome, ToolErrorSchema) else (outcome, None)
@@ -131,12 +127,10 @@ def response_to(
         error=error,
         id=call.id and _encodable(call.id),
     )
-    if every_repair := tuple(dict.fromkeys([*call.repairs, *repairs])):
-        attach_repairs(response, every_repair)
-    if call.is_custom or call.caller_id:
-        vars(response)[_ANSWERED_KEY] = Call(is_custom=call.is_custom, caller_id=call.caller_id)
-    if error is None:
-        vars(response)[_SERIALIZER_KEY] = serializer
+    attach_repairs(response, tuple(dict.fromkeys([*call.repairs, *repairs])))
+    vars(response)[_ANSWERED_KEY] = Call(is_custom=call.is_custom, caller_id=call.caller_id)
+    if as_data and error is None:
+        vars(response)[_WRITER_KEY] = as_data
     return response
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import Parameter
 from typing import Any, cast
 
@@ -65,7 +65,8 @@ class Contract:
         read_shape(target, role)
         self._round_trip = Handover(target, target)
         # The adapter's own would write null for an infinite number.
-        self.serializer = SchemaSerializer(self._round_trip.producer.core_schema, {"ser_json_inf_nan": "constants"})
+        serializer = SchemaSerializer(self._round_trip.producer.core_schema, {"ser_json_inf_nan": "constants"})
+        self.as_data = partial(serializer.to_python, mode="json", by_alias=True, warnings=False)
 
     def checked(self, value: Any) -> Any:
         """Return ``value`` as the type validates it, or raise what that raises."""

@@ -128,7 +128,7 @@ class Attempt:
         return self.ended.result()
 
     def _response(self, outcome: Any) -> ActionResponseModel:
-        return response_to(self.call, outcome, self._repairs, self.tool._output.serializer)
+        return response_to(self.call, outcome, self._repairs, self.tool._output.as_data)
 
 
 def _checked_outcome(tool: Tool, returned: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import atomic_agents
 from pydantic import BaseModel, TypeAdapter
-from pydantic_core import SchemaSerializer, to_json
+from pydantic_core import to_json
 
 from atomic_schemas.base.callables import is_async
 from atomic_schemas.display import legal_name
@@ -151,13 +151,8 @@ def checked_output(tool: Tool, returned: Any) -> Any:
     output = _read_through(tool._output.checked(returned))
     if isinstance(returned, bool) and not isinstance(output, bool):
         raise ValueError(f"{returned} is not a number")
-    to_json(json_data(output, tool._output.serializer))  # Raises for what cannot be sent.
+    to_json(tool._output.as_data(output))  # Raises for what cannot be sent.
     return output
-
-
-def json_data(output: Any, serializer: SchemaSerializer) -> Any:
-    """Return a checked output as the JSON data that its declared type describes."""
-    return serializer.to_python(output, mode="json", by_alias=True, warnings=False)
 
 
 class _Rewinding(list[Any]):
