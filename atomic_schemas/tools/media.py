@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -100,15 +100,16 @@ def _linked_media(value: Any, seen: set[int]) -> Iterator[Media]:
     if isinstance(value, instructor.Image | PDF):
         if str(value.source).lower().startswith(("http://", "https://")):
             yield Media(value.media_type, address=str(value.source))
-    elif id(value) not in seen and (members := _members(value)):
+    elif id(value) not in seen and (members := members_in(value)):
         seen.add(id(value))
-        for member in members:
+        for member in members.values():
             yield from _linked_media(member, seen)
 
 
-def _members(value: Any) -> Any:
+def members_in(value: Any) -> dict[Any, Any]:
+    """Return what a list, a mapping or a record holds, by index, key or name."""
     if isinstance(value, Mapping | BaseModel):
-        return dict(value).values()
+        return dict(value)
     if is_dataclass(value):
-        return [getattr(value, name, None) for name in value.__dataclass_fields__]
-    return value if isinstance(value, list | tuple) else ()
+        return {each.name: getattr(value, each.name, None) for each in fields(value)}
+    return dict(enumerate(value)) if isinstance(value, list | tuple) else {}

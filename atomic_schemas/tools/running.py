@@ -21,6 +21,7 @@ from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.actions import ActionResponseModel, parse_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
+from atomic_schemas.tools.media import members_in
 from atomic_schemas.tools.threads import in_thread, wait_for
 from atomic_schemas.tools.tool import Tool, checked_output
 
@@ -151,13 +152,9 @@ def _as_declared(error: ToolErrorSchema, tool: Tool) -> ToolErrorSchema:
 
 def _made_anew(value: Any) -> dict[Any, Any]:
     """Return the places of defaults that differ each time, such as a new UUID, which no approval could ever match."""
-    if isinstance(value, list | tuple):
-        value = dict(enumerate(value))
-    if isinstance(value, Mapping):
-        return {key: inner for key, member in value.items() if (inner := _made_anew(member))}
+    places: dict[Any, Any] = {key: inner for key, member in members_in(value).items() if (inner := _made_anew(member))}
     if not isinstance(value, BaseModel):
-        return {}
-    places = _made_anew(vars(value))
+        return places
     for name, info in type(value).model_fields.items():
         is_made = info.default_factory and name not in value.model_fields_set
         if is_made and info.get_default(call_default_factory=True, validated_data=vars(value)) != getattr(value, name):
