@@ -26,7 +26,7 @@ from atomic_schemas.tools.tool import Tool
 # Kept beside the fields, as repairs are, so that they have no part in equality or in a dump.
 _ORIGIN_KEY = "_origin"
 _ANSWERED_KEY = "_answered"
-_WRITER_KEY = "_output_writer"
+_SERIALIZER_KEY = "_output_serializer"
 
 
 class ActionRequestModel(BaseIOSchema, ReadFromCall):
@@ -103,11 +103,11 @@ class ActionResponseModel(BaseIOSchema):
     @property
     def output_data(self) -> Any:
         """The output as JSON data of the tool's declared type, without what a subclass adds. Only this is sent."""
-        return vars(self).get(_WRITER_KEY, to_jsonable_python)(self.output)
+        return vars(self).get(_SERIALIZER_KEY, to_jsonable_python)(self.output)
 
     @field_serializer("output", mode="wrap")
     def _as_declared(self, output: Any, handler: SerializerFunctionWrapHandler) -> Any:
-        return handler(self.output_data if _WRITER_KEY in vars(self) else output)
+        return handler(self.output_data if vars(self).get(_SERIALIZER_KEY) else output)
 
     @property
     def _answered_call(self) -> Call:
@@ -130,7 +130,7 @@ def response_to(
     attach_repairs(response, tuple(dict.fromkeys([*call.repairs, *repairs])))
     vars(response)[_ANSWERED_KEY] = Call(is_custom=call.is_custom, caller_id=call.caller_id)
     if as_data and error is None:
-        vars(response)[_WRITER_KEY] = as_data
+        vars(response)[_SERIALIZER_KEY] = as_data
     return response
 
 
