@@ -149,18 +149,12 @@ from .sources.api import Sourced as Sourced, locate as locate
 from .sources.page import source_page as source_page
 from .sources.places import Span as Span
 from .sources.scope import using_sources as using_sources
-from .steps import (
-    Operative as Operative,
-    Reason as Reason,
-    Step as Step,
-    StepModel as StepModel,
-)
-from .tools import (
-    ActionRequestModel as ActionRequestModel,
-    ActionResponseModel as ActionResponseModel,
-    AgentStep as AgentStep,
-    Tool as Tool,
-    Toolbox as Toolbox,
-    tool_messages as tool_messages,
-)
+from .steps.operative import Operative as Operative
+from .steps.step import Step as Step
+from .steps.step_model import Reason as Reason, StepModel as StepModel
+from .tools.actions import ActionRequestModel as ActionRequestModel, ActionResponseModel as ActionResponseModel
 from .tools.caller import OrchestratorRequest as OrchestratorRequest
+from .tools.result_messages import tool_messages as tool_messages
+from .tools.step_schema import AgentStep as AgentStep
+from .tools.tool import Tool as Tool
+from .tools.toolbox import Toolbox as Toolbox

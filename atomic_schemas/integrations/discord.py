@@ -14,7 +14,7 @@ from atomic_schemas.integrations.splitting import split_markdown
 from atomic_schemas.orchestration.orchestrator import Orchestrator
 from atomic_schemas.orchestration.request import conversation_of
 from atomic_schemas.orchestration.response import ApprovalError, OrchestratorResponse
-from atomic_schemas.tools import ActionRequestModel
+from atomic_schemas.tools.actions import ActionRequestModel
 from atomic_schemas.tools.caller import OrchestratorRequest
 
 with _importing_extra("discord", "discord"):

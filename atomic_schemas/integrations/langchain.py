@@ -24,9 +24,9 @@ from atomic_schemas.parsing import ParseOptions, check_options, parse
 from atomic_schemas.parsing.options import KeyMatching, ParseMode, UnknownKeys
 from atomic_schemas.reading.providers.formats import read_reply
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, read_stop
-from atomic_schemas.tools import ActionResponseModel, Toolbox
+from atomic_schemas.tools.actions import ActionResponseModel
 from atomic_schemas.tools.result_messages import chat_picture, content_of
-from atomic_schemas.tools.toolbox import as_toolbox
+from atomic_schemas.tools.toolbox import Toolbox, as_toolbox
 
 with _importing_extra("langchain", "langchain_core"):
     from langchain_core.exceptions import OutputParserException

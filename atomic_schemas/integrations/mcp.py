@@ -16,8 +16,11 @@ from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.requests import McpOutput, export_request, mcp_output
 from atomic_schemas.integrations import _importing_extra
 from atomic_schemas.reading.providers.reply import ToolCall
-from atomic_schemas.tools import ActionResponseModel, Tool, Toolbox, failures, tool_messages
-from atomic_schemas.tools.toolbox import as_toolbox
+from atomic_schemas.tools import failures
+from atomic_schemas.tools.actions import ActionResponseModel
+from atomic_schemas.tools.result_messages import tool_messages
+from atomic_schemas.tools.tool import Tool
+from atomic_schemas.tools.toolbox import Toolbox, as_toolbox
 
 with _importing_extra("mcp", "mcp"):
     import anyio

@@ -16,7 +16,7 @@ from atomic_schemas.display import excerpt
 from atomic_schemas.orchestration.exchanges import CallRecord, Exchange, failure
 from atomic_schemas.orchestration.response import ApprovalError, StoreError, as_json_data
 from atomic_schemas.orchestration.turns import Turns
-from atomic_schemas.tools import ActionRequestModel
+from atomic_schemas.tools.actions import ActionRequestModel
 
 _DECLINED = "A person declined this call, so it was not run. Do not repeat it."
 _OVERTAKEN = ToolErrorSchema(code="declined", error="The call was not run: a new message came before it was approved.")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.orchestration.response import StoreError, as_json_data, as_text
-from atomic_schemas.tools import ActionRequestModel
+from atomic_schemas.tools.actions import ActionRequestModel
 
 FORMAT = 1
 """A change that an earlier release would misread needs the next number."""

@@ -27,9 +27,9 @@ from atomic_schemas.reading.providers.reply import Reply, Usage
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import Scope, using_scope
-from atomic_schemas.tools import AgentStep, Toolbox
-from atomic_schemas.tools.step_schema import calls_of_step
+from atomic_schemas.tools.step_schema import AgentStep, calls_of_step
 from atomic_schemas.tools.threads import in_thread
+from atomic_schemas.tools.toolbox import Toolbox
 
 type _Arguments = Callable[..., dict[str, Any]]
 """Gives those of a request. A sync client calls it in its thread, since a prompt generator may block."""

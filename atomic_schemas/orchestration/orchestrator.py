@@ -38,11 +38,11 @@ from atomic_schemas.orchestration.run import Run, Setup, failed
 from atomic_schemas.orchestration.transcripts import from_transcript, to_transcript
 from atomic_schemas.orchestration.turns import Turns
 from atomic_schemas.sources.scope import Scope, current_scope, using_scope
-from atomic_schemas.tools import ActionRequestModel, Toolbox
+from atomic_schemas.tools.actions import ActionRequestModel
 from atomic_schemas.tools.caller import CallerParameter, OrchestratorRequest
 from atomic_schemas.tools.parts import Part
 from atomic_schemas.tools.step_schema import Answer
-from atomic_schemas.tools.toolbox import as_toolbox
+from atomic_schemas.tools.toolbox import Toolbox, as_toolbox
 
 
 class Orchestrator(Generic[Answer]):  # noqa: UP046 (the parameter has a default)

@@ -22,7 +22,7 @@ from atomic_schemas.orchestration.request import MEDIA_CLASSES, UserMessage
 from atomic_schemas.orchestration.response import as_json_data, as_text
 from atomic_schemas.parsing.asking import asking_again
 from atomic_schemas.sources.scope import Scope, SourceText, current_scope
-from atomic_schemas.tools import Tool
+from atomic_schemas.tools.tool import Tool
 
 # The statuses with which a provider rejects the request itself.
 _REJECTED = (400, 413, 422)

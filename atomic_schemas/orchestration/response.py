@@ -13,7 +13,7 @@ from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.reading.providers.reply import Reply, Usage
-from atomic_schemas.tools import ActionRequestModel, ActionResponseModel
+from atomic_schemas.tools.actions import ActionRequestModel, ActionResponseModel
 from atomic_schemas.tools.failures import NOT_RUN
 
 ERROR_REPLY = "I encountered an error processing your request."

@@ -33,11 +33,12 @@ from atomic_schemas.orchestration.response import (
 )
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.providers.reply import Reply, Usage, total_usage
-from atomic_schemas.tools import ActionResponseModel, Toolbox, failures
-from atomic_schemas.tools.actions import recorded_arguments, response_to
+from atomic_schemas.tools import failures
+from atomic_schemas.tools.actions import ActionResponseModel, recorded_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.parts import inner_answers, report_answer
 from atomic_schemas.tools.threads import in_thread, side_by_side
+from atomic_schemas.tools.toolbox import Toolbox
 
 # A save writes the whole exchange, so one for each call of a huge step would take quadratic time.
 _MAX_SAVES = 32

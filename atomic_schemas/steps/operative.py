@@ -20,8 +20,8 @@ from atomic_schemas.parsing.options import declared_options, target_for
 from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
-from atomic_schemas.tools import ActionResponseModel, Toolbox
-from atomic_schemas.tools.toolbox import as_toolbox
+from atomic_schemas.tools.actions import ActionResponseModel
+from atomic_schemas.tools.toolbox import Toolbox, as_toolbox
 
 # A class that is built at run time has no static type, so there the default applies.
 Request = TypeVar("Request", bound=BaseModel, default=Any)

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.fields import Confidence
 from atomic_schemas.parsing import try_parse
-from atomic_schemas.tools import ActionRequestModel, ActionResponseModel
+from atomic_schemas.tools.actions import ActionRequestModel, ActionResponseModel
 
 # Every score is an estimate, so these words add nothing to the number. "Below" or "at least" would.
 _HEDGE = re.compile(r"\A\s*(?:about|around|roughly|approx(?:imately|\.)?|[~≈])\s*", re.IGNORECASE)

@@ -1,13 +1,13 @@
 """``Toolbox``: finds the tool for each call, and runs the calls in order."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+from typing_extensions import TypeForm
 
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.display import did_you_mean
@@ -22,9 +22,6 @@ from atomic_schemas.tools.running import Attempt
 from atomic_schemas.tools.step_schema import AgentStep, Answer, build_step_schema
 from atomic_schemas.tools.threads import run_blocking, side_by_side, wait_for
 from atomic_schemas.tools.tool import Tool, UnlistedTool, as_tool, listed, offered_by
-
-if TYPE_CHECKING:
-    from typing_extensions import TypeForm
 
 type ApprovalRules = Iterable[str] | Mapping[str, bool | Callable[[Any], object]]
 

@@ -9,7 +9,7 @@ from atomic_schemas.exporting.schemas import export_schema
 
 MODELS = '''
 from pydantic import BaseModel
-from atomic_schemas.tools import Toolbox
+from atomic_schemas.tools.toolbox import Toolbox
 
 class Node(BaseModel):
     children: list["Node"]

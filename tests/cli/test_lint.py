@@ -7,7 +7,7 @@ MODELS = '''
 from typing import Any
 from pydantic import BaseModel, Field
 from atomic_schemas import BaseIOSchema
-from atomic_schemas.tools import Toolbox
+from atomic_schemas.tools.toolbox import Toolbox
 
 class Review(BaseIOSchema):
     """A review."""
