@@ -5,7 +5,6 @@ Pydantic's methods for everyone would change what they mean, so the callers that
 """
 
 import json
-from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
@@ -14,6 +13,7 @@ from atomic_agents.context import ChatHistory
 from pydantic import BaseModel
 
 from atomic_schemas.base.identity import namesakes
+from atomic_schemas.reading.syntax.values import leaves_in
 from atomic_schemas.shapes import Choice, Record, Shape, descendants, members_of, per_shape, shape_of
 from atomic_schemas.shapes.restoring import restorer_of
 from atomic_schemas.sources.scope import unchecked
@@ -66,8 +66,8 @@ def load_message(named: type[BaseModel], saved: str) -> BaseModel:
         readings += reversed(own)
     if not readings:
         raise errors[-1]
-    stored = set(_leaves(json.loads(saved)))
-    return max(readings, key=lambda each: len(stored.intersection(_leaves(json.loads(each.model_dump_json())))))
+    stored = set(leaves_in(json.loads(saved)))
+    return max(readings, key=lambda each: len(stored.intersection(leaves_in(json.loads(each.model_dump_json())))))
 
 
 def _restorers(cls: type[BaseModel]) -> list[Any]:
@@ -93,11 +93,3 @@ def _outline(record: Record) -> frozenset[tuple[str, str]]:
     return frozenset(
         (each.name, repr(each.shape.values) if isinstance(each.shape, Choice) else "") for each in record.fields
     )
-
-
-def _leaves(data: Any, path: tuple[object, ...] = ()) -> Iterator[tuple[object, ...]]:
-    if not isinstance(data, dict | list):
-        yield (*path, data)
-        return
-    for step, value in data.items() if isinstance(data, dict) else enumerate(data):
-        yield from _leaves(value, (*path, step))

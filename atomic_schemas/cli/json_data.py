@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Set
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, RootModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from atomic_schemas.errors import ParseError
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.repairs import Repair
 
 
@@ -53,12 +53,7 @@ def _mend(data: Any, value: object) -> Any:
 
 def _sources(value: object, count: int) -> list[object]:
     """Return the values that ``count`` dumped items came from, or Nones where a serializer changed the shape."""
-    if isinstance(value, Mapping):
-        items = list(value.values())
-    elif isinstance(value, list | tuple | deque | Set):
-        items = list(value)
-    else:
-        items = [getattr(value, name, None) for name in getattr(value, "__dataclass_fields__", ())]
+    items = list(members_in(value).values())
     return items if len(items) == count else [None] * count
 
 

@@ -17,7 +17,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.errors import ParseError, Problem
 from atomic_schemas.parsing.fitting.reserved_keys import key_text
 from atomic_schemas.reading.syntax.limits import MAX_DEPTH, MAX_DIGITS, TooDeepError
-from atomic_schemas.reading.syntax.values import Number, Word
+from atomic_schemas.reading.syntax.values import Number, Word, members_in
 
 _TOO_BIG = 10**MAX_DIGITS
 _PLAIN = frozenset({str, int, float, bool, type(None)})
@@ -46,10 +46,8 @@ def to_json_values(value: Any, path: Path = ()) -> Any:
             return to_json_values(value.root, path)
         case list() | tuple() | Set() | deque():
             return [to_json_values(item, (*path, index)) for index, item in enumerate(value)]
-        case Mapping() | BaseModel():
-            return _members(dict(value), path)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return _members({field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, path)
+    if isinstance(value, Mapping | BaseModel) or dataclasses.is_dataclass(type(value)):
+        return _members(members_in(value), path)
     if hasattr(value, "get_secret_value"):
         # Serialising a secret would give its asterisks.
         return to_json_values(value.get_secret_value(), path)

@@ -2,18 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import instructor
 from instructor.processing.multimodal import PDF
-from pydantic import BaseModel
 
 from atomic_schemas.catalog import ImageContent, PdfContent
 from atomic_schemas.catalog.image_history import media_of
+from atomic_schemas.reading.syntax.values import members_in
 
 _DATA_URL = re.compile(r"(?i:data:((?:image|audio|video)/[\w.+-]+|application/pdf)[^,]*;base64),([A-Za-z0-9+/=%\n]+)")
 # As instructor, MCP, LangChain and the providers spell them.
@@ -104,12 +103,3 @@ def _linked_media(value: Any, seen: set[int]) -> Iterator[Media]:
         seen.add(id(value))
         for member in members.values():
             yield from _linked_media(member, seen)
-
-
-def members_in(value: Any) -> dict[Any, Any]:
-    """Return what a list, a mapping or a record holds, by index, key or name."""
-    if isinstance(value, Mapping | BaseModel):
-        return dict(value)
-    if is_dataclass(value):
-        return {each.name: getattr(value, each.name, None) for each in fields(value)}
-    return dict(enumerate(value)) if isinstance(value, list | tuple) else {}

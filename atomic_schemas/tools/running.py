@@ -15,13 +15,13 @@ from pydantic import BaseModel, RootModel
 from atomic_schemas.base.callables import is_async
 from atomic_schemas.catalog import ToolErrorSchema
 from atomic_schemas.reading.calls.call import Call
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.repairs import Repair
 from atomic_schemas.shapes import Record, descendants, shape_of
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.tools import failures
 from atomic_schemas.tools.actions import ActionResponseModel, parse_arguments, response_to
 from atomic_schemas.tools.caller import OrchestratorRequest
-from atomic_schemas.tools.media import members_in
 from atomic_schemas.tools.threads import in_thread, wait_for
 from atomic_schemas.tools.tool import Tool, checked_output
 

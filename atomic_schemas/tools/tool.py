@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from inspect import Parameter
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from atomic_schemas.base.callables import is_async
 from atomic_schemas.display import legal_name
 from atomic_schemas.errors import DefinitionError, defining
 from atomic_schemas.reading.calls.reader import Offered
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.shapes import require_type, shape_of
 from atomic_schemas.tools.caller import CallerParameter, caller_parameter, require_no_request_in
 from atomic_schemas.tools.parts import Contract, Part, as_part, own_form
@@ -172,19 +173,12 @@ def _read_through(value: Any) -> Any:
     """Return ``value`` with a list in place of each iterator in it, which could be read only once."""
     if isinstance(value, Iterator) and not isinstance(value, _Rewinding):
         return _Rewinding(map(_read_through, value))
-    if type(value) in (list, tuple, dict):
-        old = list(value.values()) if isinstance(value, dict) else value
-        new = [_read_through(item) for item in old]
-        if any(first is not second for first, second in zip(old, new, strict=True)):
-            return dict(zip(value, new, strict=True)) if isinstance(value, dict) else type(value)(new)
-    for name in _field_names(value):
-        if (read := _read_through(item := getattr(value, name, None))) is not item:
-            # The iterator that stood here is used up, so the record is of no use without this change.
-            object.__setattr__(value, name, read)
+    is_plain = type(value) in (list, tuple, dict)
+    members = members_in(value) if is_plain or isinstance(value, BaseModel) or is_dataclass(value) else {}
+    changed = {key: read for key, item in members.items() if (read := _read_through(item)) is not item}
+    if changed and is_plain:
+        return members | changed if type(value) is dict else type(value)((members | changed).values())
+    for name, read in changed.items():
+        # The iterator that stood here is used up, so the record is of no use without this change.
+        object.__setattr__(value, name, read)
     return value
-
-
-def _field_names(value: Any) -> list[str]:
-    if isinstance(value, BaseModel):
-        return list(type(value).model_fields)
-    return [each.name for each in fields(value)] if is_dataclass(value) else []

@@ -18,6 +18,7 @@ from atomic_schemas.parsing.fitting.walk import ABSENT
 from atomic_schemas.parsing.options import Target
 from atomic_schemas.parsing.refused_values import typed
 from atomic_schemas.parsing.results import breaks_a_rule, place_of
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.shapes import Items
 from atomic_schemas.sources.scope import unchecked
 from atomic_schemas.sources.words import comparable
@@ -124,16 +125,13 @@ class TreeMaker:
             return None
         if isinstance(value, BaseModel):
             return {name: item for name, item in value if self._with_defaults or name in value.model_fields_set}
-        if dataclasses.is_dataclass(value) and not isinstance(value, Enum):
-            return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
         if isinstance(value, Set):
             return dict(enumerate(sorted(value, key=repr)))
-        if isinstance(value, list | tuple | deque):
-            return dict(enumerate(value))
         if isinstance(value, Mapping):
             # The keys as JSON spells them, which is how data has them.
             return dict(zip(to_jsonable_python(dict.fromkeys(value), fallback=str), value.values(), strict=False))
-        return None
+        is_record = dataclasses.is_dataclass(value) and not isinstance(value, Enum)
+        return members_in(value) if is_record or isinstance(value, list | tuple | deque) else None
 
     def _identity(self, value: Any) -> Hashable:
         """Return what is equal for two single values if they mean the same."""

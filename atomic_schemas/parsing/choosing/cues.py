@@ -1,12 +1,11 @@
 """What a candidate's place and form show: that it is a citation, a template, or a part of something else."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from atomic_schemas.reading.syntax.plain_prose import ends_with_key
 from atomic_schemas.reading.syntax.tokens import QUOTED_KEY
-from atomic_schemas.reading.syntax.values import Candidate, Word
+from atomic_schemas.reading.syntax.values import Candidate, Word, leaves_in
 from atomic_schemas.repairs import Repair
 
 # Enough for the last word or key before a candidate, with any indentation.
@@ -91,16 +90,8 @@ def may_have_fallen_out(text: str, answer: Candidate, following: Candidate) -> b
 
 def is_template(value: Any) -> bool:
     """Say whether all the text in a value is placeholders, as in ``{"name": "<name>"}``."""
-    texts = list(_texts(value))
+    texts = [leaf for _, leaf in leaves_in(value) if type(leaf) is str]
     return bool(texts) and all(map(_PLACEHOLDER.fullmatch, texts))
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif type(value) is str:
-        yield value
 
 
 def _before(text: str, candidate: Candidate) -> str:

@@ -1,8 +1,12 @@
 """What the readers give: JSON's values, with numbers and unquoted words kept as they were spelled."""
 
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, field, fields, is_dataclass
 from types import NoneType
 from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
 
 from atomic_schemas.display import Path, excerpt
 from atomic_schemas.errors import ErrorCode
@@ -81,6 +85,23 @@ def value_at(data: Any, path: Path) -> Any:
     except (LookupError, TypeError):
         return None
     return data
+
+
+def members_in(value: Any) -> dict[Any, Any]:
+    """Return what a collection or a record holds, by position, key or name."""
+    if isinstance(value, Mapping | BaseModel):
+        return dict(value)
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name, None) for each in fields(value)}
+    return dict(enumerate(value)) if isinstance(value, list | tuple | deque | Set) else {}
+
+
+def leaves_in(data: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Yield each single value in JSON data, after its path."""
+    if not isinstance(data, dict | list):
+        yield path, data
+    for step, item in members_in(data).items():
+        yield from leaves_in(item, (*path, step))
 
 
 def is_blank(value: Any) -> bool:
