@@ -31,8 +31,9 @@ from atomic_schemas.cli.source_files import SourceFolder
 from atomic_schemas.parsing import ParseOptions
 from atomic_schemas.parsing.batches.api import check_all
 from atomic_schemas.parsing.batches.files import Opener, RecordReader
-from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record, record_error
+from atomic_schemas.parsing.batches.records import BatchResult, Checker, Layout, Record
 from atomic_schemas.parsing.batches.summary import BatchSummary
+from atomic_schemas.reading.providers.node import unreadable
 from atomic_schemas.sources.page import INDEX, Page, render_page
 from atomic_schemas.sources.scope import using_scope
 
@@ -78,7 +79,7 @@ class JsonChecker(Checker):
         try:
             return using_scope(self._folder.sources_of(record.file or STANDARD_INPUT, self.layout.id_of(data)))
         except UsageError as error:
-            raise record_error("no_answer", f"The record has no usable source: {error}") from None
+            raise unreadable(f"The record has no usable source: {error}") from None
 
 
 def run_batch(

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding
-from atomic_schemas.parsing.batches.records import Checker, Layout, Record, record_error
+from atomic_schemas.parsing.batches.records import Checker, Layout, Record
 from atomic_schemas.parsing.options import declared_options
+from atomic_schemas.reading.providers.node import unreadable
 from atomic_schemas.shapes import shape_of
 from atomic_schemas.sources.scope import require_sources
 
@@ -113,5 +114,5 @@ def _json_record(line: object, number: int) -> Record:
     try:
         text = line.decode(json.detect_encoding(line)) if isinstance(line, bytes) else line
     except UnicodeError as error:
-        return Record(line, number=number, error=record_error("no_answer", f"The record cannot be read: {error}"))
+        return Record(line, number=number, error=unreadable(f"The record cannot be read: {error}"))
     return Record(text.removeprefix("\ufeff") if isinstance(text, str) else text, number=number, is_json=True)

@@ -13,10 +13,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from atomic_schemas.parsing.batches.records import Layout, Record, decode_start, record_error
+from atomic_schemas.parsing.batches.records import Layout, Record, decode_start
 from atomic_schemas.parsing.batches.splitting import RecordText, split_records
 from atomic_schemas.parsing.batches.tables import ColumnError, begins_as_json, find_header, split_rows
 from atomic_schemas.reading.providers.batch_lines import is_batch_line
+from atomic_schemas.reading.providers.node import unreadable
 from atomic_schemas.reading.syntax.limits import MAX_LENGTH
 from atomic_schemas.shapes import Items, members_of, shape_of
 
@@ -89,7 +90,7 @@ class RecordReader:
             if self._must_have_columns and is_named and isinstance(error, ColumnError):
                 raise ColumnError(f"cannot read {file}: {error}") from None
             cause = f"The file cannot be read: {getattr(error, 'strerror', None) or error}"
-            yield Record(None, file, number + 1, error=record_error("no_answer", cause))
+            yield Record(None, file, number + 1, error=unreadable(cause))
 
     def _records(self, file: str, text: TextIO) -> Iterator[Record]:
         start = _read_start(text)
@@ -141,11 +142,11 @@ def _record_of(part: RecordText, encoding: str) -> Record:
         return _too_large(text, line)
     if bad_byte := bad_byte_in(text, encoding, line):
         text, fault = spell_bad_bytes(text), f"The record cannot be read: {bad_byte}; {SAVE_OR_NAME}"
-    return Record(text, line=line, is_json=True, error=record_error("no_answer", fault) if fault else None)
+    return Record(text, line=line, is_json=True, error=unreadable(fault) if fault else None)
 
 
 def _too_large(text: str, line: int) -> Record:
-    error = record_error("too_large", f"The record has more than {MAX_LENGTH:,} characters")
+    error = unreadable(f"The record has more than {MAX_LENGTH:,} characters", "too_large")
     return Record(spell_bad_bytes(text[:_START_OF_HUGE_RECORD]), line=line, is_json=True, error=error)
 
 

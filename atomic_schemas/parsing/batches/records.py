@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import jiter
 
 from atomic_schemas.display import excerpt, first_few
-from atomic_schemas.errors import DefinitionError, ErrorCode, ParseError, Problem
+from atomic_schemas.errors import DefinitionError, ParseError
 from atomic_schemas.parsing import ParseOptions, try_parse
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.reading.providers.batch_lines import batch_line_id, is_batch_line
 from atomic_schemas.reading.providers.formats import is_response, read_reply
+from atomic_schemas.reading.providers.node import unreadable
 from atomic_schemas.repairs import Repair
 from atomic_schemas.sources.scope import Scope, current_scope, using_scope, using_sources
 from atomic_schemas.stored_json import RepeatedKeyError, json_decoder
@@ -52,11 +53,6 @@ class Record(NamedTuple):
         return self.content if (text := self.json_text) is None else _decode(text)
 
 
-def record_error(code: ErrorCode, cause: str) -> ParseError:
-    """Return the error for a record that fails as a whole."""
-    return ParseError(code, [Problem((), cause)])
-
-
 def _decode(text: str) -> Any:
     """Return a record's data, with no number rounded. A program wrote it, so a flaw is damage, and is not repaired.
 
@@ -66,14 +62,14 @@ def _decode(text: str) -> Any:
     try:
         return _decoder.decode(text)
     except RepeatedKeyError as error:
-        raise record_error("ambiguous", f"The record cannot be read: {error}") from None
+        raise unreadable(f"The record cannot be read: {error}", "ambiguous") from None
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-        raise record_error("no_answer", f"The record is not valid JSON: {cause}") from None
+        raise unreadable(f"The record is not valid JSON: {cause}") from None
     except RecursionError:
-        raise record_error("too_large", "The record is nested too deeply") from None
+        raise unreadable("The record is nested too deeply", "too_large") from None
     except (ValueError, ArithmeticError):
-        raise record_error("too_large", "The record holds a number that is too long") from None
+        raise unreadable("The record holds a number that is too long", "too_large") from None
 
 
 def decode_start(text: str) -> Any:
@@ -149,10 +145,10 @@ class Layout:
         try:
             return using_sources(sources)
         except DefinitionError as error:
-            raise record_error("too_large", str(error)) from None
+            raise unreadable(str(error), "too_large") from None
         except TypeError:
             cause = f"The record's field {excerpt(self.source_field)} is not a text, or a list or an object of texts"
-            raise record_error("no_answer", cause) from None
+            raise unreadable(cause) from None
 
 
 def _as_id(value: object) -> str | int | None:
@@ -164,13 +160,13 @@ def _as_id(value: object) -> str | int | None:
 def field_in(data: object, name: str) -> object:
     """Return what a record holds under a key or a dotted path. Raises ``ParseError`` if it has no such field."""
     if (value := _look_up(data, name)) is _ABSENT:
-        raise record_error("no_answer", f"The record has no field {excerpt(name)}; {what_it_has(data)}")
+        raise unreadable(f"The record has no field {excerpt(name)}; {what_it_has(data)}")
     return value
 
 
 def _require(data: object, name: str) -> object:
     if (value := field_in(data, name)) is None:
-        raise record_error("no_answer", f"The record's field {excerpt(name)} is null")
+        raise unreadable(f"The record's field {excerpt(name)} is null")
     return value
 
 
@@ -267,7 +263,7 @@ class Checker:
 
     def crashed(self, record: Record, cause: str) -> BatchResult[Any]:
         """Return the result of a record that broke a validator, or its worker process."""
-        return self._refused(record, record_error("invalid", f"Validation crashed: {cause}"))
+        return self._refused(record, unreadable(f"Validation crashed: {cause}", "invalid"))
 
     def judge(self, record: Record, data: object, reply: object) -> BatchResult[Any]:
         """Return the result of a record's reply."""

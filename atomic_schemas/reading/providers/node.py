@@ -8,7 +8,7 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from atomic_schemas.display import Path, format_path
-from atomic_schemas.errors import ParseError, Problem
+from atomic_schemas.errors import ErrorCode, ParseError, Problem
 
 _NOT_RECORDS = (type(None), str, bytes, bytearray, int, float, list, tuple, set, frozenset)
 _MAPPINGS = (dict, Mapping)  # A dict is told far sooner than by the abstract class.
@@ -17,9 +17,9 @@ _UNSET = "Unset"
 _camel_case = cache(to_camel)
 
 
-def unreadable(cause: str) -> ParseError:
-    """Return the error for a response that holds no reply."""
-    return ParseError("no_answer", [Problem((), cause)])
+def unreadable(cause: str, code: ErrorCode = "no_answer") -> ParseError:
+    """Return the error for a response, or a record, that holds no reply."""
+    return ParseError(code, [Problem((), cause)])
 
 
 class Node:
