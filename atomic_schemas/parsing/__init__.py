@@ -4,8 +4,8 @@ Clean JSON takes the ``fast_path``. Any other reply goes through ``inputs``, ``c
 ``validation``, which are not imported until one needs them.
 """
 
-from atomic_schemas.parsing.api import check_options, parse, try_parse
-from atomic_schemas.parsing.options import ParseOptions
+from atomic_schemas.parsing.api import parse, try_parse
+from atomic_schemas.parsing.options import ParseOptions, check_options
 from atomic_schemas.parsing.results import ParseResult
 
 __all__ = [

@@ -10,7 +10,6 @@ from atomic_schemas.parsing.fast_path import Unfitted, parse_clean
 from atomic_schemas.parsing.options import (
     KeyMatching,
     ParseMode,
-    ParseOptions,
     Target,
     UnknownKeys,
     target_for,
@@ -82,11 +81,6 @@ def try_parse[T](
         return Refused(error)
     repairs = outcome.repairs
     return Parsed(outcome.value, tuple(dict.fromkeys(repairs) if len(repairs) > 1 else repairs))
-
-
-def check_options(options: ParseOptions) -> None:
-    """Raise now what ``parse`` would raise later for a mistaken option."""
-    try_parse("0", int, **options)
 
 
 def outcome_of(reply: object, target: Target) -> Outcome:

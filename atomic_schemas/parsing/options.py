@@ -109,16 +109,19 @@ def _classes_in(annotation: Any) -> Iterator[type]:
 
 def _options_on(cls: type) -> Mapping[str, Any]:
     options = getattr(cls, "parse_options", None)
-    if not isinstance(options, Mapping):
-        return {}
+    return check_options(options, f"{cls.__name__}.parse_options: ") if isinstance(options, Mapping) else {}
+
+
+def check_options[O: Mapping[str, Any]](options: O, owner: str = "") -> O:
+    """Return ``options``. For a mistaken one, raise now a ``DefinitionError`` that starts with ``owner``."""
     try:
         for name in options.keys() - ParseOptions.__annotations__.keys():
             raise ValueError(f"there is no option {name!r}{did_you_mean(str(name), ParseOptions.__annotations__)}")
         _forbidden_repairs(*map(options.get, _FORBIDDEN_BY))
-        if locale := options.get("locale"):
+        if (locale := options.get("locale")) is not None:
             load_locale(locale)
-    except ValueError as error:
-        raise DefinitionError(f"{cls.__name__}.parse_options: {error}") from None
+    except (TypeError, ValueError) as error:
+        raise DefinitionError(f"{owner}{error}") from None
     return options
 
 

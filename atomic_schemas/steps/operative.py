@@ -8,12 +8,11 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typing_extensions import TypeVar
 
-from atomic_schemas.building.definition import require_known
 from atomic_schemas.building.field_model import FieldModel
 from atomic_schemas.building.model_params import ModelParams
 from atomic_schemas.errors import DefinitionError, ParseError, require_count
 from atomic_schemas.exporting.prompting import describe
-from atomic_schemas.parsing import ParseOptions, check_options, try_parse
+from atomic_schemas.parsing import check_options, try_parse
 from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options, target_for
@@ -86,7 +85,7 @@ class Operative(Generic[Request, Response]):
         self.name = name or (request_params and request_params.name) or request_type.__name__
         self.max_retries = max_retries
         self.auto_retry_parse = auto_retry_parse
-        self.parse_kwargs = _checked_options(parse_kwargs)
+        self.parse_kwargs = check_options(dict(parse_kwargs or {}), "parse_kwargs: ")
         self.response_params = response_params
         self.response_type: type[BaseModel] | None = None
         self._outcome = _LatestReply()
@@ -296,17 +295,6 @@ def _read_one_or_many(reply: object, target: type[BaseModel], options: Mapping[s
     if result.ok and result.value:
         return _LatestReply(result.value, _as_received(reply), repairs=result.repairs)
     return _LatestReply(raw=outcome.raw, error=result.error or outcome.error)
-
-
-def _checked_options(parse_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Return a copy of options for ``parse``. Raises ``DefinitionError`` for one that it would refuse."""
-    options = dict(parse_kwargs or {})
-    require_known(options, ParseOptions.__annotations__, "key in parse_kwargs:")
-    try:
-        check_options(cast(ParseOptions, options))
-    except (TypeError, ValueError) as error:
-        raise DefinitionError(f"parse_kwargs: {error}") from None
-    return options
 
 
 def _as_received(reply: Any) -> Any:
