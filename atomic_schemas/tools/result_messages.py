@@ -8,26 +8,12 @@ from uuid import uuid4
 
 from pydantic_core import from_json, to_json
 
+from atomic_schemas.exporting.dialects import Provider
 from atomic_schemas.tools.actions import ActionResponseModel
 from atomic_schemas.tools.media import Media, with_mentions
 
 type Message = dict[str, Any]
-type Recipient = Literal[
-    "openai",
-    "openai_responses",
-    "anthropic",
-    "gemini",
-    "mistral",
-    "groq",
-    "openrouter",
-    "litellm",
-    "cohere",
-    "bedrock",
-    "ollama",
-    "mcp",
-]
-
-
+type Recipient = Provider | Literal["mistral", "groq", "openrouter", "litellm", "bedrock", "ollama"]
 type BlockWriter = Callable[[Media], Message | None]
 """Gives a provider's block for a file, or None if the provider cannot take it."""
 
