@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from operator import getitem
 from threading import RLock
 from typing import Any
 from uuid import uuid4
@@ -27,7 +28,7 @@ def reduce_class(cls: type[BaseModel]) -> Any:
     if recipe := vars(cls).get(_RECIPE):
         return _rebuild, recipe
     generic = cls.__pydantic_generic_metadata__
-    return (_parametrise, (generic["origin"], generic["args"])) if generic["origin"] else cls.__qualname__
+    return (getitem, (generic["origin"], generic["args"])) if generic["origin"] else cls.__qualname__
 
 
 def register(cls: type[BaseModel]) -> None:
@@ -73,7 +74,3 @@ def _rebuild(token: str, factory: Callable[..., type[BaseModel]], args: tuple[An
         if (cls := _by_token.get(token)) is None:
             _remember(cls := factory(*args), token, factory, args)
         return cls
-
-
-def _parametrise(origin: Any, args: tuple[Any, ...]) -> Any:
-    return origin[args]

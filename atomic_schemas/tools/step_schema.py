@@ -1,6 +1,5 @@
 """The schema of an agent's next move: call these tools, or give the final answer."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Generic, Literal, Union
@@ -11,6 +10,7 @@ from typing_extensions import TypeVar
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import defining
+from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.results import KeepsSpelling
 from atomic_schemas.reading.calls.call import Call
 from atomic_schemas.reading.calls.objects import ARGUMENT_KEYS, resembles_call
@@ -79,21 +79,17 @@ def calls_of_step(reply: object, tools: Sequence[Tool]) -> list[Call]:
 
     Their arguments are JSON text, as the model spelled them.
     """
-    return [replace(call, arguments=_as_text(call.arguments)) for call in _written_calls(reply, offered_by(tools))]
+    return [replace(call, arguments=raw_text(call.arguments)) for call in _written_calls(reply, offered_by(tools))]
 
 
 def _written_calls(reply: object, offered: Offered | None) -> list[Call]:
     calls = []
     for call in read_calls(reply, offered):
         if call.name == AgentStep.__name__ and call.name not in (offered or ()) and not call.fault:
-            calls += read_calls(Reply(_as_text(call.arguments)), offered)
+            calls += read_calls(Reply(raw_text(call.arguments)), offered)
         else:
             calls.append(call)
     return calls
-
-
-def _as_text(arguments: Any) -> str:
-    return arguments if isinstance(arguments, str) else json.dumps(arguments, default=str)
 
 
 def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep[Any]]:
@@ -103,7 +99,7 @@ def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep[Any]
         # It is tried alone, since Pydantic silently leaves out a union's member that has no JSON form.
         final_answer.model_json_schema()
     # The unions are plain ones: a discriminator would emit oneOf, which providers refuse.
-    actions = _any_of([_call_tools(tools), final_answer] if tools else [final_answer])
+    actions = _call_tools(tools) | final_answer if tools else final_answer
     action = (actions, Field(description="What to do next"))
     return create_model("AgentStep", __base__=AgentStep, __doc__=AgentStep.__doc__, action=action)
 
@@ -112,7 +108,7 @@ def _call_tools(tools: Sequence[Tool]) -> type[BaseIOSchema]:
     # The model is shown each tool's own schema, but names and arguments are checked only when the calls are run.
     # So a bad call gets its own error, the others still run, and a tool's validators see raw input just once.
     # The hidden members make the parser hand each call over as written, and never infer a name from its arguments.
-    shown = _any_of([*map(_call_of, tools), SkipJsonSchema[_OtherCall], SkipJsonSchema[dict[str, Any]]])
+    shown: Any = Union[*map(_call_of, tools), SkipJsonSchema[_OtherCall], SkipJsonSchema[dict[str, Any]]]
     call: Any = Annotated[
         ActionRequestModel,
         PlainValidator(_read_request, json_schema_input_type=shown),
@@ -149,10 +145,6 @@ def _final_answer(answer: Any) -> type[BaseModel]:
 
 def _tag(value: str, description: str) -> Any:
     return Literal[value], Field(default_factory=lambda: value, description=description)
-
-
-def _any_of(members: Sequence[Any]) -> Any:
-    return Union[tuple(members)]  # noqa: UP007 (the members are known only at run time)
 
 
 def _read_request(value: Any) -> ActionRequestModel:

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
+from atomic_schemas.errors import require_count
 from atomic_schemas.parsing import ParseOptions, check_options
 from atomic_schemas.parsing.batches.files import RecordReader, find_files, require_encoding
 from atomic_schemas.parsing.batches.records import Checker, Layout, Record
@@ -101,8 +102,7 @@ def check_all(checker: Checker, records: Iterable[Record], jobs: int) -> Generat
 
 
 def _checker(target: Any, layout: Layout, options: ParseOptions, jobs: int) -> Checker:
-    if not isinstance(jobs, int) or jobs < 1:
-        raise ValueError(f"jobs must be a whole number from 1, not {jobs!r}")
+    require_count("jobs", jobs, least=1)
     # A bad target or option should raise now, and not be blamed on every record.
     check_options(options)
     if shape_of(target).needs_sources:
