@@ -17,6 +17,7 @@ from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messag
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options, target_for
 from atomic_schemas.reading.providers.formats import is_response, read_reply
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.repairs import Repair
 from atomic_schemas.steps.extending import require_model, response_recipe, widen
 from atomic_schemas.tools.actions import ActionResponseModel
@@ -270,7 +271,9 @@ class Operative(Generic[Request, Response]):
                 return replace(outcome, value=[widen(each, added, target, context) for each in reply])
             return replace(outcome, value=widen(reply, added, target, context))
         except ParseError as error:
-            return _LatestReply(raw={**(dict(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error)
+            return _LatestReply(
+                raw={**(members_in(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error
+            )
 
 
 def _read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> _LatestReply:
@@ -305,7 +308,7 @@ def _as_received(reply: Any) -> Any:
 
 def _requested_calls(reply: BaseModel) -> list[Any]:
     """Return the reply's calls, unless it says that none is required. Leaving that out does not say so."""
-    values = dict(reply)
+    values = members_in(reply)
     is_declined = "action_required" in reply.model_fields_set and not values["action_required"]
     return [] if is_declined else list(values["action_requests"] or ())
 

@@ -99,7 +99,7 @@ def build_step_schema(tools: Sequence[Tool], answer: Any) -> type[AgentStep[Any]
         # It is tried alone, since Pydantic silently leaves out a union's member that has no JSON form.
         final_answer.model_json_schema()
     # The unions are plain ones: a discriminator would emit oneOf, which providers refuse.
-    actions = _call_tools(tools) | final_answer if tools else final_answer
+    actions: Any = _call_tools(tools) | final_answer if tools else final_answer
     action = (actions, Field(description="What to do next"))
     return create_model("AgentStep", __base__=AgentStep, __doc__=AgentStep.__doc__, action=action)
 

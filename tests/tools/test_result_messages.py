@@ -1,6 +1,5 @@
 import base64
 import json
-from typing import get_args
 
 import pytest
 from anthropic.types import DocumentBlockParam, ImageBlockParam, TextBlockParam, ToolResultBlockParam
@@ -19,7 +18,7 @@ from atomic_schemas import (
     ToolOutputSchema,
     tool_messages,
 )
-from atomic_schemas.tools.result_messages import Recipient
+from atomic_schemas.tools.result_messages import _FORMS
 
 ERROR = {"error": "No", "code": "tool_failed"}
 RESULTS = [
@@ -165,7 +164,7 @@ def strings_in(value, key=None):
         yield key, base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
-@pytest.mark.parametrize("provider", get_args(Recipient.__value__))
+@pytest.mark.parametrize("provider", _FORMS)
 def test_each_file_is_sent_as_such_or_said_to_be_left_out(provider):
     strings = list(strings_in(tool_messages(WITH_FILES, provider)))
     words = " ".join(text for key, text in strings if key in ("text", "content", "output", "before", "after"))

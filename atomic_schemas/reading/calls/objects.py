@@ -22,6 +22,7 @@ from atomic_schemas.reading.calls.call import (
     may_name_a_tool,
     misshapen_call,
 )
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.repairs import REMARK_KEYS, Repair
 
 NAME_KEYS = (
@@ -64,7 +65,7 @@ def entries_of(value: object) -> dict[Any, Any] | None:
     """Return what a mapping or a model holds, less the nulls that SDKs fill their unused fields with."""
     if not isinstance(value, Mapping | BaseModel):
         return None
-    return {key: item for key, item in dict(value).items() if item is not None}
+    return {key: item for key, item in members_in(value).items() if item is not None}
 
 
 def listed_calls(content: object) -> Any:

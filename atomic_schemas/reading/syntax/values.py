@@ -90,7 +90,8 @@ def value_at(data: Any, path: Path) -> Any:
 def members_in(value: Any) -> dict[Any, Any]:
     """Return what a collection or a record holds, by position, key or name."""
     if isinstance(value, Mapping | BaseModel):
-        return dict(value)
+        # A model may have an ``__iter__`` of its own, or a field named ``keys``, which would mislead ``dict``.
+        return dict(BaseModel.__iter__(value) if isinstance(value, BaseModel) else value)
     if is_dataclass(value):
         return {each.name: getattr(value, each.name, None) for each in fields(value)}
     return dict(enumerate(value)) if isinstance(value, list | tuple | deque | Set) else {}
