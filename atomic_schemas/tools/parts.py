@@ -140,7 +140,8 @@ def _of_base_tool(tool: BaseTool[Any, Any]) -> Part:
     # A ready schema serves many tools, so its docstring does not say what this one does.
     is_ready = takes.__module__.startswith("atomic_schemas.catalog")
     first, second = (type(tool), takes) if is_ready else (takes, type(tool))
-    description = tool.config.description or _docstring(first) or _docstring(second)
+    is_described = tool.config.description or type(tool).tool_description is not BaseTool.tool_description
+    description = tool.tool_description if is_described else _docstring(first) or _docstring(second) or name
     function = _way_to_run(tool)
     caller = caller_parameter(further_parameters(function), f"the tool {name}")
     return Part(name, description, takes, gives, function, caller=caller)

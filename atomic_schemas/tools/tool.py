@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass, replace
 from inspect import Parameter
 from typing import TYPE_CHECKING, Any
@@ -127,9 +126,6 @@ def as_tool(source: Any) -> Tool | UnlistedTool:
     if isinstance(source, atomic_agents.BaseTool):
         # A BaseTool's title is written for people, as in "Web Search".
         name = re.sub(r"[^\w-]+", "_", source.tool_name).strip("_")
-        with suppress(KeyError):  # Its input schema has no docstring.
-            if source.tool_description != inspect.getdoc(part.takes):
-                description = source.tool_description
     takes, function = part.takes, part.function
     if (lone := part.parameter) and not is_record(takes):
         takes = input_schema(name, description, [lone])
