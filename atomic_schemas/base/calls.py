@@ -6,7 +6,6 @@ That is a result that carries its repairs, or an error that instructor asks agai
 import json
 import logging
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,6 +17,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ValidationError
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
+from atomic_schemas.context_vars import setting
 from atomic_schemas.errors import ParseError
 from atomic_schemas.parsing import ParseOptions, ParseResult, try_parse
 from atomic_schemas.parsing.results import Parsed
@@ -33,6 +33,7 @@ _LIBRARIES = ("pydantic.", "instructor.", "atomic_agents.", "atomic_schemas.base
 _CREATORS = ("new_create_sync", "new_create_async")
 
 _call: ContextVar["ClientCall | None"] = ContextVar("call", default=None)
+making = partial(setting, _call)
 
 _REPAIRS_KEY = "_reply_repairs"
 _REPAIRS_LOGGED = 20
@@ -106,15 +107,6 @@ def call_for(schema: object) -> ClientCall | None:
     """Return the call that is being made, if it is for ``schema``. A validator may make other calls inside it."""
     call = _call.get()
     return call if call and call.schema is schema else None
-
-
-@contextmanager
-def making(call: ClientCall) -> Iterator[None]:
-    token = _call.set(call)
-    try:
-        yield
-    finally:
-        _call.reset(token)
 
 
 class InvalidReplyError(ParseError, ValidationError):

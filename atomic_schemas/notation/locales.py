@@ -1,11 +1,12 @@
 """The locale in use, and what a locale says about writing. Babel has the facts, and is loaded on first use."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
+
+from atomic_schemas.context_vars import setting
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -15,21 +16,12 @@ MONTH_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt", "ru", "sv")
 
 _LATIN = re.compile("[a-zA-Z\u00c0-\u02ff\u1e00-\u1eff]")
 _locale: ContextVar[str | None] = ContextVar("locale", default=None)
+using_locale = partial(setting, _locale)
 
 
 def current_locale() -> str | None:
     """Return the locale of the running parse, if it has one."""
     return _locale.get()
-
-
-@contextmanager
-def using_locale(locale: str | None) -> Iterator[None]:
-    """Make ``locale`` the current one for the length of a ``with`` block."""
-    token = _locale.set(locale)
-    try:
-        yield
-    finally:
-        _locale.reset(token)
 
 
 @cache

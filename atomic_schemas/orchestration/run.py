@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from atomic_schemas.catalog import ToolErrorSchema
+from atomic_schemas.context_vars import setting
 from atomic_schemas.errors import require_count
 from atomic_schemas.orchestration.conversations import Entry, Refusals, claim, uninterrupted
 from atomic_schemas.orchestration.exchanges import CallOutcome, CallRecord, Exchange, failure
@@ -239,11 +240,8 @@ class _Step:
             result = response_to(call, refusal)
         else:
             keep = partial(self._end, record, answers=answers)
-            token = inner_answers.set(answers)
-            try:
+            with setting(inner_answers, answers):
                 result = await self._toolbox._run_call(call, self._run.request, record.pending, if_cancelled=keep)
-            finally:
-                inner_answers.reset(token)
         self._is_halted |= result.error is not None and self._toolbox._max_concurrency is None
         await uninterrupted(self._end(record, result, answers))
         if len(self._unsaved) >= self._per_save:

@@ -4,15 +4,16 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import count
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from pydantic import BaseModel
 
+from atomic_schemas.context_vars import setting
 from atomic_schemas.errors import DefinitionError
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ type Scope = tuple[SourceText, ...] | Literal["unchecked"] | None
 _scope: ContextVar[Scope] = ContextVar("sources", default=None)
 _parsing: ContextVar[tuple[object, list[tuple[SourceText, ...]]]] = ContextVar("context", default=(None, []))
 _prompt: ContextVar[Callable[[], str] | None] = ContextVar("prompt", default=None)
+using_scope = partial(setting, _scope)
 
 
 def using_sources(sources: Sources) -> AbstractContextManager[None]:
@@ -103,14 +105,9 @@ def sources_in_use(context: object = None) -> tuple[SourceText, ...] | None:
     return read[0]
 
 
-@contextmanager
-def holding(context: object) -> Iterator[None]:
+def holding(context: object) -> AbstractContextManager[None]:
     """Read the sources in ``context`` once for the whole of a ``with`` block, and not again for every field."""
-    token = _parsing.set((context, []))
-    try:
-        yield
-    finally:
-        _parsing.reset(token)
+    return setting(_parsing, (context, []))
 
 
 def sources_to_cite(context: object = None) -> tuple[SourceText, ...] | None:
@@ -173,13 +170,3 @@ def _sources_of(named: tuple[tuple[str, str], ...]) -> tuple[SourceText, ...]:
         )
     chunks: defaultdict[str, Iterator[int]] = defaultdict(count)
     return tuple(SourceText(name, text, next(chunks[name])) for name, text in named)
-
-
-@contextmanager
-def using_scope(scope: Scope) -> Iterator[None]:
-    """Put ``scope`` in force for the length of a ``with`` block."""
-    token = _scope.set(scope)
-    try:
-        yield
-    finally:
-        _scope.reset(token)

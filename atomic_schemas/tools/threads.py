@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future
 from typing import Any, cast
 
+from atomic_schemas.context_vars import setting
+
 _held_up: contextvars.ContextVar[tuple[asyncio.AbstractEventLoop, ...]] = contextvars.ContextVar("held_up", default=())
 
 
@@ -46,11 +48,8 @@ def wait_for[T](pending: Awaitable[T]) -> T:
 
     if (loop := _running_loop()) is None:
         return run()
-    token = _held_up.set((*_held_up.get(), loop))
-    try:
+    with setting(_held_up, (*_held_up.get(), loop)):
         return _start_thread(run).result()
-    finally:
-        _held_up.reset(token)
 
 
 def run_blocking[T](coroutine: Coroutine[Any, Any, T]) -> T:
