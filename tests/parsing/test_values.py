@@ -58,7 +58,6 @@ class Size(Enum):
         (str | None, '"N/A"', "N/A"),
         (EmailStr | None, '""', None),
         (Size, '"Extra Large"', Size.EXTRA_LARGE),
-        (Size, "Size.EXTRA_LARGE", Size.EXTRA_LARGE),
         (Size | None, '"None"', Size.NONE),
         (Literal["A", "A-", "A+"], '"a-"', "A-"),
         (Literal["1.5", "2"], '"15"', INVALID),

@@ -186,15 +186,7 @@ def fit_choice(fit: Fit, value: Any, shape: Choice, path: Path) -> Any:
 
 def matching_members(value: Any, shape: Choice) -> list[Any]:
     """Return the members that ``value`` spells in some case or with some separator, by value or by name."""
-    if not isinstance(value, str | int):
-        return []
-    spellings = _spellings(shape)
-    members = spellings.get(fold(str(value)), [])
-    if not members and type(value) is Word:
-        # Priority.HIGH, as Python prints it.
-        owner, _, name = value.partition(".")
-        return [shape.names[name]] if owner.isidentifier() and name in shape.names else []
-    return members
+    return _spellings(shape).get(fold(str(value)), []) if isinstance(value, str | int) else []
 
 
 @per_shape
