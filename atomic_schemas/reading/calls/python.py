@@ -233,8 +233,7 @@ def _decode(cursor: Cursor, body: str, path: Path) -> str:
     try:
         text, is_repaired = unescape(_ONLY_PYTHONS_ESCAPE.sub(_as_json_escape, body), python=True)
     except AmbiguousEscapeError as error:
-        message = f"It is unclear whether {error} is an escape; write each literal backslash as two"
-        raise unreadable(message, "ambiguous") from None
+        raise unreadable(str(error), "ambiguous") from None
     if text != body and _WINDOWS_PATH.fullmatch(body):
         raise unreadable(f"It is unclear whether {body[:40]} is a path; write each backslash as two", "ambiguous")
     if is_repaired:

@@ -155,7 +155,8 @@ class _RawString:
             # In C:\Users\u123456, the digits may be a user's and no character's.
             is_literal, escaped = None if written[2:].isdigit() and start in self._paths else False, _decode(escape)
         if is_literal is None:
-            raise AmbiguousEscapeError(self._body[start : start + 3].rstrip())
+            doubt = f"It is unclear whether {self._body[start : start + 3].rstrip()} is an escape"
+            raise AmbiguousEscapeError(f"{doubt}; write each literal backslash as two")
         return written if is_literal else escaped
 
     def _is_letter(self, start: int) -> bool | None:

@@ -71,9 +71,7 @@ class Tree:
         try:
             text, is_repaired = unescape(body, python=python)
         except AmbiguousEscapeError as error:
-            self.fail(
-                "ambiguous", path, f"It is unclear whether {error} is an escape; write each literal backslash as two"
-            )
+            self.fail("ambiguous", path, str(error))
             return body
         if is_repaired:
             self.repair("backslash", path)
