@@ -19,12 +19,12 @@ from atomic_schemas.errors import ParseError
 from atomic_schemas.exporting.json_schema import with_object_root
 from atomic_schemas.exporting.prompting import describe
 from atomic_schemas.integrations import _importing_extra
-from atomic_schemas.orchestration.request import data_url
 from atomic_schemas.parsing import ParseOptions, check_options, parse
 from atomic_schemas.parsing.options import KeyMatching, ParseMode, UnknownKeys
 from atomic_schemas.reading.providers.formats import read_reply
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, read_stop
 from atomic_schemas.tools.actions import ActionResponseModel
+from atomic_schemas.tools.media import Media
 from atomic_schemas.tools.result_messages import chat_picture, content_of
 from atomic_schemas.tools.toolbox import Toolbox, as_toolbox
 
@@ -243,7 +243,7 @@ def _parts(block: Mapping[str, Any]) -> Iterator[Part]:
         if block["text"].strip():
             yield TextContent(text=block["text"])
     elif kind == "image" and ("url" in block or "base64" in block):
-        yield ImageContent(url=block.get("url") or data_url(block.get("mime_type"), block["base64"]))
+        yield ImageContent(url=block.get("url") or Media(block.get("mime_type", ""), block["base64"]).url)
     elif kind not in _SKIPPED_BLOCKS:
         raise ValueError(f"A turn holds text, and images by URL or as data; it cannot hold this {kind!r} block")
 

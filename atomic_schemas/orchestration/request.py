@@ -14,8 +14,6 @@ from atomic_schemas.tools.caller import OrchestratorRequest
 from atomic_schemas.tools.media import Media, with_mentions
 
 MEDIA_CLASSES: dict[str, type[ImageContent | PdfContent]] = {"image": ImageContent, "pdf": PdfContent}
-# What all providers that see at all can see.
-_KINDS = dict.fromkeys(["image/png", "image/jpeg", "image/gif", "image/webp"], "image") | {"application/pdf": "pdf"}
 # A file is stored, and sent again with every later request of its conversation.
 _MAX_FILE_BYTES = 10 * 1024 * 1024
 # About a million tokens, which fills the largest contexts.
@@ -89,13 +87,12 @@ async def _download(file: Any) -> Attachment | None:
     """Discord's links expire, so the file itself is kept. Its label may be wrong, so its bytes give its type."""
     import filetype
 
-    media_type = str(getattr(file, "content_type", None)).partition(";")[0]
-    if media_type not in _KINDS or getattr(file, "size", 0) > _MAX_FILE_BYTES:
+    labelled = Media(str(getattr(file, "content_type", None)).partition(";")[0])
+    if labelled.kind not in MEDIA_CLASSES or getattr(file, "size", 0) > _MAX_FILE_BYTES:
         return None
     content = await file.read()
-    media_type = filetype.guess_mime(content)
-    url = data_url(media_type, b64encode(content).decode())
-    return _attachment_at(_KINDS[media_type], url) if media_type in _KINDS else None
+    media = Media(filetype.guess_mime(content) or "", b64encode(content).decode())
+    return _attachment_at(media.kind, media.url)
 
 
 def _read_langchain(message: Any) -> Message:
@@ -111,11 +108,11 @@ def _read_block(block: Mapping[str, Any]) -> Attachment | None:
     inner = block.get("image_url") or block.get("file") or block.get("source") or block
     source = inner if isinstance(inner, Mapping) else {"url": inner}
     media_type = source.get("mime_type") or source.get("media_type")
-    encoded = source.get("base64") or source.get("data")
-    url = data_url(media_type, encoded) if encoded else source.get("url") or source.get("file_data")
+    media = Media(str(media_type), source.get("base64") or source.get("data", ""))
+    url = media.url if media.base64 else source.get("url") or source.get("file_data")
     if block.get("type") in ("image", "image_url"):
         return _attachment_at("image", url)
-    is_pdf = _KINDS.get(str(media_type)) == "pdf" or str(url).startswith("data:application/pdf")
+    is_pdf = media.kind == "pdf" or str(url).startswith("data:application/pdf")
     return _attachment_at("pdf", url) if is_pdf else None
 
 
@@ -150,7 +147,3 @@ def _attachment_at(kind: str, url: object) -> Attachment | None:
     except (KeyError, ValueError):
         return None
     return Attachment(type=part.type, url=part.url)
-
-
-def data_url(media_type: object, base64: object) -> str:
-    return f"data:{media_type};base64,{base64}"

@@ -18,6 +18,7 @@ _DATA_URL = re.compile(r"(?i:data:((?:image|audio|video)/[\w.+-]+|application/pd
 # As instructor, MCP, LangChain and the providers spell them.
 _TYPE_KEYS = ("media_type", "mimeType", "mime_type")
 _CONTENT_KEYS = ("data", "blob", "base64", "url", "source")
+# What all providers that see at all can see.
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
