@@ -9,6 +9,7 @@ import instructor
 import openai
 from pydantic_core import to_json
 
+from atomic_schemas.errors import require_count
 from atomic_schemas.reading.providers.reply import Reply, ToolCall, Usage
 
 type Body = dict[str, Any]
@@ -39,8 +40,7 @@ class ScriptedModel:
     def __init__(self, replies: Iterable[object] | Callable[[Body], object], *, chunk_size: int = 4) -> None:
         if isinstance(replies, str | dict):
             raise TypeError("replies must be a list of replies or a function; put a single reply in a list")
-        if chunk_size < 1:
-            raise ValueError("chunk_size must be at least 1")
+        require_count("chunk_size", chunk_size, least=1)
         self.requests: list[Body] = []
         """The body of each request so far."""
         self._reply_to = replies if callable(replies) else _in_order(replies)

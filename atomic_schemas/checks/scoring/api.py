@@ -14,11 +14,10 @@ from atomic_schemas.parsing import ParseOptions, check_options, try_parse
 from atomic_schemas.parsing.api import outcome_of
 from atomic_schemas.parsing.batches.records import BatchResult
 from atomic_schemas.parsing.batches.summary import CountedField
+from atomic_schemas.parsing.fitting.walk import ABSENT
 from atomic_schemas.parsing.options import target_for
 from atomic_schemas.parsing.results import Parsed, Refused, breaks_a_rule
 from atomic_schemas.sources.scope import unchecked
-
-_ABSENT = object()
 
 
 def score(
@@ -125,9 +124,9 @@ class Scorer:
 def _in_order(expected: Iterable[object], runs: list[Iterable[object]]) -> Iterator[tuple[Any, ...]]:
     if any(isinstance(each, str | bytes | Mapping) for each in (expected, *runs)):
         raise DefinitionError("Give the replies and the expected values as lists in one order, or as mappings from ids")
-    for number, row in enumerate(zip_longest(expected, *runs, fillvalue=_ABSENT), 1):
-        if any(each is _ABSENT for each in row):
-            raise DefinitionError(f"Record {number:,} has no {'expected value' if row[0] is _ABSENT else 'reply'}")
+    for number, row in enumerate(zip_longest(expected, *runs, fillvalue=ABSENT), 1):
+        if any(each is ABSENT for each in row):
+            raise DefinitionError(f"Record {number:,} has no {'expected value' if row[0] is ABSENT else 'reply'}")
         own_id = row[1].id if isinstance(row[1], BatchResult) else None
         yield number if own_id is None else own_id, *row
 

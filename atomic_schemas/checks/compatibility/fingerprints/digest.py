@@ -223,7 +223,8 @@ class Digest:
     def _class(self, cls: type) -> list[Any]:
         if cls in self._described:
             return []
-        schema = self._spell(bare(vars(cls)["__pydantic_core_schema__"])) if _is_complete_model(cls) else None
+        is_complete_model = vars(cls).get("__pydantic_complete__")
+        schema = self._spell(bare(vars(cls)["__pydantic_core_schema__"])) if is_complete_model else None
         if not self._project.owns(cls):
             return [_library_name(cls), schema]
         self.reaches_users_code = True
@@ -301,10 +302,6 @@ def _declared(cls: type) -> Iterable[Any]:
     fields = getattr(cls, "__dataclass_fields__", {}).values()
     listed: list[Any] = [(field.name, field.default, field.default_factory) for field in fields]
     return listed or [getattr(cls, name, None) for name in ("_fields", "_field_defaults")]
-
-
-def _is_complete_model(cls: type) -> bool:
-    return bool(vars(cls).get("__pydantic_complete__"))
 
 
 def _library_name(cls: type) -> str:
