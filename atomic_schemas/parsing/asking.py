@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Protocol, Unpack
+from typing import Any, Unpack
 
 from jsonpatch import JsonPatchException, apply_patch
 from jsonpointer import JsonPointer, JsonPointerException
@@ -85,41 +85,32 @@ def ask[T](
         ParseError: The last reply allowed could not be used.
         DefinitionError: An argument is wrong, and nothing has been sent; or ``send`` returned a stream.
     """
-    exchange = _exchange_for(prompt, target, max_retries, options)
-    return _answer(exchange.run(send, if_async="send is asynchronous; use ask_async"), exchange)
+    return _exchange_for(prompt, target, max_retries, options).run(send, if_async="send is asynchronous; use ask_async")
 
 
 async def ask_async[T](
     send: Send, prompt: Prompt, target: TypeForm[T], *, max_retries: int = 2, **options: Unpack[ParseOptions]
 ) -> Answer[T]:
     """Do as ``ask`` does without blocking the event loop. A ``send`` that is not async runs in a thread."""
-    exchange = _exchange_for(prompt, target, max_retries, options)
-    return _answer(await exchange.run_async(send), exchange)
-
-
-class Attempt(Protocol):
-    """What came of reading one reply."""
-
-    @property
-    def error(self) -> ParseError | None: ...
+    return await _exchange_for(prompt, target, max_retries, options).run_async(send)
 
 
 @dataclass
-class Exchange[A: Attempt]:
+class Exchange[T]:
     """The messages between a program and a model, up to a reply that ``read`` accepts or the last one allowed.
 
     ``follow_up`` gives what the model is to see as its refused reply, and the request after it.
     """
 
     messages: list[Message]
-    read: Callable[[object], A]
+    read: Callable[[object], ParseResult[T]]
     max_retries: int
     follow_up: Callable[[ParseError], tuple[str, str]] = lambda error: (error.text, error.feedback())
     requests: int = 0
     usage: Usage | None = None
 
-    def run(self, send: Send, *, if_async: str) -> A:
-        """Return the last attempt. Raises ``DefinitionError``, in the words ``if_async``, for an async ``send``."""
+    def run(self, send: Send, *, if_async: str) -> Answer[T]:
+        """Raises the last ``ParseError``, or for an async ``send`` a ``DefinitionError`` that says ``if_async``."""
         while True:
             try:
                 reply = send(self._messages_for(send))
@@ -128,10 +119,10 @@ class Exchange[A: Attempt]:
             if inspect.iscoroutine(reply):
                 reply.close()
                 raise DefinitionError(if_async)
-            if (attempt := self._receive(reply)) is not None:
-                return attempt
+            if answer := self._receive(reply):
+                return answer
 
-    async def run_async(self, send: Send) -> A:
+    async def run_async(self, send: Send) -> Answer[T]:
         while True:
             messages = self._messages_for(send)
             try:
@@ -139,8 +130,8 @@ class Exchange[A: Attempt]:
                 reply = await sent if inspect.isawaitable(sent) else sent
             except Exception as error:  # noqa: BLE001
                 reply = reply_in_or_raise(error)
-            if (attempt := self._receive(reply)) is not None:
-                return attempt
+            if answer := self._receive(reply):
+                return answer
 
     def _messages_for(self, send: Send) -> list[Message]:
         """Return a copy, since clients add to the list that they are given."""
@@ -148,8 +139,8 @@ class Exchange[A: Attempt]:
             raise DefinitionError(f"a function from messages to a reply is needed, not {type(send).__name__}")
         return [dict(message) for message in self.messages]
 
-    def _receive(self, reply: object) -> A | None:
-        """Return the attempt if it is the last, or else prepare the next request."""
+    def _receive(self, reply: object) -> Answer[T] | None:
+        """Return the answer, or else prepare the next request if one is allowed."""
         if isinstance(reply, Iterator | AsyncIterator):
             raise DefinitionError("a stream was returned where a reply is needed; return a list of its events")
         self.requests += 1
@@ -157,10 +148,12 @@ class Exchange[A: Attempt]:
         with suppress(ParseError):
             self.usage = total_usage([self.usage, read_reply(reply).usage])
         # An SDK gives None for a message without content, which is not the answer "null".
-        attempt = self.read("" if reply is None else reply)
-        if attempt.error is None or self.requests > self.max_retries:
-            return attempt
-        self.messages += asking_again(*self.follow_up(attempt.error))
+        result = self.read("" if reply is None else reply)
+        if result.ok:
+            return Answer(result.value, result.repairs, self.requests, self.usage)
+        if self.requests > self.max_retries:
+            raise result.error
+        self.messages += asking_again(*self.follow_up(result.error))
         return None
 
 
@@ -188,7 +181,7 @@ def opening_messages(prompt: Prompt, target: Any, *more_instructions: str) -> li
     return [{"role": "system", "content": instructions}, first, *rest]
 
 
-def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseOptions) -> Exchange[ParseResult[Any]]:
+def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseOptions) -> Exchange[Any]:
     require_count("max_retries", max_retries, least=0)
     # A mistaken target or option, or missing sources, must come to light before a request is paid for.
     check_options(options)
@@ -196,12 +189,6 @@ def _exchange_for(prompt: Prompt, target: Any, max_retries: int, options: ParseO
     messages = opening_messages(prompt, target)
     read = partial(answering, prompt, patcher.read)
     return Exchange(messages, read, max_retries=max_retries, follow_up=patcher.follow_up)
-
-
-def _answer[T](result: ParseResult[T], exchange: Exchange[Any]) -> Answer[T]:
-    if not result.ok:
-        raise result.error
-    return Answer(result.value, result.repairs, exchange.requests, exchange.usage)
 
 
 class Patcher:

@@ -16,6 +16,7 @@ from atomic_schemas.parsing import check_options, try_parse
 from atomic_schemas.parsing.asking import Exchange, Prompt, Send, opening_messages
 from atomic_schemas.parsing.inputs import raw_text
 from atomic_schemas.parsing.options import declared_options, target_for
+from atomic_schemas.parsing.results import Parsed, ParseResult, Refused
 from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.repairs import Repair
@@ -195,8 +196,8 @@ class Operative(Generic[Request, Response]):
             ParseError: The last reply allowed did not fit.
         """
         toolbox = None if toolbox is None else as_toolbox(toolbox)
-        outcome = self._start(prompt, toolbox).run(ask, if_async="ask is asynchronous; use run_async")
-        answer = outcome.unwrap()
+        outcome = self._start(prompt, toolbox).run(ask, if_async="ask is asynchronous; use run_async").value
+        answer = outcome.value
         return self._finish(outcome, toolbox.run_all(_requested_calls(answer))) if toolbox else answer
 
     @overload
@@ -208,8 +209,8 @@ class Operative(Generic[Request, Response]):
         if toolbox is not None:
             toolbox = as_toolbox(toolbox)
             await toolbox._list_tools()
-        outcome = await self._start(prompt, toolbox).run_async(ask)
-        answer = outcome.unwrap()
+        outcome = (await self._start(prompt, toolbox).run_async(ask)).value
+        answer = outcome.value
         return self._finish(outcome, await toolbox.run_all_async(_requested_calls(answer))) if toolbox else answer
 
     @property
@@ -230,9 +231,9 @@ class Operative(Generic[Request, Response]):
         messages = opening_messages(prompt, self.request_type, *_tool_instructions(toolbox))
         return Exchange(messages, self._receive, max_retries=self.max_retries if self.auto_retry_parse else 0)
 
-    def _receive(self, reply: object) -> _LatestReply:
+    def _receive(self, reply: object) -> ParseResult[_LatestReply]:
         self._outcome = outcome = _read(reply, self.request_type, self._options)
-        return outcome
+        return Refused(outcome.error) if outcome.error else Parsed(outcome, ())
 
     def _prepare_for_actions(self) -> None:
         """Find now what would otherwise go wrong after the model was paid and the tools had run."""
@@ -271,9 +272,8 @@ class Operative(Generic[Request, Response]):
                 return replace(outcome, value=[widen(each, added, target, context) for each in reply])
             return replace(outcome, value=widen(reply, added, target, context))
         except ParseError as error:
-            return _LatestReply(
-                raw={**(members_in(reply) if isinstance(reply, BaseModel) else {}), **added}, error=error
-            )
+            fields = members_in(reply) if isinstance(reply, BaseModel) else {}
+            return _LatestReply(raw={**fields, **added}, error=error)
 
 
 def _read(reply: object, target: type[BaseModel], options: Mapping[str, Any]) -> _LatestReply:
