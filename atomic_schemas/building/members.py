@@ -15,6 +15,7 @@ from pydantic._internal._decorators import PydanticDescriptorProxy
 
 from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.shapes.exact.checks import is_pydantics
 
 _DESCRIPTORS = (classmethod, staticmethod, property, cached_property)
 _RUN_BY_PYDANTIC = ("__init__", "model_post_init")
@@ -76,12 +77,9 @@ def _methods(base: type[BaseModel]) -> dict[str, Any]:
     return {
         name: member
         for name, member in members.items()
-        if isinstance(member, _DESCRIPTORS) or (inspect.isfunction(member) and not _is_pydantic(member))
+        if isinstance(member, _DESCRIPTORS)
+        or (inspect.isfunction(member) and not is_pydantics(member) and member.__name__ != "__annotate__")
     }
-
-
-def _is_pydantic(function: Any) -> bool:
-    return str(function.__module__).startswith("pydantic.") or function.__name__ == "__annotate__"
 
 
 def _without(info: Any, excluded: Set[str]) -> Any:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import SchemaValidator, core_schema
 
 from atomic_schemas.shapes.builder import CoreSchema, accepted_paths
+from atomic_schemas.shapes.exact.checks import is_pydantics
 
 _PARTS = (
     *("schema", "items_schema", "keys_schema", "values_schema", "extras_schema", "choices", "steps", "definitions"),
@@ -141,6 +142,4 @@ def _needs_its_reader(node: CoreSchema) -> bool:
 def _is_users(function: Any) -> bool:
     function = function.func if isinstance(function, partial) else function
     # An attrgetter is how Pydantic honours use_enum_values.
-    return not isinstance(function, type | attrgetter) and not str(getattr(function, "__module__", "")).startswith(
-        "pydantic."
-    )
+    return not (isinstance(function, type | attrgetter) or is_pydantics(function))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from atomic_schemas.display import first_few, printable
+from atomic_schemas.display import first_few, printable, shortened
 from atomic_schemas.shapes import Choice, Items, Map, Record, Reference, Scalar, Shape, Union, resolve
 
 _LISTED = 6
@@ -76,8 +76,7 @@ def constraint_text(name: str, value: Any) -> str:
 
 def value_text(value: Any, length: int = _VALUE_LENGTH) -> str:
     """Return the start of ``value`` as JSON, safe to print."""
-    text = json.dumps(value, ensure_ascii=False)
-    return printable(text if len(text) <= length else f"{text[:length]}...")
+    return printable(shortened(json.dumps(value, ensure_ascii=False), length))
 
 
 def listed(texts: Iterable[str], separator: str = ", ") -> str:

@@ -1,6 +1,5 @@
 """Fits lists, sets and tuples, and mappings, whose keys are data."""
 
-import json
 import re
 from collections.abc import Iterable
 from math import inf
@@ -179,7 +178,7 @@ def _fit_key(fit: Fit, key: str, shape: Map, path: Path) -> str:
     if attempt.faults:
         fit.faults += attempt.faults
         return key
-    fitted = attempt.data if isinstance(attempt.data, str) else json.dumps(attempt.data)
+    fitted = key_text(attempt.data)
     is_plain_float = type(attempt.data) is float and PLAIN_DECIMAL.fullmatch(key)
     if fitted != key and not is_plain_float:
         fit.repairs += attempt.repairs
