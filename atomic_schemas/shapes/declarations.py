@@ -87,3 +87,14 @@ def problems_with_default(default: Any, field: FieldInfo) -> list[Problem]:
     except Exception:  # noqa: BLE001 (a validator that needs the other fields or a context cannot be run alone)
         return []
     return []
+
+
+def bare_instance(cls: type, fields: dict[str, Any], given: set[str], extras: dict[str, Any] | None) -> Any:
+    """Return a model or a dataclass that holds just these values. None of its code runs, not even a default's."""
+    instance: Any = object.__new__(cls)
+    if issubclass(cls, BaseModel):
+        state = {"__pydantic_fields_set__": given, "__pydantic_extra__": extras, "__pydantic_private__": None}
+        fields = {"__dict__": fields, **state}
+    for name, value in fields.items():
+        object.__setattr__(instance, name, value)
+    return instance

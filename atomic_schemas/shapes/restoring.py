@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import SchemaValidator, core_schema
 
 from atomic_schemas.shapes.builder import CoreSchema, accepted_paths
+from atomic_schemas.shapes.declarations import bare_instance
 from atomic_schemas.shapes.exact.checks import is_pydantics
 
 _PARTS = (
@@ -100,18 +101,10 @@ def _reading_as_written(config: Mapping[str, Any]) -> Any:
 
 
 def _build(cls: Any, fields: Mapping[str, Any], computed: Mapping[str, Any], data: dict[str, Any]) -> Any:
-    instance = object.__new__(cls)
     state = {name: value for name, value in data.items() if name in fields}
-    if issubclass(cls, BaseModel):
-        extra = {key: value for key, value in data.items() if key not in fields and key not in computed}
-        state = {
-            "__dict__": state,
-            "__pydantic_fields_set__": {*state, *extra},
-            "__pydantic_extra__": extra if cls.model_config.get("extra") == "allow" else None,
-            "__pydantic_private__": None,
-        }
-    for name, value in state.items():
-        object.__setattr__(instance, name, value)
+    extra = {key: value for key, value in data.items() if key not in fields and key not in computed}
+    takes_extra = getattr(cls, "model_config", {}).get("extra") == "allow"
+    instance = bare_instance(cls, state, {*state, *extra}, extra if takes_extra else None)
     if getattr(cls, "__pydantic_post_init__", None):
         instance.model_post_init(None)
     return instance

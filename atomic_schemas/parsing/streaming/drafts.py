@@ -36,6 +36,7 @@ from atomic_schemas.shapes import (
     sole_member,
     tag_of,
 )
+from atomic_schemas.shapes.declarations import bare_instance
 
 _ANYTHING = Opaque()
 _INNER = object()
@@ -192,25 +193,12 @@ def _knowing_most(raw: dict[str, Any], members: tuple[Shape, ...]) -> tuple[Shap
 
 def _make_record(record: Record, fields: dict[str, Any]) -> Any:
     """Return an instance of the record's class that holds ``fields``, and None in its other fields."""
-    values = {field.name: fields.get(field.name) for field in record.fields}
     cls = record.origin()
     if cls is None or issubclass(cls, dict):
-        return values
-    instance = object.__new__(cls)
-    if issubclass(cls, BaseModel):
-        extras: dict[str, Any] | None = {} if isinstance(record.extras, Shape) else None
-        values = {name: fields.get(name) for name in cls.__pydantic_fields__}
-        values = {
-            "__dict__": values,
-            "__pydantic_fields_set__": set(fields),
-            "__pydantic_extra__": extras,
-            "__pydantic_private__": None,
-        }
-    elif dataclasses.is_dataclass(cls):
-        values = {field.name: fields.get(field.name) for field in dataclasses.fields(cls)}
-    for name, value in values.items():
-        object.__setattr__(instance, name, value)
-    return instance
+        return {field.name: fields.get(field.name) for field in record.fields}
+    names = cls.__pydantic_fields__ if issubclass(cls, BaseModel) else [each.name for each in dataclasses.fields(cls)]
+    extras: dict[str, Any] | None = {} if isinstance(record.extras, Shape) else None
+    return bare_instance(cls, {name: fields.get(name) for name in names}, set(fields), extras)
 
 
 class ScalarMaker:
