@@ -2,6 +2,7 @@ import asyncio
 import contextvars
 import dataclasses
 import functools
+import json
 import sqlite3
 import sys
 import threading
@@ -9,9 +10,17 @@ from typing import Annotated
 
 import pytest
 from atomic_agents import BaseTool, BaseToolConfig
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, RootModel, field_validator
 
-from atomic_schemas import BaseIOSchema, DefinitionError, Toolbox, ToolErrorSchema, ToolInputSchema, ToolOutputSchema
+from atomic_schemas import (
+    BaseIOSchema,
+    DefinitionError,
+    Toolbox,
+    ToolErrorSchema,
+    ToolInputSchema,
+    ToolOutputSchema,
+    tool_messages,
+)
 
 
 class Lookup(BaseTool[ToolInputSchema, ToolOutputSchema]):
@@ -348,3 +357,54 @@ def test_one_call_at_a_time_stays_in_the_callers_thread():
 
 def test_run_refuses_several_calls():
     assert "2 calls" in Toolbox([add]).run([call("add", a=1)] * 2).error.error
+
+
+class Undescribed(BaseIOSchema):
+    keys: list[str]
+
+
+class Press(BaseTool[Undescribed, Undescribed]):
+    """Press some keys."""
+
+    def run(self, params):
+        return params
+
+
+class RenamedPress(Press):
+    tool_description = "Type."
+
+
+class Rate(BaseTool[Score, Score]):
+    """Not shown, since its input says more."""
+
+    def run(self, params):
+        return params
+
+
+@pytest.mark.parametrize(
+    ("tool", "description"),
+    [
+        (Press(), "Press some keys."),
+        (Press(BaseToolConfig(description="Hit them.")), "Hit them."),
+        (RenamedPress(), "Type."),
+        (Rate(), Score.__doc__),
+    ],
+)
+def test_a_base_tool_is_described_by_the_words_that_were_written_for_it(tool, description):
+    assert Toolbox([tool]).tools[0].description == description
+
+
+class Names(RootModel[list[str]]):
+    def __iter__(self):
+        return iter(self.root)
+
+
+@pytest.mark.parametrize(
+    ("output", "data"), [(Undescribed(keys=["image"]), {"keys": ["image"]}), (Names(["image"]), ["image"])]
+)
+def test_a_model_that_looks_like_a_mapping_or_a_list_is_sent_whole(output, data):
+    def give() -> type(output):
+        return output
+
+    [message] = tool_messages(Toolbox([give]).run({"tool": "give", "id": "1"}), "openai")
+    assert json.loads(message["content"]) == data

@@ -194,9 +194,12 @@ def _knowing_most(raw: dict[str, Any], members: tuple[Shape, ...]) -> tuple[Shap
 def _make_record(record: Record, fields: dict[str, Any]) -> Any:
     """Return an instance of the record's class that holds ``fields``, and None in its other fields."""
     cls = record.origin()
-    if cls is None or issubclass(cls, dict):
+    if cls and issubclass(cls, BaseModel):
+        names = list(cls.__pydantic_fields__)
+    elif cls and dataclasses.is_dataclass(cls):
+        names = [field.name for field in dataclasses.fields(cls)]
+    else:
         return {field.name: fields.get(field.name) for field in record.fields}
-    names = cls.__pydantic_fields__ if issubclass(cls, BaseModel) else [each.name for each in dataclasses.fields(cls)]
     extras: dict[str, Any] | None = {} if isinstance(record.extras, Shape) else None
     return bare_instance(cls, {name: fields.get(name) for name in names}, set(fields), extras)
 
