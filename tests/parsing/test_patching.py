@@ -22,7 +22,9 @@ class Stock(BaseModel):
 
     @model_validator(mode="after")
     def _adds_up(self):
-        assert sum(row.count for row in self.rows) == self.total, "The counts do not add up"
+        # Not an assert, to whose message pytest would add an address that differs between two readings.
+        if sum(row.count for row in self.rows) != self.total:
+            raise ValueError("The counts do not add up")
         return self
 
 
