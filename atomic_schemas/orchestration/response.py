@@ -13,6 +13,7 @@ from atomic_schemas.base import BaseIOSchema
 from atomic_schemas.errors import AtomicSchemasError, ParseError
 from atomic_schemas.reading.providers.formats import is_response, read_reply
 from atomic_schemas.reading.providers.reply import Reply, Usage
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.tools.actions import ActionRequestModel, ActionResponseModel
 from atomic_schemas.tools.failures import NOT_RUN
 
@@ -178,7 +179,7 @@ def as_json_data(value: Any, parents: tuple[int, ...] = ()) -> Any:
         if not isinstance(value, BaseModel):
             return _type_name(value)
     hidden = {name for name, field in type(value).model_fields.items() if field.exclude}
-    return as_json_data({name: item for name, item in value if name not in hidden}, parents)
+    return as_json_data({name: item for name, item in members_in(value).items() if name not in hidden}, parents)
 
 
 def _type_name(value: Any) -> str:

@@ -14,7 +14,7 @@ from atomic_schemas.display import Path
 from atomic_schemas.notation.numbers import PLAIN_DECIMAL
 from atomic_schemas.parsing.fitting.walk import ABSENT, NEEDS_A_VALIDATOR, Offer
 from atomic_schemas.parsing.results import Outcome
-from atomic_schemas.reading.syntax.values import Fault, value_at
+from atomic_schemas.reading.syntax.values import Fault, members_in, value_at
 
 type Validate = Callable[[Any], Outcome]
 
@@ -89,7 +89,7 @@ def comparable(value: Any) -> Any:
     if isinstance(value, list | tuple | deque):
         return [comparable(item) for item in value]
     if (given := getattr(value, "model_fields_set", None)) is not None:
-        return type(value), {name: comparable(item) for name, item in value if name in given}
+        return type(value), {name: comparable(item) for name, item in members_in(value).items() if name in given}
     if is_dataclass(value):
         return type(value), {field.name: comparable(getattr(value, field.name, None)) for field in fields(value)}
     is_nan = isinstance(value, float | Decimal) and value != value

@@ -13,6 +13,7 @@ from typing_extensions import is_typeddict
 
 from atomic_schemas.display import Path
 from atomic_schemas.fields.stated import OWN_WORDS, Stated
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.shapes.declarations import declared_fields
 
 # Reading a dataclass's annotations takes longer than seeking its values.
@@ -95,7 +96,7 @@ def _admits(annotation: Any, value: object) -> bool:
 
 def _children(value: Any, annotations: list[Any]) -> Iterable[_Child] | None:
     if isinstance(value, BaseModel):
-        return _fields_of(value, value)
+        return _fields_of(value, members_in(value).items())
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         return _fields_of(value, [(name, getattr(value, name)) for name in names])

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from atomic_schemas.context_vars import setting
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.reading.syntax.values import members_in
 
 if TYPE_CHECKING:
     from atomic_schemas.sources.search import Search
@@ -129,7 +130,7 @@ def _texts_in(part: object) -> Iterator[str]:
         # An agent sends its messages as JSON, and a model quotes what that stands for.
         yield from dict.fromkeys([part, _JSON_ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), part)])
     elif isinstance(part, Mapping | BaseModel):
-        entries = dict(part)
+        entries = members_in(part)
         if entries.get("role") not in ("assistant", "model", "CHATBOT"):
             yield from _texts_in([entries.get(key) for key in _KEYS_OF_WORDS])
     elif isinstance(part, Sequence):

@@ -124,7 +124,8 @@ class TreeMaker:
         if type(value) in _SINGLE:
             return None
         if isinstance(value, BaseModel):
-            return {name: item for name, item in value if self._with_defaults or name in value.model_fields_set}
+            members = members_in(value).items()
+            return {name: item for name, item in members if self._with_defaults or name in value.model_fields_set}
         if isinstance(value, Set):
             return dict(enumerate(sorted(value, key=repr)))
         if isinstance(value, Mapping):

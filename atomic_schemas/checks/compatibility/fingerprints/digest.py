@@ -35,6 +35,7 @@ from atomic_schemas.checks.compatibility.fingerprints.ownership import (
     is_third_party,
     package_of,
 )
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.shapes.builder import CoreSchema
 from atomic_schemas.shapes.exact.built import KNOWN_BY
 from atomic_schemas.shapes.exact.checks import Definition, definitions_at, name_of
@@ -289,7 +290,7 @@ def _settings(function: FunctionType) -> Iterator[Any]:
 
 def _attributes(value: Any) -> dict[str, Any]:
     if isinstance(value, BaseModel):
-        return {**dict(value), **(value.__pydantic_private__ or {})}
+        return members_in(value) | (value.__pydantic_private__ or {})
     members = (member for cls in type(value).__mro__ if "__slots__" in vars(cls) for member in vars(cls).values())
     slots = {each.__name__: getattr(value, each.__name__, None) for each in members if ismemberdescriptor(each)}
     return dict(sorted({**slots, **getattr(value, "__dict__", {})}.items()))
