@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import SchemaValidator, core_schema
 
-from atomic_schemas.shapes.builder import CoreSchema, accepted_paths
+from atomic_schemas.shapes.builder import CoreSchema, accepted_paths, fields_by_name
 from atomic_schemas.shapes.declarations import bare_instance
 from atomic_schemas.shapes.exact.checks import is_pydantics
 
@@ -70,8 +70,7 @@ class _Stripper:
         while listing["type"] not in _FIELD_LISTS:
             listing = listing["schema"]
         config = node.get("config", {})
-        declared = listing["fields"]
-        fields = dict(declared) if isinstance(declared, dict) else {each["name"]: each for each in declared}
+        fields = fields_by_name(listing)
         computed = {each["property_name"]: each for each in listing.get("computed_fields") or ()}
         reader = core_schema.typed_dict_schema(
             {name: self._field(name, each, config) for name, each in (fields | computed).items()},

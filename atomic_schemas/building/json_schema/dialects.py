@@ -13,6 +13,7 @@ from atomic_schemas.building.json_schema.document import (
     Schema,
     all_of,
     as_list,
+    distinct,
     only,
     without,
 )
@@ -108,7 +109,7 @@ def _with_required(schema: Schema) -> Schema:
     if isinstance(properties, dict) and isinstance(required, list):
         marked = [key for key, each in properties.items() if isinstance(each, dict) and each.get("required") is True]
         if marked or required:
-            schema["required"] = list({repr(key): key for key in (*required, *marked)}.values())
+            schema["required"] = distinct([*required, *marked])
     return schema
 
 

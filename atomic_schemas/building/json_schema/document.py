@@ -97,7 +97,7 @@ def _merged(first: Schema, second: Schema) -> Schema:
         elif keyword in NOTES or repr(ours) == repr(theirs):
             continue
         elif keyword in ("required", "allOf"):
-            merged[keyword] = _distinct([*merged[keyword], *second[keyword]])
+            merged[keyword] = distinct([*merged[keyword], *second[keyword]])
         elif keyword == "type":
             merged[keyword] = common_kinds(kinds_of(first), kinds_of(second))
         elif group == KEYS and "patternProperties" not in ours | theirs:
@@ -110,19 +110,19 @@ def _merged(first: Schema, second: Schema) -> Schema:
         elif group == (keyword,) and keyword.startswith(("min", "max")):
             merged[keyword] = (max if keyword.startswith("min") else min)(first[keyword], second[keyword])
         else:
-            merged["allOf"] = _distinct([*merged.get("allOf", ()), *second.get("allOf", ()), theirs])
+            merged["allOf"] = distinct([*merged.get("allOf", ()), *second.get("allOf", ()), theirs])
     return merged
 
 
 def _both(first: Schema, second: Schema) -> Schema:
     sides = [side["allOf"] if side.keys() == {"allOf"} else [side] for side in (first, second) if side]
-    parts = _distinct([part for side in sides for part in side])
+    parts = distinct([part for side in sides for part in side])
     if NOTHING in parts:
         return NOTHING
     return {"allOf": parts} if len(parts) > 1 else first or second
 
 
-def _distinct(items: list[Any]) -> list[Any]:
+def distinct(items: list[Any]) -> list[Any]:
     """With repeats kept, a schema that extends itself would grow at each level, and never be known again."""
     return list({repr(item): item for item in items}.values())
 

@@ -30,6 +30,7 @@ from atomic_schemas.building.json_schema.document import (
 )
 from atomic_schemas.display import Path, excerpt, printable
 from atomic_schemas.errors import DefinitionError
+from atomic_schemas.reading.syntax.values import members_in
 from atomic_schemas.stored_json import json_decoder
 
 _REFS = ("$ref", "$dynamicRef", "$recursiveRef")
@@ -144,7 +145,7 @@ class _Reader:
             if "$dynamicAnchor" in value or value.get("$recursiveAnchor") is True:
                 self._dynamic.setdefault(str(value.get("$dynamicAnchor", "")), []).append((path, value))
             self._bases[id(value)] = base
-        for step, item in _entries(value):
+        for step, item in members_in(value).items():
             if is_map or step not in ("const", "enum", "default", "example", "examples"):
                 holds_schemas = not is_map and step in (*SCHEMA_MAPS, "$defs", "definitions", "dependencies")
                 self._index(item, (*path, step), base, is_map=holds_schemas)
@@ -176,15 +177,11 @@ class _Reader:
         # Generators leave out the first slash, and write "#/" for the root.
         for step in fragment.removeprefix("/").split("/") if fragment != "/" or "" in value else ():
             key = step.replace("~1", "/").replace("~0", "~")
-            found = next(((at, item) for at, item in _entries(value) if str(at) == key), None)
+            found = next(((at, item) for at, item in members_in(value).items() if str(at) == key), None)
             if found is None:
                 return None
             path, value = (*path, found[0]), found[1]
         return path, value
-
-
-def _entries(value: Any) -> Any:
-    return value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
 
 
 def _address(base: str, ref: str) -> tuple[str, str]:

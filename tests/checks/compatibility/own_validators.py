@@ -8,7 +8,7 @@ Then run `python -m tests.checks.compatibility.own_validators`.
 import json
 from functools import cache, partial
 from pathlib import Path
-from types import FunctionType, ModuleType, UnionType
+from types import FunctionType, UnionType
 from typing import Union, get_origin
 
 from pydantic import TypeAdapter
@@ -16,16 +16,10 @@ from pydantic import TypeAdapter
 import atomic_schemas
 from atomic_schemas import BaseIOSchema, Sourced, catalog, fields, from_json_schema
 from atomic_schemas.checks.compatibility.fingerprints.digest import Digest
-from atomic_schemas.checks.compatibility.fingerprints.ownership import OURS, VERSIONS, Project, package_of
+from atomic_schemas.checks.compatibility.fingerprints.ownership import OURS, VERSIONS, Project, module_of, package_of
 from atomic_schemas.shapes import models_in
 
 RECORD = Path(__file__).with_name("own-validators.json")
-
-
-def module_of(thing):
-    if isinstance(thing, FunctionType):
-        return str(thing.__globals__.get("__name__"))
-    return thing.__name__ if isinstance(thing, ModuleType) else str(getattr(thing, "__module__", ""))
 
 
 class Subpackage(Project):

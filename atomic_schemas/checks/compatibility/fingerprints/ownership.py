@@ -60,12 +60,15 @@ class Project:
         return next((text.removeprefix(folder) for folder in self._folders if text.startswith(folder)), text)
 
 
-def package_of(thing: Any) -> str:
-    """Return the name of the package that holds the code, which for a wrapper is not its ``__module__``."""
+def module_of(thing: Any) -> str:
+    """Return the name of the module that holds the code, which for a wrapper is not its ``__module__``."""
     if isinstance(thing, FunctionType):
-        return str(thing.__globals__.get("__name__")).partition(".")[0]
-    module = thing.__name__ if isinstance(thing, ModuleType) else str(getattr(thing, "__module__", ""))
-    return module.partition(".")[0]
+        return str(thing.__globals__.get("__name__"))
+    return thing.__name__ if isinstance(thing, ModuleType) else str(getattr(thing, "__module__", ""))
+
+
+def package_of(thing: Any) -> str:
+    return module_of(thing).partition(".")[0]
 
 
 def is_third_party(function: FunctionType) -> bool:
